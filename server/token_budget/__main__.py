@@ -1,0 +1,3 @@
+from token_budget.cli.main import run
+
+run()

@@ -1,0 +1,11 @@
+"""Hard limits that keep any input quick to handle. docs/reliability.md states them for users."""
+
+FILE_BYTES = 8 * 1024 * 1024
+SETTINGS_BYTES = 256 * 1024
+BLANK_RUN = 400_000  # tiktoken's regex engine panics on a run of a million
+QUOTE_DEPTH = 100
+FRONT_MATTER_DEPTH = 50
+FRONT_MATTER_VALUES = 10_000
+IMPORTS = 1_000  # expansions for one agent's always-on text
+RUN_STEPS = 200
+RUN_DEPTH = 40

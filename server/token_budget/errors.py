@@ -1,0 +1,20 @@
+"""Errors whose message is meant for the user."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Bad usage, bad settings or a refused write. The message names the file and the cause."""
+
+
+class Refusal(UserError):
+    """An edit that cannot be made safely. Nothing has changed."""
+
+
+class Unreadable(UserError):
+    """A file that cannot be analysed. The message is the cause alone; whoever reports it adds the path."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
+    """The error for a name that is not among the valid ones."""
+    return UserError(f"Unknown {what} '{name}'. Choose from: {', '.join(choices) or '(there are none)'}.")

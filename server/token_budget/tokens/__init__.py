@@ -1,0 +1,1 @@
+"""Token counters and their cache."""

@@ -1,0 +1,44 @@
+"""Phrases that every front end shares, among them the one way to cap a list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Capped(Generic[T]):
+    """The head of a list, its true length, and the footer that a cut list must carry."""
+
+    items: Sequence[T]
+    total: int
+    hint: str | None
+
+    def as_json(self, key: str = "items") -> dict[str, object]:
+        return {key: list(self.items), "shown": len(self.items), "total": self.total, "hint": self.hint}
+
+
+def cap(items: Sequence[T], limit: int | None, *, noun: str = "", rest: str | None = None) -> Capped[T]:
+    """Cut `items` to `limit`. `rest` says how to get the others; by default, with a higher `--limit`."""
+    total = len(items)
+    if limit is None or total <= limit:
+        return Capped(items, total, None)
+    way = rest or f"Use --limit {total} for all."
+    return Capped(items[:limit], total, f"Showing {limit} of {total}{' ' + noun if noun else ''}. {way}")
+
+
+def sentence_list(items: Sequence[str], limit: int, rest: str) -> str:
+    """A capped list that ends a sentence."""
+    capped = cap(items, limit, rest=rest)
+    return ", ".join(capped.items) + "." + (f" {capped.hint}" if capped.hint else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` characters."""
+    text = " ".join(text[: width * 4].split())
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
