@@ -1,0 +1,100 @@
+"""Command names in prose, and which of them are orders to run the command."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from token_budget.document.prose import ITEM, Prose, Sentence, without_parentheses
+from token_budget.document.text import Span
+
+CLEAR = "clear"
+
+_NAME = r"[a-z](?:[\w.:-]{0,80}\w)?"
+_SIGIL = re.compile(rf"[/$](?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)")
+_SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:: ?|\((?:skill[=:] ?)?)[\"'`]?({_NAME})(?![\w/])")
+_QUOTED = re.compile(rf"`({_NAME})`")
+_QUOTED_AS_COMMAND = re.compile(r"\**(?: skill| command| slash command| workflow)\b")
+_FILLER = re.compile(r"[Ss]kill(?:: ?|\()[\"'`]?$|[/$]$")
+_PREVIOUS_CALL = re.compile(r"[/$:][a-z][\w.:-]*")
+_WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_GAP = 5
+
+
+class Call(NamedTuple):
+    span: Span
+    name: str
+    mode: str = ""  # step (runs, then the caller goes on), choice (may run), or "" for a mention
+    handoff: bool = False  # named as what comes next
+    delegation: int | None = None
+
+
+def find_names(text: str) -> list[Span]:
+    """Everything that is spelled like a command's name. Only the project knows which of them are."""
+    spans = {Span(*match.span(1)) for pattern in (_SIGIL, _SKILL_TOOL) for match in pattern.finditer(text)}
+    for match in _QUOTED.finditer(text):
+        if ":" in match[1] or _QUOTED_AS_COMMAND.match(text, match.end()):
+            spans.add(Span(*match.span(1)))
+    return sorted(spans)
+
+
+def classify(prose: Prose, span: Span) -> Call:
+    name = prose.text[span.start : span.end]
+    line = prose.line_at(span.start)
+    if prose.in_comment(span.start) or prose.lines[line].lstrip().startswith("|"):
+        return Call(span, name)
+    fence = prose.fence_at(span.start)
+    sentence = prose.sentence(span)
+    if (fence and prose.is_sample(fence)) or not _is_ordered(prose, sentence, fenced=fence is not None):
+        return Call(span, name)
+    cues, leads = prose.cues, prose.lead_texts(sentence.first_line)
+    handoff = any(cues.handoff.search(text) for text in (sentence.before, *leads))
+    item = ITEM.match(prose.lines[sentence.first_line])
+    optional = (
+        prose.condition(sentence)
+        or cues.suggestion.search(sentence.before)
+        or cues.reported.search(sentence.before)
+        or sentence.before.count('"') % 2 > bool(_FILLER.search(sentence.before) and sentence.before.endswith('"'))
+        or any(_beside_an_alternative(prose, sentence))
+        or (item and not item["number"] and not any(cues.sequence.search(lead) and not handoff for lead in leads[:1]))
+    )
+    return Call(span, name, "choice" if optional else "step", handoff, prose.delegation(span, sentence))
+
+
+def _beside_an_alternative(prose: Prose, sentence: Sentence) -> Iterator[bool]:
+    if following := _PREVIOUS_CALL.search(sentence.after):
+        yield bool(prose.cues.alternative.search(sentence.after, 0, following.start()))
+    if previous := list(_PREVIOUS_CALL.finditer(sentence.before)):
+        yield bool(prose.cues.alternative.search(sentence.before, previous[-1].end()))
+
+
+def _is_ordered(prose: Prose, sentence: Sentence, *, fenced: bool) -> bool:
+    cues = prose.cues
+    before = without_parentheses(_FILLER.sub("", sentence.before))
+    leads = prose.lead_texts(sentence.first_line)
+    if cues.no_call_before.search(before) or cues.no_call_after.search(sentence.after[:60]):
+        return False
+    if any(cues.no_call_before.search(lead) for lead in leads[:1]) or cues.guard.search(before + sentence.after):
+        return False
+    for verb in reversed(list(cues.invoke.finditer(before))):
+        if not prose.is_order(before, verb) and not cues.suggestion.search(before):
+            continue
+        if prose.is_withheld(before, verb) and not cues.reported.search(before):
+            return False
+        gap = before[verb.end() :]
+        if earlier := list(_PREVIOUS_CALL.finditer(gap)):
+            joint = gap[earlier[-1].end() :]
+            if cues.then.search(joint) or cues.alternative.search(joint) or not _WORD.search(joint):
+                return len(_WORD.findall(joint)) <= _LONGEST_GAP
+            return False
+        return len(_WORD.findall(gap)) <= _LONGEST_GAP
+    label = before.rpartition(":")[0]
+    if _WORD.search(before[len(label) :]) or sentence.earlier:
+        return False
+    if cues.handoff.search(label):
+        return True
+    # A bare name is an order in a numbered list of steps, or in a fence that an order introduces.
+    item = ITEM.match(prose.lines[sentence.first_line])
+    if fenced and not item:
+        return any(cues.invoke.search(lead) for lead in leads[:1])
+    introduced = any(cues.sequence.search(lead) or cues.handoff.search(lead) for lead in leads[:1])
+    return bool(item and (introduced or (item["number"] and not _WORD.search(sentence.after + label))))

@@ -1,0 +1,271 @@
+"""One version of one file. Everything is worked out on first use.
+
+Structure is reported in offsets into `body`; `place` and `replace` turn those into places and edits in the file.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from token_budget import bounds
+from token_budget.document.blocks import Block, parse_blocks
+from token_budget.document.calls import Call
+from token_budget.document.encoding import Encoding, dominant_newline, normalise
+from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
+from token_budget.document.imports import SYNTAXES, Import
+from token_budget.document.outline import Heading, Outline, scan
+from token_budget.document.reads import Access
+from token_budget.document.segment import Segment
+from token_budget.document.text import Edit, Lines, Place, Span, line_around
+from token_budget.document.toml_body import TomlBody, parse_toml
+from token_budget.errors import Unreadable
+from token_budget.tokens import o200k
+
+SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
+
+_BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")
+_DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")
+_DELEGATED = re.compile(rf"{SUBAGENT_OPEN}.*?(?:{SUBAGENT_CLOSE}|\Z)", re.DOTALL)
+
+
+def check_blank_runs(text: str) -> None:
+    if len(text) >= bounds.BLANK_RUN and _BLANK_RUN.search(text):
+        raise Unreadable(f"it holds a run of more than {bounds.BLANK_RUN:,} white-space characters")
+
+
+class Section(NamedTuple):
+    heading: Heading
+    span: Span  # with its subsections
+
+
+class Document:
+    def __init__(
+        self, path: str, raw: str, encoding: Encoding | None = None, previous: "Document | None" = None
+    ) -> None:
+        """Raises `Unreadable` past a bound. The analysis of segments that `previous` shares is reused."""
+        self.path = path
+        self.raw = raw
+        self.encoding = encoding or Encoding()
+        self.text = text = normalise(raw)
+        self.toml: TomlBody | None = parse_toml(text) if path.lower().endswith(".toml") else None
+        self.body_start = 0 if self.toml else front_matter_end(text)
+        self.body = self.toml.text if self.toml else text[self.body_start :]
+        check_blank_runs(text)
+        check_blank_runs(self.body if self.toml else "")
+        if _DEEP_QUOTE.search(text) and any(
+            text[m.start() - 1 : m.start()] in "\n " for m in _DEEP_QUOTE.finditer(text)
+        ):
+            raise Unreadable(f"its block quotes nest more than {bounds.QUOTE_DEPTH} levels deep")
+        header = text[: self.body_start]
+        same_header = previous and previous.front_matter.source == header
+        self.front_matter: FrontMatter = previous.front_matter if previous and same_header else FrontMatter(header)
+        self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
+        self._known: dict[str, Segment] = previous._known if previous else {}
+        self._last_position = (0, 0)
+
+    # Sizes
+
+    @cached_property
+    def tokens(self) -> int:
+        """Of the whole file."""
+        if self.toml or self.body_start:
+            first = self.segments[0][1]
+            if self.toml or len(self.segments) == 1:
+                return o200k.count(self.text)
+            return o200k.count(self.text[: self.body_start] + first.text) + self.body_tokens - first.tokens
+        return self.body_tokens
+
+    @cached_property
+    def body_tokens(self) -> int:
+        return sum(segment.tokens for _, segment in self.segments)
+
+    @cached_property
+    def body_words(self) -> int:
+        return sum(segment.words for _, segment in self.segments)
+
+    @cached_property
+    def data(self) -> bytes:
+        """The bytes that the file has, or would have if saved now."""
+        try:
+            return self.encoding.encode(self.raw)
+        except UnicodeEncodeError:
+            return self.encoding.bom + self.raw.encode(self.encoding.codec, "replace")
+
+    def slice(self, span: Span) -> str:
+        return self.body[span.start : span.end]
+
+    def tokens_in(self, span: Span) -> int:
+        starts, segments = self._starts, self.segments
+        first, last = bisect_left(starts, span.start), bisect_left(starts, span.end)
+        if starts[first : first + 1] == [span.start] and starts[last : last + 1] == [span.end]:
+            return sum(segment.tokens for _, segment in segments[first:last])
+        return o200k.count(self.slice(span))
+
+    def words_in(self, span: Span) -> int:
+        return len(self.slice(span).split())
+
+    # Structure
+
+    @cached_property
+    def outline(self) -> Outline:
+        return scan(self.body)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Segment boundaries. Counts add up across a cut before `#`."""
+        body = self.body
+        return [0, *(start for start, _, _, _ in self.outline.headings if start and body[start] == "#"), len(body)]
+
+    @cached_property
+    def segments(self) -> list[tuple[int, Segment]]:
+        body, starts, known = self.body, self._starts, self._known
+        kept: dict[str, Segment] = {}
+        self._known = kept
+        result = []
+        for start, end in pairwise(starts):
+            text = body[start:end]
+            segment = known.get(text) or kept.get(text) or Segment(text)
+            kept[segment.text] = segment
+            result.append((start, segment))
+        return result
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        headings = self.outline.headings
+        ends = [len(self.body)] * len(headings)
+        opened: list[int] = []
+        for index, heading in enumerate(headings):
+            while opened and headings[opened[-1]].level >= heading.level:
+                ends[opened.pop()] = heading.start
+            opened.append(index)
+        return [Section(heading, Span(heading.start, end)) for heading, end in zip(headings, ends, strict=True)]
+
+    def section_at(self, offset: int) -> Section | None:
+        """The innermost section."""
+        index = bisect_right(self.outline.headings, offset, key=lambda heading: heading.start) - 1
+        return self.sections[index] if index >= 0 else None
+
+    def own_text(self, section: Section) -> Span:
+        """A section up to its first subsection."""
+        headings = self.outline.headings
+        index = bisect_right(headings, section.span.start, key=lambda heading: heading.start)
+        return Span(section.span.start, headings[index].start if index < len(headings) else len(self.body))
+
+    def in_fence(self, offset: int) -> bool:
+        fences = self.outline.fences
+        index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
+        return index >= 0 and offset < fences[index].end
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_blocks(self.body)
+
+    # Instructions
+
+    @cached_property
+    def accesses(self) -> list[Access]:
+        return [
+            access._replace(span=access.span.shifted(start), delegation=self._delegation(access, start))
+            for start, segment in self.segments
+            for access in segment.accesses
+        ]
+
+    @property
+    def reads(self) -> list[Access]:
+        return [access for access in self.accesses if access.verb == "read"]
+
+    def calls(self, is_command: Callable[[str], object]) -> list[Call]:
+        """Each use of a name that `is_command` accepts."""
+        found = []
+        for start, segment in self.segments:
+            if segment.names and (spans := [span for span, name in segment.names if is_command(name)]):
+                for call in segment.calls(spans):
+                    found.append(call._replace(span=call.span.shifted(start), delegation=self._delegation(call, start)))
+        return found
+
+    @cached_property
+    def _delegated(self) -> list[Span]:
+        return [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
+
+    def _delegation(self, step: Access | Call, start: int) -> int | None:
+        for region in self._delegated:
+            if region.holds(start + step.span.start):
+                return region.start
+        return None if step.delegation is None else start + step.delegation
+
+    def imports(self, syntax: str) -> list[Import]:
+        if not syntax or "@" not in self.body:
+            return []
+        if syntax != "claude-memory":
+            return list(SYNTAXES[syntax](self.body))
+        return [
+            Import(found.span.shifted(start), found.target)
+            for start, segment in self.segments
+            for found in segment.memory_imports
+        ]
+
+    # Between the body and the file
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def raw_lines(self) -> Lines:
+        return Lines(self.raw)
+
+    @cached_property
+    def newline(self) -> str:
+        return dominant_newline(self.raw)
+
+    def to_file(self, offset: int) -> int:
+        return self.toml.to_file(offset) if self.toml else offset + self.body_start
+
+    def offset_at(self, line: int, column: int = 0) -> int:
+        """The body offset of a position (line from 1). It is negative before the body."""
+        offset = self.lines.offset(line - 1, column)
+        return self.toml.to_body(offset) if self.toml else offset - self.body_start
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        # Counting on from the last answer is far cheaper than an index of all lines after each keystroke.
+        at, line = self._last_position
+        line += self.text.count("\n", at, offset) if offset >= at else -self.text.count("\n", offset, at)
+        self._last_position = (offset, line)
+        return line + 1, offset - self.text.rfind("\n", 0, offset) - 1
+
+    def place(self, span: Span) -> Place:
+        return Place(self.path, *self._position(self.to_file(span.start)), *self._position(self.to_file(span.end)))
+
+    def line_of(self, offset: int) -> int:
+        return self._position(self.to_file(offset))[0]
+
+    def line_place(self, line: int = 1) -> Place:
+        length = line_around(self.text, 0).end if line == 1 else len(self.lines.line(line - 1))
+        return Place(self.path, line, 0, line, length)
+
+    def to_raw(self, offset: int) -> int:
+        """The offset in `raw` of a body offset."""
+        offset = self.to_file(offset)
+        return offset if len(self.raw) == len(self.text) else self.raw_lines.offset(*self.lines.position(offset))
+
+    def native(self, text: str) -> str:
+        """LF text with this file's line ends."""
+        return text.replace("\n", self.newline)
+
+    def verbatim(self, span: Span) -> str:
+        """Part of the body with the line ends that it has in the file."""
+        return self.native(self.slice(span)) if self.toml else self.raw[self.to_raw(span.start) : self.to_raw(span.end)]
+
+    def replace(self, span: Span, text: str, *, verbatim: bool = False) -> Edit:
+        """An edit of the body. `text` has LF line ends, unless it is `verbatim` and keeps its own."""
+        if self.toml:
+            text = self.native(self.toml.escape(normalise(text)))
+        elif not verbatim:
+            text = self.native(text)
+        return Edit(self.to_raw(span.start), self.to_raw(span.end), text)
+
+    def insert(self, offset: int, text: str) -> Edit:
+        return self.replace(Span(offset, offset), text)

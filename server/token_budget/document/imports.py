@@ -1,0 +1,113 @@
+"""`@path` as each agent's program finds it. The syntaxes differ in every detail, so each has its own scanner."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from token_budget.document.blocks import events
+from token_budget.document.text import Span
+
+_MAY_IMPORT = re.compile(r"@(?<![A-Za-z0-9]@)[\w./~-]")
+_CLAUDE = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")
+_CLAUDE_PATH = re.compile(r"[A-Za-z0-9._-]|~/|/.")
+_GEMINI = re.compile(r"@(?<![^ \t\n]@)([./A-Za-z][^ \t\n]*)")
+_BACKTICKS = re.compile(r"`+")
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_CLAUDE_ATTACHMENT = re.compile(r"@(?<!\S@)(\S+)\b")
+_OPENCODE_ATTACHMENT = re.compile(r"@(?<![\w`]@)(\.?[^\s`,.]+(?:\.[^\s`,.]+)*)")
+_GEMINI_INJECTION = re.compile(r"@\{[ \t]*([^{}\n]*[^{}\s])[ \t]*\}")
+
+
+class Import(NamedTuple):
+    span: Span  # with the @
+    target: str
+
+
+def _claude_memory(text: str) -> Iterator[Import]:
+    """Imports stand in text, not in code or HTML. A list item is also scanned as source, code spans and all."""
+    if not _MAY_IMPORT.search(text):
+        return
+    found: dict[int, Import] = {}
+    for start, source in _claude_scanned(text):
+        for match in _CLAUDE.finditer(source):
+            written = match[1].partition("#")[0].rstrip(".,:;?!)")
+            if _CLAUDE_PATH.match(written):
+                at = start + match.start()
+                if at not in found or len(written) + 1 < found[at].span.end - at:
+                    found[at] = Import(Span(at, at + len(written) + 1), written.replace("\\ ", " "))
+    yield from sorted(found.values())
+
+
+def _claude_scanned(text: str) -> Iterator[tuple[int, str]]:
+    runs: list[Span] = []
+    spans_in_items: list[Span] = []
+    code = items = 0
+    for event in events(text):
+        step = 1 if event.kind == "Start" else -1
+        if event.tag == "CodeBlock":
+            code += step
+        elif event.tag == "Item":
+            items += step
+        elif event.tag == "HtmlBlock" and step > 0:
+            html = text[event.span.start : event.span.end]
+            if html.lstrip().startswith("<!--") and "-->" in html:
+                yield event.span.start, _COMMENT.sub(lambda comment: " " * len(comment[0]), html)
+        elif event.kind == "Code" and items:
+            spans_in_items.append(event.span)
+        elif event.kind == "Text" and not code:
+            joins = runs and runs[-1].end == event.span.start
+            runs.append(Span(runs.pop().start, event.span.end) if joins else event.span)
+    for span in runs + spans_in_items:
+        yield span.start, text[span.start : span.end]
+
+
+def _gemini_memory(text: str) -> Iterator[Import]:
+    """An import runs to the next white space. Only text between equal runs of backticks is code."""
+    matches = list(_GEMINI.finditer(text))
+    edges = _backtick_edges(text) if matches else []
+    for match in matches:
+        if bisect_right(edges, match.start()) % 2 == 0:
+            yield Import(Span(*match.span()), match[1])
+
+
+def _backtick_edges(text: str) -> list[int]:
+    edges, at = [], 0
+    while run := _BACKTICKS.search(text, at):
+        at = run.end()
+        for length in range(min(len(run[0]), 16), 0, -1):
+            close = text.find("`" * length, run.start() + length)
+            if close >= 0:
+                at = close + length
+                edges += [run.start(), at]
+                break
+    return edges
+
+
+def _by_pattern(pattern: re.Pattern[str]) -> Callable[[str], Iterator[Import]]:
+    return lambda text: (Import(Span(*match.span()), match[1].partition("#")[0]) for match in pattern.finditer(text))
+
+
+SYNTAXES: dict[str, Callable[[str], Iterator[Import]]] = {
+    "claude-memory": _claude_memory,
+    "gemini-memory": _gemini_memory,
+    "claude-command": _by_pattern(_CLAUDE_ATTACHMENT),
+    "opencode-command": _by_pattern(_OPENCODE_ATTACHMENT),
+    "gemini-command": _by_pattern(_GEMINI_INJECTION),
+}
+
+
+def without_block_comments(text: str) -> str:
+    """`text` less the HTML comments that are blocks of their own. Those in a line, a list or a fence stay."""
+    if "<!--" not in text:
+        return text
+    parts, done, depth = [], 0, 0
+    for event in events(text):
+        if event.kind == "Start" and depth == 0 and event.tag == "HtmlBlock":
+            html = text[event.span.start : event.span.end]
+            if html.lstrip().startswith("<!--") and "-->" in html:
+                rest = _COMMENT.sub("", html)
+                parts += [text[done : event.span.start], rest if rest.strip() else ""]
+                done = event.span.end
+        depth += (event.kind == "Start") - (event.kind == "End")
+    return "".join([*parts, text[done:]])

@@ -1,0 +1,64 @@
+"""Paragraph fingerprints, for finding text that stands twice."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from token_budget.document.outline import scan
+from token_budget.document.text import Span
+
+SIMILAR = 0.7
+
+_BLANK = re.compile(r"\n(?:[ \t]*\n)+")
+_SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
+
+
+class Paragraph(NamedTuple):
+    span: Span
+    keys: tuple[int, ...]  # equal paragraphs share the first; nearly equal ones very likely share another
+
+
+def find_paragraphs(text: str) -> list[Paragraph]:
+    found = []
+    for span in _spans(text):
+        if span.end - span.start >= _SHORTEST:
+            part = text[span.start : span.end]
+            words = _words(part)
+            sketch = sorted(_shingles(words))[:_SKETCH] if len(part) >= _SKETCHED else ()
+            found.append(Paragraph(span, (hash(tuple(words)), *sketch)))
+    return found
+
+
+def _spans(text: str) -> Iterator[Span]:
+    """Runs of lines between blank ones. A fence stays in one piece, and the heading is left out."""
+    fences = iter(scan(text).fences if "```" in text or "~~~" in text else ())
+    fence = next(fences, None)
+    start = text.find("\n") + 1 if text.startswith("#") else 0
+    start = len(text) - len(text[start:].lstrip("\n"))
+    for blank in _BLANK.finditer(text, start):
+        while fence and fence.end <= blank.start():
+            fence = next(fences, None)
+        if not fence or blank.start() < fence.start:
+            yield Span(start, blank.start())
+            start = blank.end()
+    yield Span(start, len(text.rstrip()))
+
+
+def _words(text: str) -> list[int]:
+    """Words as numbers that are the same in every process, so that findings are too."""
+    words = text.encode().lower().split()
+    if len(text) > 20 * len(words) and not text.isascii():  # written without spaces
+        return list(map(ord, "".join(text.split())))
+    return list(map(crc32, words))
+
+
+def _shingles(words: list[int]) -> set[int]:
+    return set(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+
+def are_similar(one: str, other: str) -> bool:
+    """Whether the Jaccard similarity of the texts' three-word shingles reaches `SIMILAR`."""
+    first, second = _shingles(_words(one)), _shingles(_words(other))
+    shared = len(first & second)
+    return shared > 0 and shared >= SIMILAR * (len(first) + len(second) - shared)

@@ -1,0 +1,201 @@
+"""What surrounds a word in an instruction: its sentence, its lead-ins, its fence, and the conditions that these set."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from token_budget.document.cues import Cues, cues_for
+from token_budget.document.outline import Fence, scan
+from token_budget.document.text import Span, indent_of
+
+PATH = "\ue000"  # every character of a path is masked with this, so that no cue matches inside a file name
+ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|(?P<number>\d{1,9}(?:\.\d+)*[a-z]?[.)]))[ \t]+(?:\[[ xX]\] )?")
+SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "!"})
+PROSE_FENCES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "xml", "yaml", "prompt"})
+
+_OWN_LINE = re.compile(r"[ \t>]*+(?:#{1,6} |\||```|~~~|<|@|---|$)")
+_LABEL = re.compile(r"[ \t>]*+(?:[-*+] |\d+[.)] )?(?:\*\*|__).*(?:\*\*|__)[:：]?[ \t]*$")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\d)[.!?][*_\"')]*\s|;\s|[。！？；]")
+_CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")
+_PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
+_LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")
+_WINDOW = 400
+_WRAPPED_LINES = 8
+_LEAD_DISTANCE = 60
+
+
+class Sentence(NamedTuple):
+    """The text around a span, within its paragraph or list item, with paths masked."""
+
+    earlier: str  # sentences before
+    before: str
+    after: str
+    later: str  # sentences after
+    first_line: int
+    last_line: int
+
+
+class Prose:
+    """One segment's text. Line numbers count from 0 within it."""
+
+    def __init__(self, text: str, masks: Sequence[Span]) -> None:
+        self.text = text
+        self.cues: Cues = cues_for(text)
+        parts, done = [], 0
+        for start, end in masks:
+            start = max(start, done)
+            parts += [text[done:start], PATH * (end - start)]
+            done = end
+        self.masked = "".join([*parts, text[done:]])
+        self.lines = self.masked.split("\n")
+        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        outline = scan(text)
+        self._fences, self._comments = outline.fences, outline.comments
+        self._leads: dict[int, list[int]] = {}
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def unmasked(self, line: int) -> str:
+        return self.text[self.starts[line] : self.starts[line + 1] - 1]
+
+    def fence_at(self, offset: int) -> Fence | None:
+        index = bisect_right(self._fences, offset, key=lambda fence: fence.start) - 1
+        return self._fences[index] if index >= 0 and offset < self._fences[index].end else None
+
+    def in_comment(self, offset: int) -> bool:
+        index = bisect_right(self._comments, offset, key=lambda comment: comment.start) - 1
+        return index >= 0 and self._comments[index].holds(offset)
+
+    def is_heading(self, line: int) -> bool:
+        return self.lines[line].startswith("#") and not self.fence_at(self.starts[line])
+
+    def _continues(self, line: int) -> bool:
+        """Whether `line` is the wrapped rest of the line above."""
+        text, above = self.lines[line], self.lines[line - 1]
+        if ITEM.match(text) or _OWN_LINE.match(text) or _OWN_LINE.match(above) or text.lstrip().startswith("**"):
+            return False
+        return not above.rstrip(" *").endswith((":", "：")) and not self.fence_at(self.starts[line])
+
+    def sentence(self, span: Span) -> Sentence:
+        first = last = line = self.line_at(span.start)
+        while first > max(line - _WRAPPED_LINES, 0) and self._continues(first):
+            first -= 1
+        while last < min(line + _WRAPPED_LINES, len(self.lines) - 1) and self._continues(last + 1):
+            last += 1
+        head = self.masked[max(self.starts[first], span.start - _WINDOW) : span.start].replace("\n", " ")
+        tail = self.masked[span.end : min(self.starts[last + 1] - 1, span.end + _WINDOW)].replace("\n", " ")
+        if item := ITEM.match(head):
+            head = head[item.end() :]
+        start = max((end.end() for end in _SENTENCE_END.finditer(head)), default=0)
+        stop = _SENTENCE_END.search(tail)
+        end = stop.end() if stop else len(tail)
+        return Sentence(head[:start], head[start:], tail[:end], tail[end:], first, last)
+
+    def leads(self, line: int) -> list[int]:
+        """The lines that introduce `line`, nearest first: parent items, a lead-in or label, and the heading."""
+        if line not in self._leads:
+            lead = self._lead(line)
+            self._leads[line] = [] if lead is None else [lead, *self.leads(lead)]
+        return self._leads[line]
+
+    def _lead(self, line: int) -> int | None:
+        if line == 0 or self.is_heading(line):
+            return None
+        text = self.lines[line]
+        indent = indent_of(text)
+        listed = bool(ITEM.match(text)) or text.lstrip().startswith(("|", "```", "~~~"))
+        fence = self.fence_at(self.starts[line])
+        top = self.line_at(fence.start) if fence else -1
+        adjacent = True
+        for at in range(line - 1, max(line - _LEAD_DISTANCE, -1), -1):
+            other = self.lines[at]
+            if not other.strip():
+                continue
+            if at == top:
+                return self._lead(at)
+            if at < top or top < 0:
+                if self.fence_at(self.starts[at]):
+                    adjacent = False
+                    continue
+                if other.startswith("#"):
+                    return at
+            if indent_of(other) < indent:
+                return at
+            if indent_of(other) == indent and not ITEM.match(other) and not other.lstrip().startswith("|"):
+                introduces = other.rstrip(" *").endswith((":", "：")) or _LABEL.match(other)
+                points_on = self.cues.forward.search(other[-_WINDOW:]) or self.cues.subagent.search(other[:_WINDOW])
+                if (introduces and (listed or adjacent)) or (listed and points_on):
+                    return at
+                if at < top or top < 0:
+                    break
+            adjacent = adjacent and at > top >= 0
+        if line > top >= 0:
+            return self._lead(top)
+        return 0 if self.is_heading(0) else None
+
+    def lead_texts(self, line: int) -> list[str]:
+        """The text of each lead; of one that ends in a colon, its last sentence."""
+        texts = (self.lines[lead][-_WINDOW:] for lead in self.leads(line))
+        return [_SENTENCE_END.split(text)[-1] if text.rstrip(" *").endswith(":") else text for text in texts]
+
+    def is_order(self, before: str, verb: re.Match[str]) -> bool:
+        """Whether a verb gives an order, as opposed to describing something or being a noun."""
+        if not verb[0].isascii() or verb[0][0].isupper():
+            return True
+        word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
+        return not word or bool(self.cues.before_order.fullmatch(word[1]))
+
+    def is_withheld(self, before: str, verb: re.Match[str]) -> bool:
+        """Whether an order is negated, or is only something to tell the user."""
+        head = before[: verb.start()]
+        clause = _CLAUSE_END.split(head)[-1]
+        negation = self.cues.negation.search(clause[-24:])
+        if negation and not self.cues.condition.search(clause) and not self.cues.guard.search(clause):
+            return True
+        return bool(self.cues.reported.search(head))
+
+    def condition(self, sentence: Sentence) -> str:
+        """The words that make a step conditional; empty if every run takes it."""
+        row = self.lines[sentence.first_line].strip()
+        if row.startswith("|") and self.cues.read.search(row):
+            return row[:_WINDOW]  # a table of cases
+        skip = sentence.later if sentence.later.lstrip(" *").lower().startswith(("skip", "only")) else ""
+        for text in (sentence.before + sentence.after, skip, *self.lead_texts(sentence.first_line)):
+            rest = self.cues.always_true.sub("", text)
+            if self.cues.otherwise.search(rest) or (
+                self.cues.condition.search(rest) and not self.cues.guard.search(rest)
+            ):
+                return " ".join(text.split())
+        leads = self.lead_texts(sentence.first_line)
+        return next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
+
+    def delegation(self, span: Span, sentence: Sentence) -> int | None:
+        """The offset of the line that hands this step to a subagent, if one does."""
+        if self.cues.subagent.search(sentence.before) or self.cues.subagent.match(sentence.after.lstrip("`* ")):
+            return self.starts[sentence.first_line]
+        fence = self.fence_at(span.start)
+        if fence and self.cues.subagent.search(self.masked, fence.start, min(span.start, fence.start + _WINDOW)):
+            return fence.start
+        leads = self.leads(sentence.first_line)
+        return next((self.starts[at] for at in leads if self.cues.subagent.search(self.lines[at][-_WINDOW:])), None)
+
+    def is_sample(self, fence: Fence) -> bool:
+        """Whether a fence shows something, such as output or a template, and orders nothing."""
+        if self.cues.subagent.search(self.masked, fence.start, fence.start + _WINDOW):
+            return False
+        leads = self.lead_texts(self.line_at(fence.start))[:1]
+        if any(self.cues.subagent.search(lead) for lead in leads):
+            return False
+        return fence.language in ("markdown", "md") or any(self.cues.sample.search(lead[-80:]) for lead in leads)
+
+    @cached_property
+    def guard_lines(self) -> list[int]:
+        return sorted({self.line_at(guard.start()) for guard in self.cues.guard.finditer(self.masked)})
+
+
+def without_parentheses(text: str) -> str:
+    return _PARENTHESES.sub(" ", text)
