@@ -1,0 +1,103 @@
+"""The keys of an agent's profile. Paths are globs below a project folder, or below the user's home with `~/`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+
+class Memory(NamedTuple):
+    groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
+    # all: every file. first-file: the first that exists in each folder.
+    # first-group: the first group with a file anywhere on the way to the working folder.
+    pick: str = "all"
+    walk: str = "root"  # root: that folder alone. repository, filesystem: from there down to the working folder.
+    deepest_first: bool = False
+    after_rules: Sequence[str] = ()
+    empty_counts: bool = True  # whether an empty file hides its fallback
+    personal: Sequence[str] = ()
+    personal_pick: str = "all"
+    imports: str = ""  # a syntax of document/imports.py
+    hops: int = 0
+    inline_imports: bool = False  # each import is pasted in where it stands, as often as it stands there
+    imports_within: str = "root"  # or cwd
+    strip_front_matter: bool = False
+    strip_comments: bool = False
+    nested_on_demand: bool = False  # files below the working folder load when the agent works there
+
+
+class Rules(NamedTuple):
+    files: Sequence[str]
+    ignored: Sequence[str] = ()  # files that look like rules and are not read
+    key: str = ""  # front matter that scopes a rule; with none, every rule is always on
+    always_if: Sequence[str] = ()
+    always_without_key: bool = True
+    scoped_by: Sequence[str] = ()  # further keys that make a rule conditional or manual on purpose
+    off_if: Mapping[str, str] = {}
+    header: str = ""  # front matter that makes a rule always on
+    entry: str = ""  # how a rule that is not always on is listed
+    listed_with: str = ""  # a key that it needs for that
+    unlisted_with: str = ""
+    fallback: bool = False  # read only if no earlier set has a file
+
+
+class Listed(NamedTuple):
+    """Skills, commands or subagents."""
+
+    files: Sequence[str] = ()  # the first of two with one name wins
+    cwd_only: Sequence[str] = ()  # folders that are not inherited from above the working folder
+    entry: str = ""  # the always-on text of one; {name}, {description}, {path}, {tools}
+    needs: Sequence[str] = ()  # front matter without which it is dropped
+    describe_from_body: bool = False
+    describe_with: Sequence[str] = ("description",)
+    hidden_by: str = ""  # a front matter flag
+    hidden_by_file: Sequence[str] = ()  # a file beside the skill, and a pattern in it
+    named_by_folder: bool = False
+    keeps_namesakes: bool = False
+    sends_front_matter: bool = False
+    attachments: str = ""  # a syntax of document/imports.py
+
+
+class Limits(NamedTuple):
+    """Each can be overridden in the setting `agent_limits`. 0 means none."""
+
+    memory_bytes: int = 0  # shared by the project's memory files; the rest is cut
+    file_bytes: int = 0  # a larger memory file is skipped
+    file_chars: int = 0  # documented for a rule or a command, with no word on what happens past it
+    description_chars: int = 0
+    listing_chars: int = 0
+
+
+class Profile(NamedTuple):
+    id: str
+    name: str
+    checked: str
+    evidence: str  # recordings, source, documentation or unverified
+    own_file: str  # for the concise block
+    references: str  # where extracted text goes: a folder from which the agent loads nothing by itself
+    layout: Sequence[str]  # files that detect the agent when the concise file is chosen
+    signs: Sequence[str]  # what also detects it for the rules; a folder ends in /
+    memory: Memory
+    rules: Sequence[Rules]
+    skills: Listed
+    commands: Listed
+    subagents: Listed
+    limits: Limits
+    tokenizer: str = ""  # of tokens/native.py
+    front_matter: str = "lenient"  # a parser of document/frontmatter.py
+    plugin_manifest: str = ""
+    hook_files: Sequence[str] = ()
+    config_files: Sequence[str] = ()  # the agent's own project settings, JSON or TOML
+    # Dotted keys in those, for: memory_names, fallback_names, extra_files, excluded_files, memory_bytes.
+    config_keys: Mapping[str, str] = {}
+
+    @staticmethod
+    def from_table(agent: str, table: dict[str, Any]) -> "Profile":
+        parts: dict[str, Any] = {
+            "memory": Memory(**table["memory"]),
+            "rules": [Rules(**rules) for rules in table.get("rules", ())],
+            "limits": Limits(**table.get("limits", {})),
+            **{kind: Listed(**table.get(kind, {})) for kind in ("skills", "commands", "subagents")},
+        }
+        return Profile(agent, **{**table, **parts})
+
+    def listed(self, kind: str) -> Listed:
+        return {"skill": self.skills, "command": self.commands, "subagent": self.subagents}[kind]
