@@ -1,0 +1,126 @@
+"""Remembered queries that know what they depend on.
+
+A keystroke changes one file. Every query that read it is marked; when next asked for, a marked query runs again only
+if something it read has really changed. A query that comes out equal therefore shields all that depend on it.
+"""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+D = TypeVar("D", bound="Memo")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_Key = tuple[Callable[..., Any], tuple[Any, ...]]
+_SWEEP_EVERY = 64
+
+
+class _Node:
+    __slots__ = ("asked_at", "changed_at", "checked_at", "dependents", "inputs", "key", "marked", "value")
+
+    def __init__(self, key: _Key) -> None:
+        self.key = key
+        self.value: Any = None
+        self.inputs: dict[_Node, None] = {}
+        self.dependents: set[_Node] = set()
+        self.marked = True
+        self.changed_at = self.checked_at = self.asked_at = -1
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._nodes: dict[_Key, _Node] = {}
+        self._reading: dict[_Node, None] | None = None
+        self.revision = 0
+
+    def ask(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
+        node = self._nodes.get((function, arguments))
+        if node is None:
+            node = self._nodes[function, arguments] = _Node((function, arguments))
+        if self._reading is None:
+            node.asked_at = self.revision
+        else:
+            self._reading[node] = None
+        if node.marked:
+            self._refresh(node)
+        value: R = node.value
+        return value
+
+    def _refresh(self, node: _Node) -> None:
+        if node.checked_at < 0 or self._inputs_changed(node):
+            self._run(node)
+        node.marked = False
+        node.checked_at = self.revision
+
+    def _inputs_changed(self, node: _Node) -> bool:
+        for source in node.inputs:
+            if source.marked:
+                try:
+                    self._refresh(source)
+                except Exception:  # running the node raises it again, in the place that can handle it
+                    return True
+            if source.changed_at > node.checked_at:
+                return True
+        return False
+
+    def _run(self, node: _Node) -> None:
+        inputs: dict[_Node, None] = {}
+        outer, self._reading = self._reading, inputs
+        node.checked_at = -1
+        try:
+            value = node.key[0](self, *node.key[1])
+        except BaseException:
+            node.changed_at = -1
+            raise
+        finally:
+            self._reading = outer
+            for source in node.inputs.keys() - inputs.keys():
+                source.dependents.discard(node)
+            for source in inputs:
+                source.dependents.add(node)
+            node.inputs = inputs
+        if node.changed_at < 0 or value != node.value:
+            node.value, node.changed_at = value, self.revision
+
+    def forget(self, query: Callable[..., Any], *arguments: Hashable) -> None:
+        """Make a query that reads the outside world run again when next asked for."""
+        self.revision += 1
+        if node := self._nodes.get((query.__wrapped__, arguments)):  # type: ignore[attr-defined]
+            node.checked_at, node.marked = -1, True
+            pending = [node]
+            while pending:
+                for dependent in pending.pop().dependents:
+                    if not dependent.marked:
+                        dependent.marked = True
+                        pending.append(dependent)
+        if self.revision % _SWEEP_EVERY == 0:
+            self._sweep()
+
+    def asked(self, query: Callable[..., Any]) -> list[tuple[Any, ...]]:
+        """The arguments for which `query` is remembered."""
+        function = query.__wrapped__  # type: ignore[attr-defined]
+        return [arguments for key, arguments in self._nodes if key is function]
+
+    def _sweep(self) -> None:
+        """Drop what nothing has needed lately, such as the look-up of a half-typed path."""
+        horizon = self.revision - 16 * _SWEEP_EVERY
+        unused = [node for node in self._nodes.values() if not node.dependents]
+        while unused:
+            node = unused.pop()
+            if node.asked_at < max(horizon, 0):
+                del self._nodes[node.key]
+                for source in node.inputs:
+                    source.dependents.discard(node)
+                    if not source.dependents:
+                        unused.append(source)
+
+
+def query(function: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+    """Remember a function of the project. Its other arguments are positional and hashable."""
+
+    @wraps(function)
+    def remembered(memo: D, /, *arguments: P.args, **_: P.kwargs) -> R:
+        return memo.ask(function, arguments)
+
+    return remembered
