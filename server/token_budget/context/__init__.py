@@ -1,0 +1,1 @@
+"""What is in an agent's context: on every turn, on invocation, and along a run."""
