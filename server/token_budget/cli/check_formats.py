@@ -1,0 +1,144 @@
+"""The findings of `check` as text, JSON, SARIF and GitHub annotations."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from token_budget import __version__
+from token_budget.cli.terminal import paint, print_json, safe, say, warn
+from token_budget.document.text import Place
+from token_budget.rules import RULES
+from token_budget.rules.finding import SEVERITIES, Finding
+from token_budget.wording import cap, counted
+
+
+@dataclass
+class Result:
+    word_limit: int
+    findings: list[Finding] = field(default_factory=list)
+    body_words: list[int] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    accepted: int = 0  # by the baseline
+    diff: str = ""
+
+    @property
+    def average_words(self) -> int:
+        return round(sum(self.body_words) / max(len(self.body_words), 1))
+
+
+def _text(result: Result, limit: int | None) -> None:
+    shown = cap(result.findings, limit)
+    say(*(f"Fixed {path}" for path in result.fixed))
+    for finding in shown.items:
+        place = paint(f"{finding.place}:{finding.place.column + 1}:", "bold")
+        print(
+            place, paint(finding.severity, finding.severity), paint(f"[{finding.rule}]", "dim"), safe(finding.message)
+        )
+    levels = Counter(finding.severity for finding in result.findings)
+    counts = ", ".join(
+        f"{levels[level]:,} info" if level == "info" else counted(levels[level], level)
+        for level in reversed(SEVERITIES)
+        if levels[level]
+    )
+    accepted = f" The baseline accepts {result.accepted:,}{' more' if counts else ''}." if result.accepted else ""
+    say(shown.hint, "" if shown.total else None, (f"Found {counts}." if counts else "No findings.") + accepted)
+    if result.body_words:
+        over = sum(words > result.word_limit for words in result.body_words)
+        say(
+            f"Average body: {counted(result.average_words, 'word')} (limit {result.word_limit:,}); {over:,} of"
+            f" {len(result.body_words):,} over."
+        )
+
+
+def _json(result: Result, limit: int | None) -> None:
+    def item(finding: Finding) -> dict[str, object]:
+        place = finding.place
+        return {
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "path": place.path,
+            "line": place.line,
+            "column": place.column + 1,
+            "end_line": place.end_line,
+            "end_column": place.end_column + 1,
+            "message": finding.message,
+            "related": [{"path": other.path, "line": other.line, "message": note} for other, note in finding.related],
+        }
+
+    bodies = {"count": len(result.body_words), "average_words": result.average_words, "limit_words": result.word_limit}
+    extras = {"bodies": bodies, "fixed": result.fixed, "accepted": result.accepted, "diff": result.diff}
+    print_json(cap(list(map(item, result.findings)), limit).as_json("findings") | extras)
+
+
+def _sarif(result: Result, limit: int | None) -> None:
+    from urllib.parse import quote
+
+    def location(place: Place) -> dict[str, object]:
+        region = {
+            "startLine": place.line,
+            "startColumn": place.column + 1,
+            "endLine": place.end_line,
+            "endColumn": place.end_column + 1,
+        }
+        return {
+            "physicalLocation": {
+                "artifactLocation": {"uri": quote(place.path, errors="surrogateescape")},
+                "region": region,
+            }
+        }
+
+    def literal(text: str) -> dict[str, str]:
+        return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}  # brackets would be links
+
+    levels = {"info": "note", "warning": "warning", "error": "error"}
+    shown = cap(result.findings, limit)
+    rules = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.explanation.splitlines()[0]},
+            "fullDescription": {"text": " ".join(rule.explanation.split())},
+            "defaultConfiguration": {"level": levels[rule.severity]},
+        }
+        for rule in RULES.values()
+    ]
+    results = [
+        {
+            "ruleId": finding.rule,
+            "level": levels[finding.severity],
+            "message": literal(finding.message),
+            "locations": [location(finding.place)],
+            "relatedLocations": [
+                {"id": number, **location(place), "message": literal(note)}
+                for number, (place, note) in enumerate(finding.related)
+            ],
+        }
+        for finding in shown.items
+    ]
+    driver = {"name": "token-budget", "version": __version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    print_json({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    if shown.hint:
+        warn(shown.hint)
+
+
+def _github(result: Result, limit: int | None) -> None:
+    def data(text: str) -> str:
+        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+    shown = cap(result.findings, limit)
+    for finding in shown.items:
+        place, level = finding.place, "notice" if finding.severity == "info" else finding.severity
+        file = data(place.path).replace(":", "%3A").replace(",", "%2C")
+        say(
+            f"::{level}"
+            f" file={file},line={place.line},col={place.column + 1},title={finding.rule}::{data(finding.message)}"
+        )
+    say(shown.hint)
+
+
+FORMATS: dict[str, Callable[[Result, int | None], None]] = {
+    "text": _text,
+    "json": _json,
+    "sarif": _sarif,
+    "github": _github,
+}

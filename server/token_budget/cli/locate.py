@@ -1,0 +1,33 @@
+"""From the command line's arguments to a project and its files."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from token_budget.errors import UserError
+from token_budget.workspace.project import Project
+from token_budget.workspace.root import find_root
+from token_budget.workspace.settings_layers import from_text
+
+
+def root_of(path: str) -> Path:
+    if not os.path.lexists(path):
+        raise UserError(f"{path}: no such file or folder.")
+    return find_root(Path(path), Path.cwd())
+
+
+def open_project(arguments: Namespace, path: str = ".") -> Project:
+    pairs = [setting.partition("=") for setting in arguments.set]
+    project = Project(root_of(path), [from_text(key, value, "--set") for key, _, value in pairs])
+    if problems := project.settings_problems():
+        raise UserError("\nerror: ".join(map(str, problems)))
+    return project
+
+
+def split_section(argument: str) -> tuple[str, str | None]:
+    """`FILE#SECTION`, where either may hold a `#` itself."""
+    cuts = [at for at, character in enumerate(argument) if character == "#"]
+    if not cuts or os.path.lexists(argument):
+        return argument, None
+    at = next((at for at in cuts if os.path.isfile(argument[:at])), cuts[0])
+    return argument[:at], argument[at + 1 :] or None
