@@ -1,0 +1,171 @@
+"""The server's state: its projects, and the buffers that are open in them."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from token_budget.context.files import instruction_files
+from token_budget.errors import UserError
+from token_budget.lsp.positions import BOM, Buffer, Json, Positions, Units
+from token_budget.rules.finding import Finding
+from token_budget.workspace.project import Project, is_outside
+from token_budget.workspace.root import find_root, is_project
+from token_budget.workspace.settings_layers import Entry
+
+if TYPE_CHECKING:
+    from token_budget.lsp.server import Server
+
+
+@dataclass(eq=False)
+class Folder:
+    """A project, and what the client was last told about it."""
+
+    uri: str  # as the client spells it
+    path: str
+    project: Project
+    implicit: bool = False  # no workspace folder, but found from an open file
+    buffers: dict[str, list[Buffer]] = field(default_factory=dict)  # several if a link is open too; the last one counts
+    published: dict[str, tuple[int | None, list[Finding]]] = field(default_factory=dict)
+    status: Json | None = None
+    reported: set[str] = field(default_factory=set)
+    indexed: bool = False
+    revision: int = -1  # of the project, when all was last published
+
+    def buffer(self, path: str) -> Buffer | None:
+        return self.buffers[path][-1] if path in self.buffers else None
+
+    def uri_of(self, path: str) -> str:
+        buffer = self.buffer(path)
+        return (
+            buffer.uri
+            if buffer
+            else Path(self.project.absolute(path) if is_outside(path) else os.path.join(self.path, path)).as_uri()
+        )
+
+
+class File(NamedTuple):
+    folder: Folder
+    path: str
+
+    @property
+    def project(self) -> Project:
+        return self.folder.project
+
+
+def path_of(uri: str) -> str | None:
+    try:
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+    except ValueError:
+        return None
+    return path if path and "\0" not in path else None
+
+
+class Session:
+    def __init__(self, server: "Server", capabilities: types.ClientCapabilities) -> None:
+        self.server = server
+        self._capabilities = capabilities
+        encoding = server.workspace.position_encoding or "utf-16"
+        self.units = Units(str(getattr(encoding, "value", encoding)))
+        self.folders: list[Folder] = []
+        self.open: dict[str, tuple[File, Buffer]] = {}
+        self.overrides: list[Entry] = []
+        self.last_edited: File | None = None
+        self.writing = asyncio.Lock()
+        self.after_refresh: list[Callable[[], bool]] = []  # each is called until it returns True
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def supports(self, capability: str) -> Any:
+        """A client capability by its dotted name; None if it is absent."""
+        value: Any = self._capabilities
+        for name in capability.split("."):
+            value = getattr(value, name, None)
+        return value
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.server.window_show_message(types.ShowMessageParams(type=kind, message=message))
+
+    # Folders
+
+    def add_folder(self, uri: str, *, implicit: bool = False) -> Folder | None:
+        path = path_of(uri)
+        if path is None or any(os.path.realpath(path) == str(folder.project.root) for folder in self.folders):
+            return None
+        project = Project(Path(path), self.overrides, single_files=implicit and not is_project(Path(path)))
+        self.folders.append(Folder(uri, path, project, implicit))
+        return self.folders[-1]
+
+    def locate(self, uri: str, *, create: bool = False) -> File | None:
+        """The file behind a URI, in the innermost folder that holds it."""
+        if uri in self.open:
+            return self.open[uri][0]
+        absolute = path_of(uri)
+        if absolute is None:
+            return None
+        for folder in sorted(self.folders, key=lambda folder: -len(str(folder.project.root))):
+            path = folder.project.locate(absolute)
+            if not is_outside(path) and not (
+                folder.implicit and create and find_root(Path(absolute)) != Path(folder.path)
+            ):
+                return File(folder, path)
+        added = self.add_folder(find_root(Path(absolute)).as_uri(), implicit=True) if create else None
+        return File(added, added.project.locate(absolute)) if added else None
+
+    def folder_for(self, uri: object) -> Folder:
+        """The folder that a command means: that of a URI, else of the last edit, else the first."""
+        file = self.locate(uri, create=True) if isinstance(uri, str) else self.last_edited
+        if file and file.folder in self.folders:
+            return file.folder
+        if uri or not self.folders:
+            raise UserError(f"{uri} is in no project." if uri else "No project is open.")
+        return self.folders[0]
+
+    def instruction_file(self, uri: str) -> File | None:
+        file = self.locate(uri)
+        is_one = file and file.path in instruction_files(file.project) and file.project.document(file.path)
+        return file if is_one else None
+
+    def positions(self, file: File) -> Positions:
+        return Positions(self.units, file.project.document(file.path), file.folder.buffer(file.path))
+
+    def refresh(self, *, thoroughly: bool = False) -> None:
+        for folder in self.folders:
+            folder.project.refresh(thoroughly=thoroughly)
+        self.after_refresh = [step for step in self.after_refresh if not step()]
+
+    # Buffers
+
+    def attach(self, buffer: Buffer) -> None:
+        self.detach(buffer.uri)
+        if file := self.locate(buffer.uri, create=True):
+            self.open[buffer.uri] = (file, buffer)
+            file.folder.buffers.setdefault(file.path, []).append(buffer)
+            self.use(file, buffer)
+
+    def use(self, file: File, buffer: Buffer) -> None:
+        """Make a buffer's text the file's."""
+        file.folder.buffers[file.path].sort(key=lambda other: other is buffer)
+        file.project.set_buffer(file.path, buffer.text.removeprefix(BOM))
+        self.last_edited = file
+
+    def detach(self, uri: str) -> None:
+        if uri not in self.open:
+            return
+        file, buffer = self.open.pop(uri)
+        others = file.folder.buffers[file.path]
+        others.remove(buffer)
+        if others:
+            self.use(file, others[-1])
+        else:
+            del file.folder.buffers[file.path]
+            file.project.set_buffer(file.path, None)
