@@ -205,9 +205,9 @@ class _Flow:
             self._enter(step.target, {target: origin for target, origin in loaded.items() if target != step.target})
         if step.condition or step.handoff:
             return
-        for target, origin in loaded.items() if step.verb == "call" else ():
-            if origin.chain and step.target not in origin.chain:
-                loaded[target] = origin._replace(chain=(*origin.chain, step.target))
+        for target, earlier in loaded.items() if step.verb == "call" and spread else ():
+            if earlier.chain and step.target not in earlier.chain:
+                loaded[target] = earlier._replace(chain=(*earlier.chain, step.target))
         for target, origin in self._effect(step.target, depth + 1).items():
             if origin is None:
                 loaded.pop(target, None)

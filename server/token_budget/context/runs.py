@@ -192,7 +192,15 @@ class _Tracer:
 
     def _steps(self, path: str, context: int, depth: int, stack: tuple[str, ...]) -> int:
         subagents: dict[int, int] = {}
-        for index, step in enumerate(steps(self._project, path)):
+        own = steps(self._project, path)
+        # A called command's errand for a subagent is no part of the run, unless it runs commands there.
+        errands = {step.subagent for step in own if len(stack) > 1} - {
+            0,
+            *(s.subagent for s in own if s.verb == "call"),
+        }
+        for index, step in enumerate(own):
+            if step.subagent in errands:
+                continue
             if len(self.trace.events) >= bounds.RUN_STEPS or depth > bounds.RUN_DEPTH:
                 self.trace.cut_short = True
                 break

@@ -31,7 +31,7 @@ class Block:
 def events(text: str) -> list[Event]:
     import pyromark
 
-    found: Any = pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES)
+    found: Any = list(pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES))
     offsets = None if text.isascii() else _character_offsets(text, found)
     result = []
     for event, at in found:

@@ -86,7 +86,7 @@ def _is_ordered(prose: Prose, sentence: Sentence, *, fenced: bool) -> bool:
             if cues.then.search(joint) or cues.alternative.search(joint) or not _WORD.search(joint):
                 return len(_WORD.findall(joint)) <= _LONGEST_GAP
             return False
-        return len(_WORD.findall(gap)) <= _LONGEST_GAP
+        return len(_WORD.findall(gap)) <= _LONGEST_GAP and not cues.not_callee.search(gap)
     label = before.rpartition(":")[0]
     if _WORD.search(before[len(label) :]) or sentence.earlier:
         return False

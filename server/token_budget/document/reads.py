@@ -70,6 +70,8 @@ def _read(prose: Prose, span: Span, sentence: Sentence, target: str, form: str) 
     guarded = _is_guarded(prose, sentence, target)
     partial = sentence.after.lstrip("` ").startswith(("#", "§")) or bool(cues.partial.search(words))
     condition, delegation = prose.condition(sentence), prose.delegation(span, sentence)
+    if not condition and cues.edit.search(sentence.before):
+        condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
     return Access(span, target, "read", form, guarded, deliberate, condition, partial, delegation)
 
 

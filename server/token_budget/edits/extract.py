@@ -22,6 +22,7 @@ from token_budget.workspace.project import Project, join
 MOVABLE = (*INVOKED, "memory", "rule")
 
 _NUMBERING = re.compile(r"^\W*(?:(?:step|phase|stage)\s+)?[\d.]*\d[a-z]?\b", re.IGNORECASE)
+_ASIDE = re.compile(r"\([^()]*(?:\b(?:if|when|optional|conditional|always)\b|[,/*])[^()]*\)", re.IGNORECASE)
 _FILLER = frozenset({"a", "an", "the", "of", "to", "for", "and", "or", "in", "on", "with", "is", "this", "using"})
 # Names that would turn the new file into something else, on a file system that ignores letter case too.
 _RESERVED = frozenset(
@@ -67,9 +68,9 @@ def destination(project: Project, path: str) -> Destination:
 
 def file_name(project: Project, folder: str, title: str, taken: Collection[str] = ()) -> str:
     """A free name for a reference."""
-    bare = re.sub(r"\([^()]*\)", " ", title)
+    bare = _ASIDE.sub(" ", title).replace("'", "")
     words = re.findall(r"[^\W_]+", _NUMBERING.sub("", bare).lower()) or re.findall(r"[^\W_]+", title.lower())
-    words = [word for word in words if word not in _FILLER] if len(words) > 3 else words
+    words = [word for word in words if word not in _FILLER] if len(words) > 5 else words
     stem = "-".join(words[:5])[:48].strip("-") or "section"
     stem += "-notes" if stem in _RESERVED else ""
     for number in range(1, 10_000):

@@ -93,15 +93,13 @@ def _handoffs(project: Project, document: Document) -> Iterator[Pin]:
     for section in document.sections:
         if _HANDOFF_TITLE.search(section.heading.title):
             yield Pin(document.own_text(section), what)
-    for call in reversed(calls):
+    closing = len(document.body) * 2 // 3
+    for call in calls:
         around = document.section_at(call.span.start)
         span = document.own_text(around) if around else Span(0, len(document.body))
-        if cues_for(text := document.slice(span)).handoff.search(text):
-            yield Pin(
-                span if span.end - span.start < len(document.body) / 4 else line_around(document.body, call.span.start),
-                what,
-            )
-            break
+        text = document.slice(span)
+        if (call.handoff and call is calls[-1]) or (call.span.start > closing and cues_for(text).handoff.search(text)):
+            yield Pin(span if len(text) < len(document.body) / 4 else line_around(document.body, call.span.start), what)
 
 
 @query

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
 from token_budget.edits.extract import destination, extract, pointer, why_not
 from token_budget.edits.inline import pointers
@@ -16,6 +17,7 @@ from token_budget.workspace.memo import query
 from token_budget.workspace.project import Project
 
 _WORTH_A_FILE = 40  # words that a move must take out of the body
+_SIZEABLE = 100
 _LAST_RESORT = 15
 
 
@@ -116,7 +118,13 @@ def _to_limit(project: Project, path: str) -> list[Move]:
     for need in (Need.CONDITIONAL, Need.MATERIAL):
         worthwhile = [move for move in options if move.unit.need == need and move.gain.words >= _WORTH_A_FILE]
         chosen = _choose(worthwhile, chosen, is_enough)
-    return chosen
+    return chosen if is_enough(chosen) else [move for move in chosen if not _is_marginal(move)]
+
+
+def _is_marginal(move: Move) -> bool:
+    """A small part that nearly every run reads is worth a file only if that reaches the goal."""
+    when = move.unit.when
+    return move.gain.words < _SIZEABLE and (not when or bool(cues_for(when).always_true.match(when)))
 
 
 def _words_before_any_move(project: Project, path: str) -> int:
@@ -139,9 +147,11 @@ def slim(project: Project, paths: Sequence[str], target: int | None = None) -> P
             return sum(move.gain.words for move in moves) >= excess
 
         options = [move for path in paths for move in _options(project, path)[0]]
+        worthwhile = [move for move in options if move.gain.words >= _WORTH_A_FILE]
         for need in Need:
-            worthwhile = [move for move in options if move.unit.need == need and move.gain.words >= _WORTH_A_FILE]
-            plan.moves = _choose(worthwhile, plan.moves, is_enough)
+            tier = [move for move in worthwhile if move.unit.need == need and not _is_marginal(move)]
+            plan.moves = _choose(tier, plan.moves, is_enough)
+        plan.moves = _choose(worthwhile, plan.moves, is_enough)
         plan.moves = _choose(
             [move for move in options if move.gain.words >= _LAST_RESORT], plan.moves, is_enough, absorb=True
         )
@@ -161,7 +171,7 @@ def why_still_large(project: Project, path: str, moves: Sequence[Move], *, with_
     moved = [move.unit.span for move in moves if move.path == path]
     options, blocked = _options(project, path)
     reasons = []
-    if not with_target and any(move.unit.need >= Need.GUIDANCE for move in options):
+    if not with_target and any(move.unit.need == Need.PROCEDURE for move in options):
         reasons.append("The rest is text that every run needs, which only --target moves.")
     innermost = [
         (unit, reason)

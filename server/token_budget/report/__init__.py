@@ -53,7 +53,8 @@ def page(project: Project, setups: Sequence[Setup], run: str | None = None, agen
 {"".join(agents)}
 <h2>Along each run</h2>
 <p class="legend"><span class="always-on">always on</span> <span class="body">command body</span>
-<span class="read">file read</span> <span class="repeat">repeat</span> <span class="uncounted">not in the total</span></p>
+<span class="read">file read</span> <span class="repeat">repeat</span>
+<span class="uncounted">not in the total</span></p>
 {"".join(runs)}
 {f"<p>{escape(shown.hint)}</p>" if shown.hint else ""}
 <script>{script}</script>
