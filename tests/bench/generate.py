@@ -1,0 +1,84 @@
+"""A seeded repository of any size, for the benchmark."""
+
+import random
+import re
+import zlib
+from binascii import a2b_base64
+from itertools import accumulate
+
+from token_budget.tokens.o200k import VOCABULARY
+
+CONSTITUTION = "knowledge/constitution.md"
+MEDIUM, LARGE = ".claude/skills/skill-1/SKILL.md", ".claude/skills/skill-0/SKILL.md"
+
+
+class Writer:
+    """Markdown like an agent's instructions: prose, lists, fences, tables, reads and calls."""
+
+    def __init__(self, skills, seed=1):
+        self.random = random.Random(seed)
+        self.skills = skills
+        tokens = map(a2b_base64, zlib.decompress(VOCABULARY.read_bytes(), wbits=31).split()[:60_000:2])
+        self.vocabulary = [token[1:].decode() for token in tokens if re.fullmatch(rb" [a-z]{2,}", token)]
+        self.weights = list(accumulate(1 / (rank + 20) for rank in range(len(self.vocabulary))))
+
+    def words(self, low, high):
+        count = self.random.randint(low, high)
+        return " ".join(self.random.choices(self.vocabulary, cum_weights=self.weights, k=count))
+
+    def sentence(self):
+        roll = self.random.random()
+        if roll < 0.02:
+            return f"Read `docs/part-{self.random.randrange(20)}/page-{self.random.randrange(20)}.md` for {self.words(2, 5)}."
+        if roll < 0.06:
+            return f"Update `src/{self.words(1, 1)}.py` with {self.words(3, 8)}."
+        if roll < 0.07:
+            return f"See /skill-{self.random.randrange(self.skills)} for {self.words(2, 5)}."
+        return self.words(6, 20).capitalize() + "."
+
+    def block(self):
+        roll = self.random.random()
+        if roll < 0.45:
+            return " ".join(self.sentence() for _ in range(self.random.randint(1, 4)))
+        if roll < 0.8:
+            return "\n".join(f"- {self.sentence()}" for _ in range(self.random.randint(2, 6)))
+        if roll < 0.95:
+            return "```bash\n" + "\n".join(self.words(2, 7) for _ in range(self.random.randint(1, 6))) + "\n```"
+        return "| a | b |\n|---|---|\n" + "\n".join(f"| {self.words(1, 3)} | {self.words(3, 8)} |" for _ in range(4))
+
+    def text(self, size, opening=""):
+        parts = [f"# {self.words(2, 4).title()}", *filter(None, [opening])]
+        while sum(map(len, parts)) + 2 * len(parts) < size:
+            parts.append(f"{'#' * self.random.randint(2, 3)} {self.words(2, 5).title()}")
+            parts += [self.block() for _ in range(self.random.randint(1, 4))]
+        return "\n\n".join(parts) + "\n"
+
+    def described(self, name, size, opening=""):
+        return f"---\nname: {name}\ndescription: {self.words(15, 25)}\n---\n\n{self.text(size, opening)}"
+
+
+def generate(root, scale=1.0, largest=250_000):
+    """At scale 1: 14,000 files, 9,000 of them ordinary markdown, 100 skills of 4 MB in all, and 70 subagents."""
+    skills, subagents, pages, total = (round(count * scale) for count in (100, 70, 9000, 14_000))
+    writer = Writer(skills)
+    files = {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": writer.text(9000), CONSTITUTION: writer.text(20_000)}
+    files[".gitignore"] = "node_modules/\n*.log\nbuild/\n"
+    shares = [writer.random.lognormvariate(0, 0.6) for _ in range(skills - 2)]
+    rest = max(4_000_000 * scale - 274_000, 3000 * len(shares))
+    for number, size in enumerate([largest, 24_000, *(rest * share / sum(shares) for share in shares)]):
+        opening = f"Read `{CONSTITUTION}` first." if number % 10 < 3 else ""
+        if number % 10 == 9:
+            opening = "Do these in order:\n\n" + "\n".join(f"{n}. Run /skill-{number - 10 + n}" for n in range(1, 5))
+        files[f".claude/skills/skill-{number}/SKILL.md"] = writer.described(f"skill-{number}", size, opening)
+    for number in range(subagents):
+        files[f".claude/agents/agent-{number}.md"] = writer.described(f"agent-{number}", 5000)
+    samples = [writer.text(writer.random.randint(1000, 9000)) for _ in range(200)]
+    for number in range(pages):
+        files[f"docs/part-{number // 20}/page-{number % 20}.md"] = f"{samples[number % 200]}\nPage {number}.\n"
+    for number in range(total - len(files)):
+        files[f"src/package-{number // 15}/module_{number}.py"] = f"VALUE = {number}\n"
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, encoding="utf-8", newline="\n")
+    (root / ".git").mkdir()
+    return root
