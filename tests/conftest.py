@@ -1,0 +1,49 @@
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("sandbox")
+
+from sandbox import Sandbox  # noqa: E402
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_the_environment(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("SPECKIT_TOKEN_BUDGET_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def box(tmp_path):
+    (tmp_path / "project" / ".git").mkdir(parents=True)
+    return Sandbox(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the recordings and real projects in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def corpus(shared, tmp_path):
+    """Unpacks a real project."""
+
+    def unpack(name, folder=""):
+        if not (tmp_path / name).exists():
+            with tarfile.open(shared / "corpus" / f"{name}.tar.gz") as archive:
+                archive.extractall(tmp_path / name, filter="data")
+        return Sandbox(tmp_path / name / folder)
+
+    return unpack

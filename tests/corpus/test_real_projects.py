@@ -1,0 +1,104 @@
+"""Real projects and recordings of real agents. They are other people's files, and lie outside this repository."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+
+from sandbox import COMMAND
+
+from token_budget.queries.hover import hover
+from token_budget.workspace.project import Project
+
+SKILLS = "plugins/soleur/skills"
+PHASES = [f"{SKILLS}/{name}/SKILL.md" for name in ("brainstorm", "plan", "work", "review", "compound")]
+WORK, PLAN = PHASES[2], PHASES[1]
+
+
+def test_every_recording_of_an_agent_is_predicted(shared):
+    done = subprocess.run([sys.executable, shared / "wire/conform.py", shlex.join(COMMAND)], capture_output=True, text=True)
+    assert (done.returncode, "204/204" in done.stdout) == (0, True), done.stdout + done.stderr
+
+
+def test_the_repeated_reads_of_a_plugin(corpus):
+    box = corpus("soleur-before")
+    assert box.places("duplicate-constitution") == [f"{PLAN}:44", f"{WORK}:39", f"{WORK}:46"]
+    project = Project(box.root)
+    assert "4,718 tokens" in hover(project, WORK, 39, 10).markdown
+    assert "Body: **4,543 tokens**" in hover(project, WORK, 2, 0).markdown
+
+
+def test_the_plugin_after_its_authors_clean_up(corpus):
+    rules = Counter(found["rule"] for found in corpus("soleur-after").findings())
+    assert (rules["duplicate-constitution"], rules["reference-listed-as-command"]) == (0, 10)
+
+
+def test_namespaced_commands(corpus):
+    places = corpus("soleur-commands").places("oversized-body")
+    assert sum("/commands/soleur/" in place for place in places) == 4
+
+
+def test_spec_kit_for_each_agent(corpus):
+    folders = [path.name for path in corpus("speckit").root.iterdir() if path.is_dir()]
+    assert len(folders) == 12
+    for box in (corpus("speckit", folder) for folder in folders):
+        flagged = {re.search(r"speckit.(\w+)", place)[1] for place in box.places("duplicate-constitution")}
+        assert flagged == {"clarify", "plan", "checklist", "tasks", "analyze", "implement"}
+        box.ok("check")
+
+
+def test_slim_halves_five_bodies_and_loses_no_line(corpus):
+    box = corpus("soleur-before")
+    before = {path: box.read(path) for path in PHASES}
+    answer = box.json("slim", *PHASES, "--target", "50", "--write")
+    assert answer["total"]["before"]["words"] == 13_208
+    assert sum(box.json("show", path)["body_words"] for path in PHASES) <= 13_208 / 2
+    for path, text in before.items():
+        moved = [box.read(new) for new in answer["created"] if new.startswith(path.removesuffix("SKILL.md"))]
+        assert not re.search(r"\$ARGUMENTS|HARD RULE", "".join(moved))
+        lines = {line.replace("](../", "](").replace("](./", "](") for line in "\n".join([box.read(path), *moved]).splitlines()}
+        assert {line.replace("](../", "](").replace("](./", "](") for line in text.splitlines()} <= lines
+    assert box.findings("missing-reference") == []
+    box.ok("inline", PLAN, "--write")
+    assert box.read(PLAN) == before[PLAN]
+
+
+def test_slim_without_a_target_names_what_stays_large(corpus):
+    for box in map(corpus, ("soleur-before", "soleur-after", "soleur-commands")):
+        answer = box.json("slim", "--write")
+        explained = {file["path"] for file in answer["files"] if file["reason"]}
+        assert {found["path"] for found in box.findings("oversized-body")} == explained
+        assert box.json("slim")["changed"] == []
+
+
+def test_fix_and_isolate_a_pipeline(corpus):
+    box = corpus("soleur-before")
+    box.ok("check", "--fix")
+    assert box.findings("duplicate-constitution") == []
+    for name in ("plan", "work", "one-shot"):
+        items = box.json("timeline", name, "--limit", "999")["items"]
+        assert sum(item["path"].endswith("constitution.md") and item["status"] in (None, "repeat") for item in items) == 1
+    one_shot = f"{SKILLS}/one-shot/SKILL.md"
+    assert [found["path"] for found in box.findings("unisolated-phase")] == [one_shot]
+    box.ok("isolate", one_shot, "--steps", "plan,deepen-plan", "--write")
+    contexts = {item["name"]: item["context"] for item in box.json("timeline", "one-shot", "--limit", "999")["items"]}
+    assert contexts["plan"] != contexts["work"]
+    assert re.search(r"work.*the plan's path", box.read(one_shot))
+    assert any(read["target"].endswith("session-state.md") for read in box.json("show", PHASES[4])["reads"])
+
+
+def test_reads_are_told_from_mentions(corpus):
+    box, tally = corpus("reads"), Counter()
+    reads = cache(lambda path: box.json("show", path)["reads"])
+    for label in map(json.loads, box.read("labels.jsonl").splitlines()):
+        name = label["target"].rpartition("/")[2].lower()
+        found = any(read["line"] == label["line"] and name in read["target"].lower() for read in reads(label["path"]))
+        tally[found, label["label"] != "mention"] += 1
+    precision = tally[True, True] / (tally[True, True] + tally[True, False])
+    recall = tally[True, True] / (tally[True, True] + tally[False, True])
+    print(f"precision {precision:.3f}, recall {recall:.3f}")
+    assert precision >= 0.95
+    assert recall >= 0.85

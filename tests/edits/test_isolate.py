@@ -1,0 +1,44 @@
+import pytest
+from sandbox import words
+
+GO = ".claude/commands/go.md"
+
+
+@pytest.fixture
+def box(box):
+    box.write({"token-budget-config.yml": "limits: {run_tokens: 1000}\n", "CLAUDE.md": "Use tabs.\n"})
+    box.write({f".claude/commands/{name}.md": words(200, name) + "\n" for name in ("plan", "deepen", "work", "compound")})
+    return box.write({GO: "1. Run «unisolated-phase|/plan»\n2. Run /deepen\n3. Run /work\n4. Run /compound\n"})
+
+
+def contexts(box):
+    return {item["name"]: item["context"] for item in box.json("timeline", "go")["items"] if item["kind"] == "body"}
+
+
+def test_the_fix_draws_the_boundary_before_the_steps_that_stay_together(box):
+    box.check()
+    assert box.fix("unisolated-phase") == "Isolate plan and deepen in a subagent"
+    assert contexts(box) == {"go": 1, "plan": 2, "deepen": 2, "work": 1, "compound": 1}
+
+
+def test_the_contract_and_a_second_run(box):
+    said = box.ok("isolate", GO, "--steps", "plan,deepen", "--write")
+    assert "loads the always-on text again" in said
+    for part in ("Files produced", "Errors", "Decisions", "Components invoked", "## Step: plan, deepen", "Fallback"):
+        assert part in box.read(GO)
+    assert "/work. Pass it the plan's path" in box.read(GO)
+    assert "forwarded errors" in box.read(".claude/commands/compound.md")
+    assert box.findings() == []
+    done = box.snapshot()
+    box.ok("isolate", GO, "--steps", "plan,deepen", "--write")
+    assert box.snapshot() == done
+
+
+def test_a_step_that_asks_the_user_is_named(box):
+    box.write({".claude/commands/plan.md": "Ask the user for the goal.\n"})
+    assert "plan asks the user something" in box.ok("isolate", GO, "--steps", "plan")
+
+
+def test_bad_steps(box):
+    assert "plan, deepen, work, compound" in box.refused("isolate", GO, "--steps", "nope", "--write")
+    assert "follow each other" in box.refused("isolate", GO, "--steps", "plan,work", "--write")

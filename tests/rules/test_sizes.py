@@ -1,0 +1,47 @@
+from sandbox import words
+
+LINE = "x" * 63 + "\n"
+QUIET = "rules: {oversized-memory: 'off', baseline-over-budget: 'off'}\n"
+
+
+def test_a_body_over_the_word_limit_names_its_heaviest_sections(box):
+    box.write({".claude/commands/fits.md": "---\ndescription: not counted\n---\n" + "word " * 1500})
+    [message] = box.check({".claude/commands/a.md": "«oversized-body|# Big»\n\n" + "word " * 1495 + "\n\n# Small\n\nTwo words"})
+    assert "1,501 words (limit 1,500)" in message
+    assert message.index("Big") < message.index("Small")
+
+
+def test_a_body_over_the_token_limit_alone(box):
+    box.check({".gemini/commands/a.toml": f'«oversized-body|prompt» = "{"漢 " * 1000}{"🧮" * 1000}"\n'})
+
+
+def test_memory_counts_with_its_imports(box):
+    box.write({"a.md": words(1500, "a"), "b.md": words(1500, "b")})
+    [message] = box.check({"CLAUDE.md": "«oversized-memory|@a.md»\n@b.md\n"})
+    assert "an @import saves nothing" in message
+
+
+def test_the_always_on_total_is_one_finding(box):
+    box.write({"token-budget-config.yml": "agents: [claude, codex]\nlimits: {always_on_tokens: 100}\n"})
+    box.check({"AGENTS.md": f"«baseline-over-budget|{words(60)}»"})
+
+
+def test_codex_cuts_at_line_513(box):
+    box.write({"token-budget-config.yml": QUIET}).check({"AGENTS.md": LINE * 512})
+    assert box.write({"AGENTS.md": LINE * 600}).places("truncated") == ["AGENTS.md:513"]
+    assert box.run("check").code == 1
+    assert box.ok("context", "--text") == LINE * 512
+
+
+def test_a_byte_limit_is_judged_on_the_real_bytes(box):
+    assert box.write({"AGENTS.md": LINE.replace("\n", "\r\n") * 512}).places("truncated") == ["AGENTS.md:505"]
+
+
+def test_no_cut_for_an_agent_without_a_limit(box):
+    box.write({"token-budget-config.yml": QUIET}).check({"CLAUDE.md": LINE * 600})
+
+
+def test_levels_can_be_set_for_a_path(box):
+    box.write({f".claude/commands/{name}.md": "word " * 1501 for name in "ab"})
+    box.write({"token-budget-config.yml": "overrides: [{paths: ['**/a.md'], rules: {oversized-body: error}}]"})
+    assert [found["severity"] for found in box.findings()] == ["error", "warning"]

@@ -1,0 +1,85 @@
+import gzip
+import hashlib
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tiktoken_ext import openai_public
+
+from token_budget.document.document import Document
+from token_budget.tokens import o200k
+from token_budget.tokens.chunks import ChunkCache
+from token_budget.tokens.native import native_count
+
+PIECES = ["\n", "\n\n", "# ", "## Title", "/plan", "Run:", " ", "  ", "\t", "word", "It's", "- ", "```", "é", "漢字"]
+PIECES += ["🙂", "123", "---\n", "a: b\n", "\u2028", "\x0c", "\x1c", "\x85", "\u00a0", "<|endoftext|>", "'ſ", "."]
+texts = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
+
+
+@pytest.fixture(scope="module")
+def reference():
+    """tiktoken's own definition of the encoding, with its download replaced by the vocabulary that we ship."""
+    import base64
+
+    import tiktoken
+
+    data = gzip.decompress(o200k.VOCABULARY.read_bytes())
+
+    def load(_, expected_hash):
+        assert hashlib.sha256(data).hexdigest() == expected_hash
+        return {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, data.splitlines())}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(openai_public, "load_tiktoken_bpe", load)
+        encoding = tiktoken.Encoding(**openai_public.o200k_base())
+    return lambda text: len(encoding.encode_ordinary(text))
+
+
+@settings(max_examples=400)
+@given(text=texts, times=st.sampled_from([1, 200]))
+def test_counts_equal_tiktokens(reference, text, times):
+    assert o200k.count(text * times) == reference(text * times)
+
+
+@settings(max_examples=400)
+@given(text=texts)
+def test_a_documents_parts_add_up(reference, text):
+    document = Document("a.md", text)
+    assert (document.tokens, document.body_tokens) == (reference(text), reference(document.body))
+    assert all(document.tokens_in(span) == reference(document.slice(span)) for _, span in document.sections)
+
+
+def test_a_special_token_is_plain_text():
+    assert o200k.count("<|endoftext|>") == 7
+
+
+def test_the_cache_counts_a_chunk_once_and_stays_bounded():
+    asked = []
+    cache = ChunkCache(lambda chunk: asked.append(chunk) or len(chunk), capacity=1000)
+    assert [cache("one"), cache("one")] == [3, 3]
+    assert asked == ["one"]
+    for number in range(100):
+        cache(str(number))
+    cache("one")
+    assert asked.count("one") == 2
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="ctok needs Python 3.12")
+def test_claudes_count_equals_ctok_on_the_whole_text():
+    from ctok import token_count
+
+    text = "# Plan\n\nRead `a.md`:\n\n- one\n  - two\n\n/review\n\n```sh\nls -l\n```\n\n漢字 and more."
+    assert native_count("claude", [text]) == ("Claude", token_count(text, "4.8") - 6, False)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="ctok is installed")
+def test_without_its_tokenizer_an_agent_gets_a_marked_estimate():
+    assert str(native_count("claude", [" word" * 100])) == "≈162 Claude"
+
+
+def test_geminis_count_is_exact_with_the_extra():
+    splintr = pytest.importorskip("splintr", reason="needs the extra `gemini`")
+    text = "Tests come first.\n\n漢字 12345"
+    expected = len(splintr.Tokenizer.from_pretrained("gemma3").encode_raw(text))
+    assert native_count("gemini", [text]) == ("Gemini", expected, False)
