@@ -6,6 +6,7 @@ BLANK_RUN = 400_000  # tiktoken's regex engine panics on a run of a million
 QUOTE_DEPTH = 100
 FRONT_MATTER_DEPTH = 50
 FRONT_MATTER_VALUES = 10_000
+NAMES = 5_000  # of files, and of commands, that are analysed in one file
 IMPORTS = 1_000  # expansions for one agent's always-on text
 RUN_STEPS = 200
 RUN_DEPTH = 40

@@ -13,11 +13,14 @@ MEDIUM, LARGE = ".claude/skills/skill-1/SKILL.md", ".claude/skills/skill-0/SKILL
 
 
 class Writer:
-    """Markdown like an agent's instructions: prose, lists, fences, tables, reads and calls."""
+    """Markdown about as dense as real instructions are. Per kilobyte, those have 2 headings, 0.8 fences, 2.6 code
+    spans, 2.7 bold phrases, 0.2 links, 1.1 paths, 0.3 command names and 0.1 reads (ordinary pages: 0.03).
+    """
 
     def __init__(self, skills, seed=1):
         self.random = random.Random(seed)
         self.skills = skills
+        self.references = []  # what the file being written tells an agent to read
         tokens = map(a2b_base64, zlib.decompress(VOCABULARY.read_bytes(), wbits=31).split()[:60_000:2])
         self.vocabulary = [token[1:].decode() for token in tokens if re.fullmatch(rb" [a-z]{2,}", token)]
         self.weights = list(accumulate(1 / (rank + 20) for rank in range(len(self.vocabulary))))
@@ -26,15 +29,24 @@ class Writer:
         count = self.random.randint(low, high)
         return " ".join(self.random.choices(self.vocabulary, cum_weights=self.weights, k=count))
 
+    def page(self):
+        return f"knowledge/part-{self.random.randrange(20)}/page-{self.random.randrange(20)}.md"
+
     def sentence(self):
-        roll = self.random.random()
-        if roll < 0.02:
-            return f"Read `docs/part-{self.random.randrange(20)}/page-{self.random.randrange(20)}.md` for {self.words(2, 5)}."
-        if roll < 0.06:
-            return f"Update `src/{self.words(1, 1)}.py` with {self.words(3, 8)}."
-        if roll < 0.07:
-            return f"See /skill-{self.random.randrange(self.skills)} for {self.words(2, 5)}."
-        return self.words(6, 20).capitalize() + "."
+        roll, start, end = self.random.random(), self.words(2, 8).capitalize(), self.words(3, 9)
+        if roll < (0.008 if self.references else 0.002):
+            return f"Read `{self.random.choice(self.references or [self.page()])}` for {end}."
+        for share, sentence in (
+            (0.022, f"{start} [{self.words(1, 3)}](../../{self.page()}) {end}."),
+            (0.08, f"Update `src/{self.words(1, 1)}.py` with {end}."),
+            (0.1, f"{start} /skill-{self.random.randrange(self.skills)} {end}."),
+            (0.115, f"{start} — {end}."),
+            (0.24, f"{start} `{self.words(1, 2)}` {end}."),
+            (0.44, f"**{start}:** {end}."),
+        ):
+            if roll < share:
+                return sentence
+        return f"{start} {end}."
 
     def block(self):
         roll = self.random.random()
@@ -69,12 +81,14 @@ def generate(root, scale=1.0, largest=250_000):
         opening = f"Read `{CONSTITUTION}` first." if number % 10 < 3 else ""
         if number % 10 == 9:
             opening = "Do these in order:\n\n" + "\n".join(f"{n}. Run /skill-{number - 10 + n}" for n in range(1, 5))
+        writer.references = [writer.page() for _ in range(2)]
         files[f".claude/skills/skill-{number}/SKILL.md"] = writer.described(f"skill-{number}", size, opening)
     for number in range(subagents):
         files[f".claude/agents/agent-{number}.md"] = writer.described(f"agent-{number}", 5000)
-    samples = [writer.text(writer.random.randint(1000, 9000)) for _ in range(200)]
+    writer.references = []
+    samples = [writer.text(writer.random.randint(1000, 9000)) for _ in range(400)]
     for number in range(pages):
-        files[f"docs/part-{number // 20}/page-{number % 20}.md"] = f"{samples[number % 200]}\nPage {number}.\n"
+        files[f"knowledge/part-{number // 20}/page-{number % 20}.md"] = f"{samples[number % 400]}\nPage {number}.\n"
     for number in range(total - len(files)):
         files[f"src/package-{number // 15}/module_{number}.py"] = f"VALUE = {number}\n"
     for path, text in files.items():

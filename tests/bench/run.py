@@ -1,6 +1,7 @@
 """Token Budget beside its peers, in one run: `tests/run bench [--project FOLDER]`. Exits 1 if a bound is missed."""
 
 import argparse
+import compileall
 import os
 import platform
 import random
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+import token_budget
 from bench.generate import CONSTITUTION, LARGE, MEDIUM, generate
 from rpc import Rpc
 
@@ -134,15 +136,14 @@ def main():
     arguments = parser.parse_args()
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Measure (compared with) | Ours | Other | Ratio | Bound |\n|---|---|---|---|---|")
+    compileall.compile_dir(Path(token_budget.__file__).parent, quiet=1)  # as an installer does
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
         for label, ours, other, unit, bound in measures(Path(scratch).resolve(), arguments):
             over = ours / other > bound
             missed |= over
-            print(
-                f"| {label} | {ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f} | {bound}{' MISSED' * over} |",
-                flush=True,
-            )
+            figures = f"{ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f}"
+            print(f"| {label} | {figures} | {bound}{' MISSED' * over} |", flush=True)
     return int(missed)
 
 

@@ -13,7 +13,7 @@ from token_budget.document.encoding import decode
 from token_budget.edits.guard import add_guard_line
 from token_budget.errors import Refusal, Unreadable, UserError
 from token_budget.rules import baseline
-from token_budget.rules.engine import findings_in, fixes_for
+from token_budget.rules.engine import findings_in, fixes_for, prepare
 from token_budget.rules.finding import SEVERITIES, Finding
 from token_budget.workspace import disk
 from token_budget.workspace.change import Change, apply
@@ -91,8 +91,9 @@ def check(arguments: Namespace) -> int:
         elif arguments.fix:
             result.fixed += sorted(selection.fix(arguments.guard_line))
         folder = _shown_root(selection.project) if len(selections) > 1 else ""
-        result.findings += [_under(folder, finding) if folder else finding for finding in selection.findings()]
+        prepare(selection.project)
         result.body_words += selection.body_words()
+        result.findings += [_under(folder, finding) if folder else finding for finding in selection.findings()]
     if arguments.write_baseline:
         _write(arguments.write_baseline, baseline.dump(result.findings))
         warn(f"Wrote {len(result.findings):,} findings to {arguments.write_baseline}.")

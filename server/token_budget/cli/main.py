@@ -10,6 +10,7 @@ from typing import NoReturn
 from token_budget.cli.parser import build_parser
 from token_budget.cli.terminal import prepare_streams, warn
 from token_budget.errors import UserError
+from token_budget.tokens import o200k
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     gc.disable()  # a command is short-lived; the server turns collection on again
+    if sys.argv[1:2] == ["check"]:
+        o200k.use_worker()
     prepare_streams()
     try:
         code = main()

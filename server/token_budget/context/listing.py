@@ -10,7 +10,7 @@ from token_budget.context.memory import Load
 from token_budget.context.sources import find_outside, folders_down_to, sources
 from token_budget.document.frontmatter import is_true, text_of
 from token_budget.workspace.discovery import Role, below_glob, name_of, roles
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project, join
 
 _FIRST_LINE = re.compile(r"\s*(?:#+[ \t]+)?(.*)")
@@ -60,7 +60,7 @@ def _roles(project: Project, setup: Setup, kind: str) -> list[Role]:
     return sorted(found, key=lambda role: (role.rank, -len(role.base), role.alias))
 
 
-@query
+@firewall
 def _entry(project: Project, role: Role) -> Entry | None:
     profile, document = configured(project, role.agent), project.document(role.path)
     if document is None:

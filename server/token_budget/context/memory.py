@@ -12,7 +12,7 @@ from token_budget.document.document import Document
 from token_budget.document.encoding import normalise
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.tokens import o200k
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project, is_outside, join
 
 
@@ -72,7 +72,7 @@ def with_imports(project: Project, agent: str, path: str) -> SentMemory:
     return loader.sent
 
 
-@query
+@firewall
 def loaded_paths(project: Project, setup: Setup) -> tuple[str, ...]:
     """Unlike the memory itself, this stays equal while someone types in it."""
     return tuple(dict.fromkeys(load.path for load in sent_memory(project, setup).loads))

@@ -16,7 +16,7 @@ from token_budget.context.runs import pipelines
 from token_budget.context.steps import Step, is_followed, is_standing, located_steps, starts_new_context, steps
 from token_budget.document.markers import CONSTITUTION_GUARD
 from token_budget.workspace.discovery import INVOKED, agents_of, detected_agents, is_constitution, kind_of
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project
 
 
@@ -39,7 +39,7 @@ class Reload(NamedTuple):
 _Loaded = dict[str, Origin]
 
 
-@query
+@firewall
 def has_guard_line(project: Project, agent: str) -> bool:
     """Whether the agent's memory guards the constitution for all commands."""
     documents = map(project.document, loaded_paths(project, Setup(agent)))
@@ -50,7 +50,7 @@ def has_guard_line(project: Project, agent: str) -> bool:
     )
 
 
-@query
+@firewall
 def _imports(project: Project, setup: Setup) -> list[tuple[str, Origin]]:
     """Each load of an always-on file, repeats included."""
     found = []

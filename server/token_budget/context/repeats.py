@@ -1,7 +1,6 @@
 """Passages that stand twice in one context."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,23 +9,28 @@ from token_budget.context.files import memory_files
 from token_budget.context.memory import loaded_paths
 from token_budget.context.runs import Run, runs, trace
 from token_budget.context.steps import is_standing
-from token_budget.document.passages import SIMILAR, are_similar
-from token_budget.document.text import Place, Span
+from token_budget.document.document import Document
+from token_budget.document.passages import SIMILAR, are_similar, sentence_starts
+from token_budget.document.text import Place, Span, occurrences
 from token_budget.workspace.discovery import INVOKED, roles_by_path
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project
 
 SMALLEST = 100  # tokens
 
+_MOST_SEARCHES = 12
 _similar = lru_cache(maxsize=2048)(are_similar)
 
 
 class Passage(NamedTuple):
-    """A run of paragraphs, by their numbers in the file."""
+    """A run of paragraphs."""
 
     path: str
-    first: int
-    last: int
+    paragraphs: tuple[Span, ...]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.paragraphs[0].start, self.paragraphs[-1].end)
 
 
 class Copy(NamedTuple):
@@ -35,55 +39,83 @@ class Copy(NamedTuple):
     tokens: int
 
 
-class _Paragraphs:
-    def __init__(self, project: Project, path: str) -> None:
-        document = project.document(path)
-        self.body = document.body if document else ""
-        segments = document.segments if document else []
-        self._located = [(start, paragraph.span) for start, segment in segments for paragraph in segment.paragraphs]
-        self.keys = [paragraph.keys for _, segment in segments for paragraph in segment.paragraphs]
-        self.first_with = {key: number for number in range(len(self.keys) - 1, -1, -1) for key in self.keys[number]}
+class _Match(NamedTuple):
+    """A paragraph and the one that it repeats. Paragraphs that follow each other have consecutive numbers."""
 
-    def span(self, first: int, last: int) -> Span:
-        (start, head), (end, tail) = self._located[first], self._located[last]
-        return Span(start + head.start, end + tail.end)
+    number: int
+    span: Span
+    other_number: int
+    other_span: Span
+
+
+class _Paragraphs:
+    """The paragraphs of the segments in which some texts stand."""
+
+    def __init__(self, document: Document, texts: set[str]) -> None:
+        self.body = body = document.body
+        if len(texts) > _MOST_SEARCHES:
+            chosen = [n for n, one in enumerate(document.segments) if not texts.isdisjoint(one.openings)]
+        else:
+            chosen = sorted({document.segment_index(at) for text in texts for at in occurrences(body, text)})
+        self.spans: dict[int, Span] = {}
+        self.keys: dict[int, tuple[int, ...]] = {}
+        number = last = -1
+        for index in chosen:
+            if index - last > 2:
+                number, last = number + 3, index - 1
+            for near in range(last + 1, index + 1):
+                for span, keys in document.segments[near].paragraphs:
+                    number += 1
+                    self.spans[number], self.keys[number] = span.shifted(document.starts[near]), keys
+            last = index
 
     def text(self, number: int) -> str:
-        return self.body[slice(*self.span(number, number))]
+        return self.body[slice(*self.spans[number])]
+
+
+class _Openings(NamedTuple):
+    all: set[str]
+    repeated: set[str]
 
 
 @query
-def _paragraphs(project: Project, path: str) -> _Paragraphs:
-    return _Paragraphs(project, path)
-
-
-def span_of(project: Project, passage: Passage) -> Span:
-    return _paragraphs(project, passage.path).span(passage.first, passage.last)
+def _openings(project: Project, path: str) -> _Openings:
+    document = project.document(path)
+    found = sentence_starts(document.body) if document else []
+    distinct = set(found)
+    repeated = {text for text, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
+    return _Openings(distinct, repeated)
 
 
 @query
 def place_of(project: Project, passage: Passage) -> Place:
-    return project.require(passage.path).place(span_of(project, passage))
+    return project.require(passage.path).place(passage.span)
 
 
 @query
-def _matches(project: Project, path: str, earlier: str) -> dict[int, int]:
-    """Paragraphs of a file, each with the one in `earlier` (which may be the same file) that it repeats."""
-    ours, theirs = _paragraphs(project, path), _paragraphs(project, earlier)
-    index = theirs.first_with
-    if path != earlier and ours.first_with.keys().isdisjoint(index.keys()):
-        return {}
-    found = {}
-    for number, keys in enumerate(ours.keys):
-        before = number if path == earlier else len(theirs.keys)
-        if index.get(keys[0], before) < before:
-            found[number] = index[keys[0]]
-        elif len(keys) > 1 and len(votes := [other for key in keys if (other := index.get(key, before)) < before]) > 1:
-            for other, times in Counter(votes).items():
-                one, two = ours.text(number), theirs.text(other)
-                if times > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and _similar(one, two):
-                    found[number] = other
-                    break
+def _shared(project: Project, path: str, earlier: str) -> set[str]:
+    ours = _openings(project, path)
+    return ours.repeated if path == earlier else ours.all & _openings(project, earlier).all
+
+
+@firewall
+def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
+    """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
+    if not (shared := _shared(project, path, earlier)):
+        return []
+    ours = _Paragraphs(project.require(path), shared)
+    theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)
+    first_with = {key: number for number, keys in reversed(theirs.keys.items()) for key in keys}
+    found = []
+    for number, keys in ours.keys.items():
+        votes = [first_with[key] for key in keys if key in first_with and (path != earlier or first_with[key] < number)]
+        for other in dict.fromkeys(votes):
+            one, two = ours.text(number), theirs.text(other)
+            if keys[0] == theirs.keys[other][0] or (
+                votes.count(other) > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and _similar(one, two)
+            ):
+                found.append(_Match(number, ours.spans[number], other, theirs.spans[other]))
+                break
     return found
 
 
@@ -120,47 +152,51 @@ def _predecessors_of(project: Project, path: str) -> tuple[str, ...]:
     return _predecessors(project).get(path, ())
 
 
+def compare_files(project: Project) -> None:
+    """Do the part of the search that needs no tokenizer."""
+    for path, before in _predecessors(project).items():
+        for earlier in (*before, path):
+            _matches(project, path, earlier)
+
+
 @query
 def _copies(project: Project, path: str) -> list[Copy]:
     found: list[Copy] = []
-    taken: set[int] = set()
+    taken: set[Span] = set()
     for earlier in (*_predecessors_of(project, path), path):
-        matches = {ours: theirs for ours, theirs in _matches(project, path, earlier).items() if ours not in taken}
-        for numbers in _stretches(matches):
-            passage = Passage(path, numbers[0], numbers[-1])
-            span = span_of(project, passage)
+        for stretch in _stretches([match for match in _matches(project, path, earlier) if match.span not in taken]):
+            passage = Passage(path, tuple(match.span for match in stretch))
+            span = passage.span
             if span.end - span.start >= SMALLEST and (tokens := project.require(path).tokens_in(span)) >= SMALLEST:
-                found.append(Copy(passage, Passage(earlier, matches[numbers[0]], matches[numbers[-1]]), tokens))
-                taken.update(range(passage.first, passage.last + 1))
+                found.append(Copy(passage, Passage(earlier, tuple(match.other_span for match in stretch)), tokens))
+                taken.update(passage.paragraphs)
     return sorted(found)
 
 
-def _stretches(matches: dict[int, int]) -> Iterator[list[int]]:
+def _stretches(matches: list[_Match]) -> list[list[_Match]]:
     """Matched paragraphs that follow each other in both places."""
-    stretch: list[int] = []
-    for number, other in matches.items():
-        if stretch and not (number == stretch[-1] + 1 and 0 < other - matches[stretch[-1]] <= 2):
-            yield stretch
-            stretch = []
-        stretch.append(number)
-    if stretch:
-        yield stretch
+    found: list[list[_Match]] = []
+    for match in matches:
+        last = found[-1][-1] if found else None
+        if last and match.number == last.number + 1 and 0 < match.other_number - last.other_number <= 2:
+            found[-1].append(match)
+        else:
+            found.append([match])
+    return found
 
 
 @query
 def _groups(project: Project) -> dict[str, list[list[Copy]]]:
     """All copies of each passage, under the file that holds the first of them."""
     copies = [copy for path in _predecessors(project) for copy in _copies(project, path)]
-    copy_at = {
-        (copy.passage.path, n): copy for copy in copies for n in range(copy.passage.first, copy.passage.last + 1)
-    }
+    copy_at = {(copy.passage.path, span): copy for copy in copies for span in copy.passage.paragraphs}
     groups: list[list[Copy]] = []
-    group_at: dict[tuple[str, int], list[Copy]] = {}
+    group_at: dict[tuple[str, Span], list[Copy]] = {}
     for copy in copies:
         original = copy.original
         for _ in range(8):  # a copy of a copy belongs with the original
-            original = copy_at.get((original.path, original.first), copy._replace(original=original)).original
-        covered = [(original.path, number) for number in range(original.first, original.last + 1)]
+            original = copy_at.get((original.path, original.paragraphs[0]), copy._replace(original=original)).original
+        covered = [(original.path, span) for span in original.paragraphs]
         group = next((group_at[key] for key in covered if key in group_at), None)
         if group is None:
             groups.append(group := [])

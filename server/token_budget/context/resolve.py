@@ -8,7 +8,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.document.paths import PLACEHOLDER
 from token_budget.workspace import speckit
 from token_budget.workspace.discovery import INVOKED, Role, plugins, role_of, roles_by_path
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project, is_outside, join
 from token_budget.workspace.walk import agent_folders
 
@@ -78,7 +78,7 @@ def name_key(name: str) -> str:
     return _SEPARATORS.sub("-", name.lower().lstrip("/$").removeprefix("skill:"))
 
 
-@query
+@firewall
 def _own_name(project: Project, path: str) -> str:
     document = project.document(path)
     return text_of(document.fields, "name") if document else ""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from token_budget.agents import profile
@@ -13,7 +13,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.document.text import Place, Span
 from token_budget.workspace import speckit
 from token_budget.workspace.discovery import INVOKED, STATE_FILE, agents_of, is_constitution, kind_of, role_of
-from token_budget.workspace.memo import query
+from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project, join
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
@@ -61,6 +61,19 @@ def is_state_file(project: Project, written: str) -> bool:
     return posixpath.basename(written) in (STATE_FILE, posixpath.basename(project.settings().state_file) or None)
 
 
+def _matters(project: Project, path: str) -> Callable[[str], bool]:
+    """Whether a written path may be a project file, or one that a rule looks for though it is missing."""
+    index, state = project.index(), (STATE_FILE, project.settings().state_file.rpartition("/")[2] or STATE_FILE)
+    if project.single_files or path not in index.plain_files:
+        return bool
+    return lambda written: (
+        index.may_hold(written)
+        or "references" in written
+        or written.endswith(state)
+        or "constitution" in written.lower()
+    )
+
+
 @query
 def located_steps(project: Project, path: str) -> list[Located]:
     document = project.document(path)
@@ -69,7 +82,7 @@ def located_steps(project: Project, path: str) -> list[Located]:
     subagents: dict[int | None, int] = {None: 0}
     inlined = _inlined(project, document)
     found = []
-    for access in document.accesses:
+    for access in document.accesses(_matters(project, path)):
         target = resolve_path(project, path, access.target) or ""
         step = Step(access.verb, target, access.target, access.form)
         if access.verb == "read":
@@ -167,7 +180,7 @@ def _goes_back_in_speckit(project: Project, caller: str, callee: str) -> bool:
     return earlier is not None and earlier < (speckit_rank(project, caller) or 0)
 
 
-@query
+@firewall
 def steps(project: Project, path: str) -> tuple[Step, ...]:
     """A file's steps. Reading a file in order to change it later is deliberate."""
     found = [step for _, step in located_steps(project, path)]
@@ -193,7 +206,7 @@ def step_place(project: Project, path: str, index: int) -> Place:
     return document.place(located[index].span) if document and 0 <= index < len(located) else Place(path)
 
 
-@query
+@firewall
 def starts_new_context(project: Project, path: str) -> bool:
     document = project.document(path)
     return document is not None and text_of(document.fields, "context") == "fork"

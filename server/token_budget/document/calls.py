@@ -1,7 +1,7 @@
 """Command names in prose, and which of them are orders to run the command."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from token_budget.document.prose import ITEM, Prose, Sentence, without_parentheses
@@ -10,10 +10,12 @@ from token_budget.document.text import Span
 CLEAR = "clear"
 
 _NAME = r"[a-z](?:[\w.:-]{0,80}\w)?"
-_SIGIL = re.compile(rf"[/$](?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)")
+# One pattern for each, since a literal is far quicker to search for than a choice.
+_SIGILS = [re.compile(rf"{sigil}(?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)") for sigil in ("/", r"\$")]
 _SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:: ?|\((?:skill[=:] ?)?)[\"'`]?({_NAME})(?![\w/])")
-_QUOTED = re.compile(rf"`({_NAME})`")
-_QUOTED_AS_COMMAND = re.compile(r"\**(?: skill| command| slash command| workflow)\b")
+_QUOTED = re.compile(
+    rf"`(?=[\w.-]*+(?::|`\**(?: skill| command| slash command| workflow)\b))({_NAME})`"
+)  # with a namespace, or called a command
 _FILLER = re.compile(r"[Ss]kill(?:: ?|\()[\"'`]?$|[/$]$")
 _PREVIOUS_CALL = re.compile(r"[/$:][a-z][\w.:-]*")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -28,13 +30,10 @@ class Call(NamedTuple):
     delegation: int | None = None
 
 
-def find_names(text: str) -> list[Span]:
-    """Everything that is spelled like a command's name. Only the project knows which of them are."""
-    spans = {Span(*match.span(1)) for pattern in (_SIGIL, _SKILL_TOOL) for match in pattern.finditer(text)}
-    for match in _QUOTED.finditer(text):
-        if ":" in match[1] or _QUOTED_AS_COMMAND.match(text, match.end()):
-            spans.add(Span(*match.span(1)))
-    return sorted(spans)
+def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
+    """What is spelled like a command's name, and is one."""
+    found = [match for pattern in (*_SIGILS, _SKILL_TOOL, _QUOTED) for match in pattern.finditer(text)]
+    return sorted({Span(*match.span(1)) for match in found if is_command(match[1])})
 
 
 def classify(prose: Prose, span: Span) -> Call:
@@ -70,12 +69,16 @@ def _beside_an_alternative(prose: Prose, sentence: Sentence) -> Iterator[bool]:
 def _is_ordered(prose: Prose, sentence: Sentence, *, fenced: bool) -> bool:
     cues = prose.cues
     before = without_parentheses(_FILLER.sub("", sentence.before))
+    verbs, label = list(cues.invoke.finditer(before)), before.rpartition(":")[0]
+    stands_alone = not sentence.earlier and not _WORD.search(before, len(label))
+    if not verbs and not stands_alone:
+        return False
     leads = prose.lead_texts(sentence.first_line)
     if cues.no_call_before.search(before) or cues.no_call_after.search(sentence.after[:60]):
         return False
     if any(cues.no_call_before.search(lead) for lead in leads[:1]) or cues.guard.search(before + sentence.after):
         return False
-    for verb in reversed(list(cues.invoke.finditer(before))):
+    for verb in reversed(verbs):
         if not prose.is_order(before, verb) and not cues.suggestion.search(before):
             continue
         if prose.is_withheld(before, verb) and not cues.reported.search(before):
@@ -87,8 +90,7 @@ def _is_ordered(prose: Prose, sentence: Sentence, *, fenced: bool) -> bool:
                 return len(_WORD.findall(joint)) <= _LONGEST_GAP
             return False
         return len(_WORD.findall(gap)) <= _LONGEST_GAP and not cues.not_callee.search(gap)
-    label = before.rpartition(":")[0]
-    if _WORD.search(before[len(label) :]) or sentence.earlier:
+    if not stands_alone:
         return False
     if cues.handoff.search(label):
         return True

@@ -6,20 +6,22 @@ Structure is reported in offsets into `body`; `place` and `replace` turn those i
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
-from token_budget.document.calls import Call
+from token_budget.document.calls import Call, find_names
+from token_budget.document.cues import constitution_words
 from token_budget.document.encoding import Encoding, dominant_newline, normalise
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import
+from token_budget.document.lazy import lazy
 from token_budget.document.outline import Heading, Outline, scan
+from token_budget.document.paths import find_paths
 from token_budget.document.reads import Access
 from token_budget.document.segment import Segment
-from token_budget.document.text import Edit, Lines, Place, Span, line_around
+from token_budget.document.text import Edit, Lines, Place, Span, count_words, line_around
 from token_budget.document.toml_body import TomlBody, parse_toml
 from token_budget.errors import Unreadable
 from token_budget.tokens import o200k
@@ -55,7 +57,7 @@ class Document:
         self.body = self.toml.text if self.toml else text[self.body_start :]
         check_blank_runs(text)
         check_blank_runs(self.body if self.toml else "")
-        if _DEEP_QUOTE.search(text) and any(
+        if text.count(">") > bounds.QUOTE_DEPTH and any(
             text[m.start() - 1 : m.start()] in "\n " for m in _DEEP_QUOTE.finditer(text)
         ):
             raise Unreadable(f"its block quotes nest more than {bounds.QUOTE_DEPTH} levels deep")
@@ -68,25 +70,35 @@ class Document:
 
     # Sizes
 
-    @cached_property
+    @lazy
     def tokens(self) -> int:
         """Of the whole file."""
         if self.toml or self.body_start:
-            first = self.segments[0][1]
+            first = self.segments[0]
             if self.toml or len(self.segments) == 1:
                 return o200k.count(self.text)
             return o200k.count(self.text[: self.body_start] + first.text) + self.body_tokens - first.tokens
         return self.body_tokens
 
-    @cached_property
+    @lazy
     def body_tokens(self) -> int:
-        return sum(segment.tokens for _, segment in self.segments)
+        return self._tokens_before[-1]
 
-    @cached_property
+    @lazy
+    def _tokens_before(self) -> list[int]:
+        """The running total at each segment's start, and at the end."""
+        return list(accumulate([segment.tokens for segment in self.segments], initial=0))
+
+    def counted_texts(self) -> list[str]:
+        """The texts whose counts make up `tokens` and `body_tokens`."""
+        texts = [segment.text for segment in self.segments]
+        return [self.text if self.toml else self.text[: self.body_start] + texts[0], *texts]
+
+    @lazy
     def body_words(self) -> int:
-        return sum(segment.words for _, segment in self.segments)
+        return count_words(self.body)
 
-    @cached_property
+    @lazy
     def data(self) -> bytes:
         """The bytes that the file has, or would have if saved now."""
         try:
@@ -98,10 +110,10 @@ class Document:
         return self.body[span.start : span.end]
 
     def tokens_in(self, span: Span) -> int:
-        starts, segments = self._starts, self.segments
+        starts = self.starts
         first, last = bisect_left(starts, span.start), bisect_left(starts, span.end)
-        if starts[first : first + 1] == [span.start] and starts[last : last + 1] == [span.end]:
-            return sum(segment.tokens for _, segment in segments[first:last])
+        if last < len(starts) and starts[first] == span.start and starts[last] == span.end:
+            return self._tokens_before[last] - self._tokens_before[first]
         return o200k.count(self.slice(span))
 
     def words_in(self, span: Span) -> int:
@@ -109,30 +121,28 @@ class Document:
 
     # Structure
 
-    @cached_property
+    @lazy
     def outline(self) -> Outline:
         return scan(self.body)
 
-    @cached_property
-    def _starts(self) -> list[int]:
+    @lazy
+    def starts(self) -> list[int]:
         """Segment boundaries. Counts add up across a cut before `#`."""
         body = self.body
         return [0, *(start for start, _, _, _ in self.outline.headings if start and body[start] == "#"), len(body)]
 
-    @cached_property
-    def segments(self) -> list[tuple[int, Segment]]:
-        body, starts, known = self.body, self._starts, self._known
-        kept: dict[str, Segment] = {}
-        self._known = kept
-        result = []
-        for start, end in pairwise(starts):
-            text = body[start:end]
-            segment = known.get(text) or kept.get(text) or Segment(text)
-            kept[segment.text] = segment
-            result.append((start, segment))
-        return result
+    @lazy
+    def segments(self) -> list[Segment]:
+        body, known = self.body, self._known
+        texts = [body[start:end] for start, end in pairwise(self.starts)]
+        segments = [known.get(text) or Segment(text) for text in texts]
+        self._known = {segment.text: segment for segment in segments}
+        return segments
 
-    @cached_property
+    def segment_index(self, offset: int) -> int:
+        return min(bisect_right(self.starts, offset), len(self.segments)) - 1
+
+    @lazy
     def sections(self) -> list[Section]:
         headings = self.outline.headings
         ends = [len(self.body)] * len(headings)
@@ -159,34 +169,55 @@ class Document:
         index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
         return index >= 0 and offset < fences[index].end
 
-    @cached_property
+    @lazy
     def blocks(self) -> list[Block]:
         return parse_blocks(self.body)
 
     # Instructions
 
-    @cached_property
-    def accesses(self) -> list[Access]:
-        return [
-            access._replace(span=access.span.shifted(start), delegation=self._delegation(access, start))
-            for start, segment in self.segments
-            for access in segment.accesses
-        ]
+    @lazy
+    def paths(self) -> list[Span]:
+        return list(islice(find_paths(self.body), bounds.NAMES))
+
+    def accesses(self, matters: Callable[[str], object] = bool) -> list[Access]:
+        """The reads and writes of the paths that `matters` accepts. Telling them from mentions is costly."""
+        spans = [span for span in self.paths if matters(self.body[span.start : span.end])]
+        by_segment = self._by_segment(spans)
+        naming = {self.segment_index(offset) for offset in constitution_words(self.body)}
+        found = []
+        for index in sorted(by_segment.keys() | naming):
+            segment, start = self.segments[index], self.starts[index]
+            own = segment.accesses(by_segment.get(index, []))
+            if index in naming and not any("constitution" in access.target.lower() for access in own):
+                own = sorted([*own, *segment.reads_by_name], key=lambda access: access.span)
+            found += [
+                one._replace(span=one.span.shifted(start), delegation=self._delegation(one, start)) for one in own
+            ]
+        return found
 
     @property
     def reads(self) -> list[Access]:
-        return [access for access in self.accesses if access.verb == "read"]
+        return [access for access in self.accesses() if access.verb == "read"]
 
     def calls(self, is_command: Callable[[str], object]) -> list[Call]:
         """Each use of a name that `is_command` accepts."""
         found = []
-        for start, segment in self.segments:
-            if segment.names and (spans := [span for span, name in segment.names if is_command(name)]):
-                for call in segment.calls(spans):
-                    found.append(call._replace(span=call.span.shifted(start), delegation=self._delegation(call, start)))
+        for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
+            start = self.starts[index]
+            for call in self.segments[index].calls(spans):
+                delegation = self._delegation(call, start) if call.mode else None
+                found.append(Call(call.span.shifted(start), call.name, call.mode, call.handoff, delegation))
         return found
 
-    @cached_property
+    def _by_segment(self, spans: list[Span]) -> dict[int, list[Span]]:
+        """Spans under their segment's number, counted from its start."""
+        grouped: dict[int, list[Span]] = {}
+        for span in spans:
+            index = self.segment_index(span.start)
+            grouped.setdefault(index, []).append(span.shifted(-self.starts[index]))
+        return grouped
+
+    @lazy
     def _delegated(self) -> list[Span]:
         return [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
 
@@ -203,21 +234,21 @@ class Document:
             return list(SYNTAXES[syntax](self.body))
         return [
             Import(found.span.shifted(start), found.target)
-            for start, segment in self.segments
+            for start, segment in zip(self.starts, self.segments, strict=False)
             for found in segment.memory_imports
         ]
 
     # Between the body and the file
 
-    @cached_property
+    @lazy
     def lines(self) -> Lines:
         return Lines(self.text)
 
-    @cached_property
+    @lazy
     def raw_lines(self) -> Lines:
         return Lines(self.raw)
 
-    @cached_property
+    @lazy
     def newline(self) -> str:
         return dominant_newline(self.raw)
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from token_budget import bounds
+from token_budget.document.lazy import lazy
 from token_budget.errors import Unreadable
 
 if TYPE_CHECKING:
@@ -91,11 +91,11 @@ class FrontMatter:
         self.source = source
         self._yaml = source.strip().partition("\n")[2].rpartition("\n")[0]
 
-    @cached_property
+    @lazy
     def _strict(self) -> "Fields | None":
         return _parse(self._yaml) if self._yaml else {}
 
-    @cached_property
+    @lazy
     def fields(self) -> Fields:
         """Every key, with each entry that is not valid YAML taken as plain text."""
         return dict(self._entries()) if self._strict is None else self._strict

@@ -11,7 +11,8 @@ from token_budget.document.text import Span, indent_of
 
 # Every pattern starts at a literal line break, which is far quicker to search for than `^`.
 _STRUCTURE = re.compile(
-    r"\n(?:(?P<heading> {0,3}#{1,6})(?![^ \t\n])(?P<title>.*)"
+    r"\n(?=[ \t>*+0-9.)-]*+[#`~<=]|---)"  # most lines fail here, quickly
+    r"(?:(?P<heading> {0,3}#{1,6})(?![^ \t\n])(?P<title>.*)"
     r"|(?P<lead>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)"
     r"|[ \t]*+(?P<comment><!--)"
     r"|(?P<underline>={3,}+|-{3,}+)[ \t]*+(?![^\n]))"
@@ -54,10 +55,10 @@ def scan(text: str) -> Outline:
             continue
         kind = mark.lastgroup
         if kind == "title":
-            title = mark["title"].strip()
-            if title.endswith("#") and title.rstrip("#")[-1:] in ("", " "):
+            hashes, title = mark[1], mark[2].strip()
+            if title[-1:] == "#" and title.rstrip("#")[-1:] in ("", " "):
                 title = title.rstrip("# ")
-            outline.headings.append(Heading(start, mark.end() - 1, mark["heading"].count("#"), title))
+            outline.headings.append(Heading(start, mark.end() - 1, hashes.count("#"), title))
         elif kind == "info":
             if "`" not in mark["info"] or mark["fence"][0] == "~":
                 outline.fences.append(_fence(text, marks, index))
@@ -75,6 +76,9 @@ def _fence(text: str, marks: list[re.Match[str]], index: int) -> Fence:
     opener = marks[index]
     marker, lead = opener["fence"], opener["lead"]
     language = opener["info"].strip().partition(" ")[0].lower()
+    following = marks[index + 1 : index + 2]
+    if following and following[0][0] == f"\n{lead}{marker}" and not lead.strip():  # nearly always
+        return Fence(opener.start(), following[0].end() - 1, language)
     deepest = len(lead.expandtabs(4)) + 3
     depth, first_close = 1, None
     for at in range(index + 1, len(marks)):

@@ -11,12 +11,19 @@ from token_budget.document.text import Span
 SIMILAR = 0.7
 
 _BLANK = re.compile(r"\n(?:[ \t]*\n)+")
+# One pattern for each start, since a literal is far quicker to search for than a choice.
+_OPENINGS = [re.compile(rf"{start}[ \t]*+(.{{28}})") for start in (r"\n", r"\. ", "。")]
 _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 
 
 class Paragraph(NamedTuple):
     span: Span
     keys: tuple[int, ...]  # equal paragraphs share the first; nearly equal ones very likely share another
+
+
+def sentence_starts(text: str) -> list[str]:
+    """The opening of each line and sentence. Nearly equal passages share some, and they are quick to get."""
+    return [opening for pattern in _OPENINGS for opening in pattern.findall("\n" + text)]
 
 
 def find_paragraphs(text: str) -> list[Paragraph]:

@@ -1,14 +1,14 @@
 """What surrounds a word in an instruction: its sentence, its lead-ins, its fence, and the conditions that these set."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from token_budget.document.cues import Cues, cues_for
-from token_budget.document.outline import Fence, scan
+from token_budget.document.lazy import lazy
+from token_budget.document.outline import Fence, Outline, scan
 from token_budget.document.text import Span, indent_of
 
 PATH = "\ue000"  # every character of a path is masked with this, so that no cue matches inside a file name
@@ -18,7 +18,10 @@ PROSE_FENCES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "xml
 
 _OWN_LINE = re.compile(r"[ \t>]*+(?:#{1,6} |\||```|~~~|<|@|---|$)")
 _LABEL = re.compile(r"[ \t>]*+(?:[-*+] |\d+[.)] )?(?:\*\*|__).*(?:\*\*|__)[:：]?[ \t]*$")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\d)[.!?][*_\"')]*\s|;\s|[。！？；]")
+_SENTENCE_END = re.compile(
+    r"[.!?;。！？；](?:(?<=[。！？；])|(?<=;)\s"
+    r"|(?<!;)(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\d.)[*_\"')]*\s)"
+)
 _CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")
 _PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")
@@ -51,10 +54,11 @@ class Prose:
             done = end
         self.masked = "".join([*parts, text[done:]])
         self.lines = self.masked.split("\n")
-        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
-        outline = scan(text)
+        self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
+        outline = scan(text) if "```" in text or "~~~" in text or "<!--" in text else Outline([], [], [])
         self._fences, self._comments = outline.fences, outline.comments
         self._leads: dict[int, list[int]] = {}
+        self._lead_texts: dict[int, list[str]] = {}
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -63,11 +67,11 @@ class Prose:
         return self.text[self.starts[line] : self.starts[line + 1] - 1]
 
     def fence_at(self, offset: int) -> Fence | None:
-        index = bisect_right(self._fences, offset, key=lambda fence: fence.start) - 1
+        index = bisect_left(self._fences, (offset + 1,)) - 1
         return self._fences[index] if index >= 0 and offset < self._fences[index].end else None
 
     def in_comment(self, offset: int) -> bool:
-        index = bisect_right(self._comments, offset, key=lambda comment: comment.start) - 1
+        index = bisect_left(self._comments, (offset + 1,)) - 1
         return index >= 0 and self._comments[index].holds(offset)
 
     def is_heading(self, line: int) -> bool:
@@ -139,8 +143,12 @@ class Prose:
 
     def lead_texts(self, line: int) -> list[str]:
         """The text of each lead; of one that ends in a colon, its last sentence."""
-        texts = (self.lines[lead][-_WINDOW:] for lead in self.leads(line))
-        return [_SENTENCE_END.split(text)[-1] if text.rstrip(" *").endswith(":") else text for text in texts]
+        if line not in self._lead_texts:
+            texts = (self.lines[lead][-_WINDOW:] for lead in self.leads(line))
+            self._lead_texts[line] = [
+                _SENTENCE_END.split(text)[-1] if text.rstrip(" *").endswith(":") else text for text in texts
+            ]
+        return self._lead_texts[line]
 
     def is_order(self, before: str, verb: re.Match[str]) -> bool:
         """Whether a verb gives an order, as opposed to describing something or being a noun."""
@@ -192,8 +200,10 @@ class Prose:
             return False
         return fence.language in ("markdown", "md") or any(self.cues.sample.search(lead[-80:]) for lead in leads)
 
-    @cached_property
+    @lazy
     def guard_lines(self) -> list[int]:
+        if not self.cues.may_guard(self.masked):
+            return []
         return sorted({self.line_at(guard.start()) for guard in self.cues.guard.finditer(self.masked)})
 
 

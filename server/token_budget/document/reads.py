@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from token_budget.document.prose import ITEM, PATH, PROSE_FENCES, SHELLS, Prose, Sentence, without_parentheses
@@ -13,7 +13,7 @@ _CAT = re.compile(
 )
 _CAT_CAPTURED = re.compile(r"[\"']?\s*(?:2>\S+\s*)?(?:\|(?!\|)|>)")
 _REDIRECT = re.compile(r"(?:[^-=<>\d](>>?)|\btee( -a)?) *[\"']?$")
-_WORD = re.compile(r"[A-Za-zÀ-ÿА-я][\w'-]*|[\u3040-\u9fff]{1,3}")
+_WORD = re.compile(r"[A-Za-zÀ-ÿА-я][\w'-]*|[^\W\0-\u052f]{1,3}")
 _JOINED = re.compile(
     r"(?:[,，、+&]|\b(?:and|or|then|plus|y|и)\b|[和与及と])(?:\W|\b(?:the|also)\b)*(?:[\w-]+\W+){0,4}$"
 )
@@ -37,14 +37,7 @@ class Access(NamedTuple):
     delegation: int | None = None  # where the subagent that does it is started
 
 
-def find_accesses(prose: Prose, paths: Sequence[Span]) -> list[Access]:
-    found = [access for span in paths if (access := _at_path(prose, span))]
-    if not any("constitution" in access.target.lower() for access in found):
-        found = sorted([*found, *_by_name(prose)], key=lambda access: access.span)
-    return found
-
-
-def _at_path(prose: Prose, span: Span) -> Access | None:
+def access_at(prose: Prose, span: Span) -> Access | None:
     if prose.in_comment(span.start):
         return None
     sentence = prose.sentence(span)
@@ -143,18 +136,17 @@ def _is_listed_for_reading(prose: Prose, sentence: Sentence) -> bool:
     head = _LINK_TEXT.sub("", sentence.before).partition(PATH)[0]
     if sentence.earlier or prose.is_heading(sentence.first_line):
         return False
-    leads = prose.lead_texts(sentence.first_line)
     if line.lstrip().startswith("|"):
         top = sentence.first_line
         while top > 0 and prose.lines[top - 1].lstrip().startswith("|"):
             top -= 1
         column = prose.lines[top].split("|")[sentence.before.count("|") :][:1]
         return any(_orders_reading(prose, lead + ":") for lead in column) or any(
-            _orders_reading(prose, lead) for lead in leads[:1]
+            _orders_reading(prose, lead) for lead in prose.lead_texts(sentence.first_line)[:1]
         )
     if not _LABELLED.fullmatch(head) or not (ITEM.match(line) or not _WORD.search(head)):
         return False
-    for lead in leads[:3]:
+    for lead in prose.lead_texts(sentence.first_line)[:3]:
         if _orders_reading(prose, lead):
             return True
         if prose.cues.verb.search(lead) or PATH in lead or len(lead) > 60:
@@ -216,7 +208,7 @@ def _is_guarded(prose: Prose, sentence: Sentence, target: str) -> bool:
     return False
 
 
-def _by_name(prose: Prose) -> Iterator[Access]:
+def reads_by_name(prose: Prose) -> Iterator[Access]:
     """Reads that name "the constitution" and no path."""
     for name in prose.cues.constitution.finditer(prose.masked):
         span = Span(*name.span())

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_ASCII = bytes(range(128))
+_SHAPE = bytes(ord(" " if byte < 128 and chr(byte).isspace() else "x") for byte in range(256))
 
 
 class Span(NamedTuple):
@@ -100,6 +102,24 @@ def whole_lines(text: str, span: Span) -> Span:
         return Span(span.start, span.start)
     first, last = span.end - len(part.lstrip()), span.start + len(part.rstrip())
     return Span(line_around(text, first).start, line_around(text, last).end)
+
+
+def beyond_ascii(text: str) -> str:
+    return "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
+
+
+def count_words(text: str) -> int:
+    """`len(text.split())`, without making the words."""
+    if any(map(str.isspace, set(beyond_ascii(text)))):
+        return len(text.split())
+    shape = text.encode().translate(_SHAPE)
+    return shape.count(b" x") + shape.startswith(b"x")
+
+
+def occurrences(text: str, part: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
 
 
 def indent_of(line: str) -> int:

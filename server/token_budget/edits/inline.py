@@ -76,5 +76,5 @@ def _has_one_kind(text: str, newline: str) -> bool:
 def _names(project: Project, document: Document, target: str) -> bool:
     if target.rpartition("/")[2] not in document.body:
         return False
-    written = (segment.text[start:end] for _, segment in document.segments for start, end in segment.paths)
+    written = map(document.slice, document.paths)
     return any(resolve_path(project, document.path, path) == target for path in written)

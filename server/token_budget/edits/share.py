@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from token_budget.context.repeats import Passage, span_of
+from token_budget.context.repeats import Passage
 from token_budget.document.text import Span, whole_lines
 from token_budget.edits.extract import MOVABLE, destination, file_name, lead_of, reference_file, why_not
 from token_budget.edits.units import selection_unit
@@ -18,12 +18,12 @@ def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tupl
     found = []
     for passage in dict.fromkeys(passages):
         path, document = passage.path, project.require(passage.path)
-        span = whole_lines(document.body, span_of(project, passage))
+        span = whole_lines(document.body, passage.span)
         editable = kind_of(project, path) in MOVABLE and (path == passages[0].path or not is_generated(project, path))
         if editable and not why_not(project, path, selection_unit(document, span)):
             found.append((path, span))
     text = project.require(passages[0].path).slice(
-        whole_lines(project.require(passages[0].path).body, span_of(project, passages[0]))
+        whole_lines(project.require(passages[0].path).body, passages[0].span)
     )
     same = [(path, span) for path, span in found if project.require(path).slice(span) == text]
     in_commands = all(kind_of(project, path) in INVOKED for path, _ in same)

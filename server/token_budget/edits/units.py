@@ -185,8 +185,10 @@ def find_units(document: Document) -> list[Unit]:
     found = []
     titles = [section for section in document.sections if section.heading.level == 1]
     for section in document.sections:
-        if titles != [section] and section.span.end - section.span.start < 0.9 * len(document.body):
-            found.append(section_unit(document, section))
+        if titles != [section]:
+            unit = section_unit(document, section)
+            nearly_all = section.span.end - section.span.start >= 0.9 * len(document.body)
+            found += [] if nearly_all and unit.need != Need.CONDITIONAL else [unit]
         if document.own_text(section) != section.span and titles != [section]:
             found.append(section_unit(document, section, own_text=True))
     found += _in_blocks(document, document.blocks)

@@ -10,11 +10,11 @@ from token_budget.edits import Action
 from token_budget.edits.extract import MOVABLE, extract, why_not
 from token_budget.edits.inline import Pointer, inline, pointer_at
 from token_budget.edits.isolate import isolate, pipeline_steps
+from token_budget.edits.shrink import slim_action
 from token_budget.edits.slim import is_over, size_limit, size_of
 from token_budget.edits.units import section_unit, selection_unit
 from token_budget.rules.engine import findings_in, fixes_for
 from token_budget.rules.finding import Finding
-from token_budget.rules.sizes import slim_action
 from token_budget.wording import shorten
 from token_budget.workspace.discovery import kind_of
 from token_budget.workspace.project import Project

@@ -1,13 +1,21 @@
 """Running the rules, and applying levels and ignore comments to what they find."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
+from token_budget.context.agent_config import Setup
+from token_budget.context.costs import always_on
 from token_budget.context.files import instruction_files
+from token_budget.context.reloads import reloads
+from token_budget.context.repeats import compare_files
+from token_budget.context.runs import Run, runs, trace
 from token_budget.document.ignores import find_ignores
 from token_budget.document.text import Place
 from token_budget.edits import Action
 from token_budget.rules import RULES
 from token_budget.rules.finding import Finding, Rule
+from token_budget.tokens import o200k
+from token_budget.workspace.discovery import detected_agents, roles_by_path
 from token_budget.workspace.memo import query
 from token_budget.workspace.project import Project
 from token_budget.workspace.speckit import is_generated
@@ -71,6 +79,24 @@ def findings_in(project: Project, path: str) -> list[Finding]:
         and not any(ignore.silences(finding.rule, finding.place.line) for ignore in ignores)
     )
     return sorted(kept, key=lambda finding: (finding.place, finding.rule, finding.message))
+
+
+def prepare(project: Project) -> None:
+    """Order a full check for a tokenizer that runs beside it: hand it the texts, then do what needs no count."""
+    with suppress(Exception):  # the rule that meets it again will report a crash
+        most = project.settings().limits_body_tokens
+        documents = filter(None, map(project.document, roles_by_path(project)))
+        o200k.count_ahead(text for one in documents if len(one.body) > most for text in one.counted_texts())
+        reread = dict.fromkeys(reload.target for found in reloads(project).values() for reload in found)
+        read = dict.fromkeys(target for run in runs(project) for target in _files_along(project, run))
+        loads = (load.text for agent in detected_agents(project) for load in always_on(project, Setup(agent)))
+        documents = filter(None, map(project.document, reread | read))
+        o200k.count_ahead([*loads, *(text for one in documents for text in one.counted_texts())])
+        compare_files(project)
+
+
+def _files_along(project: Project, run: Run) -> Iterator[str]:
+    return (event.path for event in trace(project, run).events if event.path)
 
 
 def all_findings(project: Project) -> Iterator[Finding]:

@@ -8,9 +8,8 @@ then read once. Copies that differ have to be merged by hand.
 from collections.abc import Iterator
 from functools import partial
 
-from token_budget.context.repeats import place_of, repeats_in, span_of
+from token_budget.context.repeats import place_of, repeats_in
 from token_budget.edits import Action
-from token_budget.edits.share import identical_copies, share
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import cap, counted, shorten
 from token_budget.workspace.project import Project
@@ -26,7 +25,7 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             copies[1:], _LINKED, noun="further repeats as links", rest="`token-budget search` finds the others."
         )
         total = f"Its {len(copies)} repeats waste" if copies[1:] else "The repeat wastes"
-        start = span_of(project, first.passage).start
+        start = first.passage.span.start
         yield Finding(
             place._replace(end_line=place.line + 1, end_column=0) if place.end_line > place.line else place,
             f"This passage (to line {place.end_line}) repeats"
@@ -40,6 +39,8 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    from token_budget.edits.share import identical_copies, share  # slow to import, and a plain check needs none of it
+
     if copies := identical_copies(project, finding.data):
         yield Action(f"Extract the {len(copies)} identical copies to one reference", partial(share, project, copies))
 

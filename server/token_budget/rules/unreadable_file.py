@@ -5,6 +5,8 @@ The file is left out of all counts, and the rest of the project is checked as us
 
 from collections.abc import Iterator
 
+from token_budget import bounds
+from token_budget.context.steps import named_commands
 from token_budget.document.text import Place
 from token_budget.rules.finding import Finding, Rule
 from token_budget.workspace.project import Project
@@ -15,6 +17,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(
             Place(path), f"{path} was not checked or counted: {problem}. Mend the file, or list it under `exclude`."
         )
+    elif max(len(project.require(path).paths), len(named_commands(project, path))) >= bounds.NAMES:
+        message = f"Only the first {bounds.NAMES:,} file names and command names here are analysed. Split the file."
+        yield Finding(Place(path), message, subject="names")
 
 
 RULE = Rule("unreadable-file", "warning", __doc__, check_file=check)

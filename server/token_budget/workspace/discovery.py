@@ -243,7 +243,8 @@ def detected_agents(project: Project) -> tuple[str, ...]:
         return project.settings().agents
     listing = project.listing()
     names = {sign.rpartition("/")[2] for profile in profiles().values() for sign in profile.signs}
-    files = [path for path in listing.files if path.rpartition("/")[2] in names]
+    endings = tuple(filter(None, names))
+    files = [path for path in listing.files if path.endswith(endings)]
     folders = [path for path in listing.folders if not agent_folders().isdisjoint(path.split("/")[-2:])]
     files, folders = (
         [path for path in paths if not is_sample(path) and not project.is_excluded(path)] for paths in (files, folders)
@@ -258,5 +259,5 @@ def agents_with_commands(project: Project) -> tuple[str, ...]:
     """The narrower detection by which the concise block's file is chosen."""
     if project.settings().agents:
         return project.settings().agents
-    files, folders = ([path for path in paths if path.startswith(".")] for paths in project.listing())
+    files, folders = ([path for path in paths if path.startswith(".")] for paths in project.listing()[:2])
     return tuple(agent for agent, profile in profiles().items() if _matches(profile.layout, files, folders, False))

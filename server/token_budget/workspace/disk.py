@@ -107,13 +107,18 @@ def _sync_folder(folder: Path) -> None:
 
 def create(target: Path, data: bytes) -> None:
     """Write a new file, whole or not at all. Raises `FileExistsError` if the name is taken."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with _staged(target, data) as temporary:
-        try:
-            os.link(temporary, target)
-        except OSError:  # the name is taken, or the file system has no hard links
-            open(target, "xb").close()
-            os.replace(temporary, target)
+    folders = missing_folders(target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _staged(target, data) as temporary:
+            try:
+                os.link(temporary, target)
+            except OSError:  # the name is taken, or the file system has no hard links
+                open(target, "xb").close()
+                os.replace(temporary, target)
+    except OSError:
+        _remove_empty_folders(target, folders)
+        raise
 
 
 def replace(target: Path, expected: bytes, data: bytes) -> None:
@@ -132,6 +137,10 @@ def replace(target: Path, expected: bytes, data: bytes) -> None:
 def remove(target: Path, folders: int = 0) -> None:
     """Remove a file, and up to `folders` folders above it that this leaves empty."""
     target.unlink(missing_ok=True)
+    _remove_empty_folders(target, folders)
+
+
+def _remove_empty_folders(target: Path, folders: int) -> None:
     with suppress(OSError):
         for folder in target.parents[:folders]:
             folder.rmdir()

@@ -1,10 +1,15 @@
 """Remembered queries that know what they depend on.
 
 A keystroke changes one file. Every query that read it is marked; when next asked for, a marked query runs again only
-if something it read has really changed. A query that comes out equal therefore shields all that depend on it.
+if something it read has really changed. A query that comes out equal therefore spares all that depend on it.
+
+Marking alone would reach most of a project from any file, so it stops at a `firewall`: a query that an edit seldom
+changes. Those run before the next answer is given, and marking goes on only behind one that did change.
 """
 
+from collections import deque
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,6 +19,7 @@ R = TypeVar("R")
 
 _Key = tuple[Callable[..., Any], tuple[Any, ...]]
 _SWEEP_EVERY = 64
+_FIREWALLS: set[Callable[..., Any]] = set()
 
 
 class _Node:
@@ -32,13 +38,15 @@ class Memo:
     def __init__(self) -> None:
         self._nodes: dict[_Key, _Node] = {}
         self._reading: dict[_Node, None] | None = None
-        self.revision = 0
+        self._firewalls_hit: deque[tuple[_Node, int]] = deque()  # each with the revision of its last change
+        self._swept_at = self.revision = 0
 
     def ask(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
         node = self._nodes.get((function, arguments))
         if node is None:
             node = self._nodes[function, arguments] = _Node((function, arguments))
         if self._reading is None:
+            self._settle_firewalls()
             node.asked_at = self.revision
         else:
             self._reading[node] = None
@@ -88,14 +96,31 @@ class Memo:
         self.revision += 1
         if node := self._nodes.get((query.__wrapped__, arguments)):  # type: ignore[attr-defined]
             node.checked_at, node.marked = -1, True
-            pending = [node]
-            while pending:
-                for dependent in pending.pop().dependents:
-                    if not dependent.marked:
-                        dependent.marked = True
-                        pending.append(dependent)
-        if self.revision % _SWEEP_EVERY == 0:
+            self._mark_dependents(node)
+        if self.revision >= self._swept_at + _SWEEP_EVERY:
             self._sweep()
+
+    def _mark_dependents(self, node: _Node) -> None:
+        pending = [node]
+        while pending:
+            for dependent in pending.pop().dependents:
+                if not dependent.marked:
+                    dependent.marked = True
+                    if dependent.key[0] in _FIREWALLS:
+                        self._firewalls_hit.append((dependent, dependent.changed_at))
+                    else:
+                        pending.append(dependent)
+
+    def _settle_firewalls(self) -> None:
+        while self._firewalls_hit:
+            node, changed_at = self._firewalls_hit.popleft()
+            if node.marked and node.dependents:
+                with suppress(Exception):  # it then counts as changed, and raises again for whoever asks
+                    self._refresh(node)
+            if node.marked or node.changed_at != changed_at:
+                # Another firewall may have run meanwhile on what lay behind this one, so the change needs a later date.
+                self.revision += 1
+                self._mark_dependents(node)
 
     def asked(self, query: Callable[..., Any]) -> list[tuple[Any, ...]]:
         """The arguments for which `query` is remembered."""
@@ -104,6 +129,7 @@ class Memo:
 
     def _sweep(self) -> None:
         """Drop what nothing has needed lately, such as the look-up of a half-typed path."""
+        self._swept_at = self.revision
         horizon = self.revision - 16 * _SWEEP_EVERY
         unused = [node for node in self._nodes.values() if not node.dependents]
         while unused:
@@ -124,3 +150,9 @@ def query(function: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P
         return memo.ask(function, arguments)
 
     return remembered
+
+
+def firewall(function: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+    """A query on one file that an edit seldom changes, and that much depends on."""
+    _FIREWALLS.add(function)
+    return query(function)

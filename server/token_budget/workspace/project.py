@@ -15,7 +15,7 @@ from token_budget.workspace.globs import selects
 from token_budget.workspace.memo import Memo, query
 from token_budget.workspace.settings import Settings
 from token_budget.workspace.settings_layers import Entry, Problem
-from token_budget.workspace.walk import Listing, walk
+from token_budget.workspace.walk import Index, Listing, walk
 
 
 class Project(Memo):
@@ -26,7 +26,7 @@ class Project(Memo):
         super().__init__()
         self.root = Path(os.path.realpath(root))
         self._prefix = os.path.join(self.root, "")
-        self._single_files = single_files
+        self.single_files = single_files
         self._overrides = list(overrides)
         self._last_good_settings = Settings()
         self._buffers: dict[str, str] = {}
@@ -64,6 +64,8 @@ class Project(Memo):
         """The identity of the file at `path`; None if there is none."""
         if self._is_open(path):
             return path
+        if path in self.index().plain_files:
+            return path
         absolute = self.absolute(path)
         folder = os.path.dirname(absolute)
         if folder not in self._folder_stamps:
@@ -84,17 +86,21 @@ class Project(Memo):
         ignores_case = os.path.exists(str(self.root).swapcase()) and str(self.root).swapcase() != str(self.root)
         return {path.lower(): path for path in self.listing().files} if ignores_case else {}
 
+    @query
+    def index(self) -> Index:
+        return Index.of(self.listing())
+
     def is_folder(self, path: str) -> bool:
         self.listing()
         return os.path.isdir(self.absolute(path))
 
     @query
     def listing(self) -> Listing:
-        listing = Listing([], [""]) if self._single_files else walk(str(self.root))
+        listing = Listing([], [""], [], set()) if self.single_files else walk(str(self.root))
         for folder in listing.folders:
             self._folder_stamps[self._prefix + folder] = disk.stamp(self._prefix + folder)
         unsaved = sorted(self._buffers.keys() - listing.files) if self._buffers else ()
-        listing.files.extend(path for path in unsaved if self._single_files or not os.path.lexists(self.absolute(path)))
+        listing.files.extend(path for path in unsaved if self.single_files or not os.path.lexists(self.absolute(path)))
         return listing
 
     # Text
@@ -204,13 +210,13 @@ class Project(Memo):
         if was_open != (text is not None):
             self.forget(Project._is_open, path)
             self.forget(Project.on_disk, path)
-            if self._single_files or not os.path.lexists(self.absolute(path)):
+            if self.single_files or not os.path.lexists(self.absolute(path)):
                 self.forget(Project.listing)
         self.forget(Project._source, path)
 
     def preview(self, change: Change) -> "Project":
         """The project as a change would leave it."""
-        after = Project(self.root, self._overrides, single_files=self._single_files)
+        after = Project(self.root, self._overrides, single_files=self.single_files)
         after._last_good_settings = self._last_good_settings
         after._buffers = self._buffers | {new.path: new.text for new in change.new_files}
         after._buffers |= {document.path: change.result(document) for document in change.edits}

@@ -26,6 +26,31 @@ _IgnoreRules = tuple[tuple[int, re.Pattern[str], re.Pattern[str] | None], ...]
 class Listing(NamedTuple):
     files: list[str]
     folders: list[str]
+    unlisted: list[str]  # folders that were not entered
+    links: set[str]  # to a file or a folder
+
+
+class Index(NamedTuple):
+    """Answers from a listing what would otherwise take a call to the file system."""
+
+    plain_files: frozenset[str]  # with no link on the way to them
+    names: frozenset[str]  # of the files, in lower case
+    unlisted_names: frozenset[str]
+
+    @staticmethod
+    def of(listing: Listing) -> "Index":
+        linked = tuple(link + "/" for link in listing.links)
+        plain = [path for path in listing.files if not (path + "/").startswith(linked)] if linked else listing.files
+        names, unlisted = (
+            frozenset([path.rpartition("/")[2].lower() for path in paths])
+            for paths in (listing.files, listing.unlisted)
+        )
+        return Index(frozenset(plain), names, unlisted)
+
+    def may_hold(self, written: str) -> bool:
+        """False only if a path, written in a listed file, leads to no file from any folder."""
+        *folders, name = written.lower().replace("\\", "/").split("/")
+        return name in self.names or not self.unlisted_names.isdisjoint(folders)
 
 
 @cache
@@ -36,10 +61,11 @@ def agent_folders() -> frozenset[str]:
 
 
 def walk(root: str) -> Listing:
-    listing = Listing([], [])
+    listing = Listing([], [], [], set())
     _visit(root, "", (), listing, in_agent_folder=False, links=(os.path.realpath(root),))
     listing.files.sort()
     listing.folders.sort()
+    listing.unlisted.sort()
     return listing
 
 
@@ -50,8 +76,9 @@ def _visit(
         with os.scandir(folder) as scan:
             entries = {entry.name: entry for entry in scan}
     except OSError:
-        return
-    if prefix and _is_another_project(entries, in_agent_folder):
+        entries = None
+    if entries is None or (prefix and _is_another_project(entries, in_agent_folder)):
+        listing.unlisted.append(prefix.rstrip("/"))
         return
     listing.folders.append(prefix.rstrip("/"))
     if ".gitignore" in entries:
@@ -61,22 +88,26 @@ def _visit(
             is_folder = entry.is_dir()
         except OSError:
             is_folder = False
+        if is_link := entry.is_symlink():
+            listing.links.add(prefix + name)
         if not is_folder:
             listing.files.append(prefix + name)
             continue
         own = in_agent_folder or name in agent_folders()
-        if name in _VENDORED or (in_agent_folder and name == "worktrees") or prefix.count("/") >= _DEEPEST:
-            continue
-        if not own and _is_ignored(prefix + name, ignores):
-            continue
+        skipped = name in _VENDORED or (in_agent_folder and name == "worktrees") or prefix.count("/") >= _DEEPEST
+        skipped = skipped or (not own and _is_ignored(prefix + name, ignores))
         followed = links
-        if entry.is_symlink():
+        if is_link and not skipped:
             target = os.path.realpath(entry.path)
             above = os.path.join(os.path.realpath(folder), "").startswith(os.path.join(target, ""))
-            if not (own or name in ("skills", "commands", "agents")) or above or target in links or len(links) > 3:
-                continue
+            skipped = (
+                not (own or name in ("skills", "commands", "agents")) or above or target in links or len(links) > 3
+            )
             followed = (*links, target)
-        _visit(entry.path, f"{prefix}{name}/", ignores, listing, in_agent_folder=own, links=followed)
+        if skipped:
+            listing.unlisted.append(prefix + name)
+        else:
+            _visit(entry.path, f"{prefix}{name}/", ignores, listing, in_agent_folder=own, links=followed)
 
 
 def _is_another_project(entries: dict[str, os.DirEntry[str]], in_agent_folder: bool) -> bool:

@@ -5,9 +5,12 @@ Each key holds regular expressions, matched in any letter case. `en.toml` explai
 
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from token_budget.document.text import beyond_ascii, occurrences
 
 _NEVER = "(?!)"
 
@@ -43,15 +46,19 @@ class Cues:
         setattr(self, key, pattern)
         return pattern
 
+    def may_guard(self, text: str) -> bool:
+        """A quick way to pass over most text, for languages that list `guard_stems`."""
+        lowered = text.lower()
+        return any(stem in lowered for table in self._tables for stem in table.get("guard_stems", [""]))
+
     @property
     def guard_text(self) -> str:
         return str(self._tables[-1]["guard_text"])
 
 
 @cache
-def _signs() -> list[tuple[str, re.Pattern[str], bool]]:
-    tables = _languages().items()
-    return [(name, re.compile(table["sign"]), table.get("ascii", False)) for name, table in tables if "sign" in table]
+def _sign_words() -> list[tuple[str, str]]:
+    return [(word, name) for name, table in _languages().items() for word in table.get("sign_words", ())]
 
 
 _for_languages = cache(Cues)
@@ -59,6 +66,15 @@ _for_languages = cache(Cues)
 
 def cues_for(text: str) -> Cues:
     """English, which every translation mixes in, and each language that `text` shows a sign of."""
-    plain = text.isascii()
-    found = [name for name, sign, in_ascii in _signs() if (in_ascii or not plain) and sign.search(text)]
-    return _for_languages(("en", *found))
+    found = {name for word, name in _sign_words() if word in text}
+    rest = beyond_ascii(text)
+    if any(map(str.isalpha, rest)):
+        found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
+    return _for_languages(("en", *sorted(found)))
+
+
+def constitution_words(text: str) -> Iterator[int]:
+    """The offsets at which the constitution may be named. It is a quick way to pass over most text."""
+    for table in _languages().values():
+        for stem in table.get("constitution_stems", ()):
+            yield from occurrences(text, stem)
