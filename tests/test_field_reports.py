@@ -3,8 +3,8 @@
 import codecs
 
 import pytest
-from sandbox import BEGIN, words
 
+from sandbox import BEGIN, words
 from token_budget.queries.hover import hover
 from token_budget.tokens import o200k
 from token_budget.workspace.project import Project
@@ -87,7 +87,9 @@ def test_a_second_read_is_guarded_and_never_deleted(box):
     implement = ".claude/commands/implement.md"
     box.write({"constitution.md": "Be exact.", COMMAND: READ + "\nNext, run /implement.", implement: READ})
     box.ok("check", "--fix")
-    assert [(read["path"], read["guarded"]) for read in box.json("show", implement)["reads"]] == [("constitution.md", True)]
+    assert [(read["path"], read["guarded"]) for read in box.json("show", implement)["reads"]] == [
+        ("constitution.md", True)
+    ]
 
 
 def test_a_begin_marker_without_an_end(box):

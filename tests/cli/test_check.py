@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from sandbox import COMMAND
 
+from sandbox import COMMAND
 from token_budget.rules import RULES
 
 PLAN = ".claude/commands/a plan,1.md"

@@ -2,13 +2,11 @@
 
 import json
 import re
-import shlex
 import subprocess
 import sys
 from collections import Counter
 from functools import cache
-
-from sandbox import COMMAND
+from pathlib import Path
 
 from token_budget.queries.hover import hover
 from token_budget.workspace.project import Project
@@ -19,7 +17,11 @@ WORK, PLAN = PHASES[2], PHASES[1]
 
 
 def test_every_recording_of_an_agent_is_predicted(shared):
-    done = subprocess.run([sys.executable, shared / "wire/conform.py", shlex.join(COMMAND)], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, shared / "wire/conform.py", Path(sys.executable).with_name("token-budget")],
+        capture_output=True,
+        text=True,
+    )
     assert (done.returncode, "204/204" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
@@ -37,8 +39,8 @@ def test_the_plugin_after_its_authors_clean_up(corpus):
 
 
 def test_namespaced_commands(corpus):
-    places = corpus("soleur-commands").places("oversized-body")
-    assert sum("/commands/soleur/" in place for place in places) == 4
+    flagged = {found["path"] for found in corpus("soleur-commands").findings("oversized-body")}
+    assert {f"plugins/soleur/commands/soleur/{name}.md" for name in ("brainstorm", "plan", "review", "work")} <= flagged
 
 
 def test_spec_kit_for_each_agent(corpus):
@@ -59,7 +61,10 @@ def test_slim_halves_five_bodies_and_loses_no_line(corpus):
     for path, text in before.items():
         moved = [box.read(new) for new in answer["created"] if new.startswith(path.removesuffix("SKILL.md"))]
         assert not re.search(r"\$ARGUMENTS|HARD RULE", "".join(moved))
-        lines = {line.replace("](../", "](").replace("](./", "](") for line in "\n".join([box.read(path), *moved]).splitlines()}
+        lines = {
+            line.replace("](../", "](").replace("](./", "](")
+            for line in "\n".join([box.read(path), *moved]).splitlines()
+        }
         assert {line.replace("](../", "](").replace("](./", "](") for line in text.splitlines()} <= lines
     assert box.findings("missing-reference") == []
     box.ok("inline", PLAN, "--write")
@@ -80,7 +85,9 @@ def test_fix_and_isolate_a_pipeline(corpus):
     assert box.findings("duplicate-constitution") == []
     for name in ("plan", "work", "one-shot"):
         items = box.json("timeline", name, "--limit", "999")["items"]
-        assert sum(item["path"].endswith("constitution.md") and item["status"] in (None, "repeat") for item in items) == 1
+        assert (
+            sum(item["path"].endswith("constitution.md") and item["status"] in (None, "repeat") for item in items) == 1
+        )
     one_shot = f"{SKILLS}/one-shot/SKILL.md"
     assert [found["path"] for found in box.findings("unisolated-phase")] == [one_shot]
     box.ok("isolate", one_shot, "--steps", "plan,deepen-plan", "--write")
@@ -95,7 +102,10 @@ def test_reads_are_told_from_mentions(corpus):
     reads = cache(lambda path: box.json("show", path)["reads"])
     for label in map(json.loads, box.read("labels.jsonl").splitlines()):
         name = label["target"].rpartition("/")[2].lower()
-        found = any(read["line"] == label["line"] and name in read["target"].lower() for read in reads(label["path"]))
+        found = any(
+            read["line"] == label["line"] and name in read["target"].lower()
+            for read in reads(f"{label['root']}/{label['path']}")
+        )
         tally[found, label["label"] != "mention"] += 1
     precision = tally[True, True] / (tally[True, True] + tally[True, False])
     recall = tally[True, True] / (tally[True, True] + tally[False, True])

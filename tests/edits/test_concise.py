@@ -5,11 +5,24 @@ import tempfile
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sandbox import BEGIN, BLOCK, END, Sandbox
 
+from sandbox import BEGIN, BLOCK, END, Sandbox
 from token_budget.tokens import o200k
 
-LINES = ["", "", "# Title", "## Conventions", "## Workflow", "## Other", "café", "- item", "  indented", "```", "~~~", " "]
+LINES = [
+    "",
+    "",
+    "# Title",
+    "## Conventions",
+    "## Workflow",
+    "## Other",
+    "café",
+    "- item",
+    "  indented",
+    "```",
+    "~~~",
+    " ",
+]
 LINES += [f"`{BEGIN}`", f"> {BEGIN}", f"    {END}", "<!-- BEGIN other -->", "<!-- END other -->", "---", "a: b", "<!--"]
 ENCODINGS = [("utf-8", b""), ("utf-8", codecs.BOM_UTF8), ("cp1252", b"")]
 ENCODINGS += [("utf-16-le", codecs.BOM_UTF16_LE), ("utf-16-be", codecs.BOM_UTF16_BE)]
@@ -26,7 +39,9 @@ CLAUDE, GEMINI = {".claude/commands/a.md": "A"}, {".gemini/commands/a.toml": 'pr
 def test_on_then_off_gives_back_the_same_bytes(lines, ends, final, encoding):
     text = "".join(line + ends[pick % len(ends)] for line, pick in lines)
     with tempfile.TemporaryDirectory() as folder:
-        box = Sandbox(folder).write({"AGENTS.md": encoding[1] + (text if final else text.rstrip("\r\n")).encode(encoding[0])})
+        box = Sandbox(folder).write(
+            {"AGENTS.md": encoding[1] + (text if final else text.rstrip("\r\n")).encode(encoding[0])}
+        )
         before = box.snapshot()
         box.ok("concise", "on")
         enabled = box.snapshot()

@@ -5,12 +5,31 @@ import tomllib
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+
 from sandbox import BLOCK, Sandbox
 
 SKILL, COMMAND, TOML = ".claude/skills/a/SKILL.md", ".claude/commands/a.md", ".gemini/commands/a.toml"
-BLOCKS = ["Plain text.", "- one\n- two\n  - nested", "1. First\n2. Second", "```sh\n# not a heading\nls\n```", "> Quote"]
-BLOCKS += ["| a | b |\n|---|---|\n| 1 | 2 |", "See [the guide](guide.md) and [the web](https://example.com).", "é 漢 🙂"]
-BLOCKS += ["### Deeper", "## Other (if needed)", "If it fails, try again.", "Trailing  ", "---", "", 'Say "hi" to C:\\dir.']
+BLOCKS = [
+    "Plain text.",
+    "- one\n- two\n  - nested",
+    "1. First\n2. Second",
+    "```sh\n# not a heading\nls\n```",
+    "> Quote",
+]
+BLOCKS += [
+    "| a | b |\n|---|---|\n| 1 | 2 |",
+    "See [the guide](guide.md) and [the web](https://example.com).",
+    "é 漢 🙂",
+]
+BLOCKS += [
+    "### Deeper",
+    "## Other (if needed)",
+    "If it fails, try again.",
+    "Trailing  ",
+    "---",
+    "",
+    'Say "hi" to C:\\dir.',
+]
 
 
 @settings(max_examples=250)

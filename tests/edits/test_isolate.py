@@ -1,4 +1,5 @@
 import pytest
+
 from sandbox import words
 
 GO = ".claude/commands/go.md"
@@ -7,7 +8,9 @@ GO = ".claude/commands/go.md"
 @pytest.fixture
 def box(box):
     box.write({"token-budget-config.yml": "limits: {run_tokens: 1000}\n", "CLAUDE.md": "Use tabs.\n"})
-    box.write({f".claude/commands/{name}.md": words(200, name) + "\n" for name in ("plan", "deepen", "work", "compound")})
+    box.write(
+        {f".claude/commands/{name}.md": words(200, name) + "\n" for name in ("plan", "deepen", "work", "compound")}
+    )
     return box.write({GO: "1. Run «unisolated-phase|/plan»\n2. Run /deepen\n3. Run /work\n4. Run /compound\n"})
 
 

@@ -1,6 +1,7 @@
 from textwrap import indent
 
 import pytest
+
 from sandbox import words
 
 SKILL = ".claude/skills/a/SKILL.md"

@@ -1,6 +1,6 @@
 import pytest
-from sandbox import words
 
+from sandbox import words
 from token_budget.agents import profiles
 from token_budget.tokens import o200k
 

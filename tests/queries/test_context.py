@@ -47,7 +47,11 @@ def test_a_timeline_marks_repeats_and_new_contexts(box):
     box.write({".claude/commands/b.md": "Read `constitution.md`.", ".claude/commands/c.md": "Read `constitution.md`."})
     box.write({".claude/commands/go.md": "1. Run /a\n2. Run /b\n3. Run /clear\n4. Run /c\n"})
     items = box.json("timeline", "go")["items"]
-    assert [(one["context"], one["repeat"]) for one in items if one["kind"] == "read"] == [(1, False), (1, True), (2, False)]
+    assert [(one["context"], one["repeat"]) for one in items if one["kind"] == "read"] == [
+        (1, False),
+        (1, True),
+        (2, False),
+    ]
     for context in (1, 2):
         own = [item for item in items if item["context"] == context]
         assert own[-1]["running_total"] == sum(item["tokens"] for item in own)

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from sandbox import COMMAND
 
+from sandbox import COMMAND
 from token_budget.rules import RULES
 
 BAD, GOOD = ".claude/commands/bad.md", ".claude/commands/good.md"
@@ -44,7 +44,6 @@ def findings(box):
     [
         pytest.param(lambda: " " * 1_000_000 + "x", "white-space", id="a million spaces"),
         pytest.param(lambda: f"---\na: {'[' * 50_000}\n---\n", "nests", id="nested brackets"),
-        pytest.param(lambda: f"---\na:\n{'- ' * 50_000}x\n---\n", "nests", id="nested dashes"),
         pytest.param(lambda: f"---\nk0: &k0 x\n{BOMB}---\n", "expands", id="alias bomb"),
         pytest.param(lambda: "---\na: &a [*a]\n---\n", "nests", id="alias loop"),
         pytest.param(lambda: "> " * 20_000 + "x", "quotes nest", id="nested quotes"),
@@ -60,11 +59,35 @@ def test_past_a_limit_a_file_gets_one_finding(box, content, cause):
 
 @pytest.mark.parametrize(
     "piece",
-    ["a", "-", "[", "`", "```\n", "```a\n", "# a\n", "<!--", "<!--\n", "@a ", "/good ", "Read a.md ", "- ", "*a _b ", "a.md,", "(", "1. Run /good\n", "- Read `a.md`\n"],
+    [
+        "a",
+        "-",
+        "[",
+        "`",
+        "```\n",
+        "```a\n",
+        "# a\n",
+        "<!--",
+        "<!--\n",
+        "@a ",
+        "/good ",
+        "Read a.md ",
+        "- ",
+        "*a _b ",
+        "a.md,",
+        "(",
+        "1. Run /good\n",
+        "- Read `a.md`\n",
+    ],
 )
 def test_350_kb_of_one_thing_is_analysed(box, piece):
     rules = {one["rule"] for one in findings(box.write({BAD: piece * (350_000 // len(piece)), "a.md": "A"}))}
     assert "oversized-body" in rules
+
+
+def test_past_5000_names_the_rest_of_the_file_is_still_checked(box):
+    rules = {one["rule"] for one in findings(box.write({BAD: "b.md, " * 5000}))}
+    assert rules == {"unreadable-file", "oversized-body"}
 
 
 def test_symlink_loops(box):

@@ -5,8 +5,8 @@ import sys
 from itertools import count
 
 import pytest
-from sandbox import BEGIN, COMMAND, words
 
+from sandbox import BEGIN, COMMAND, words
 from token_budget.edits.concise import turn_on
 from token_budget.errors import Refusal
 from token_budget.workspace.change import apply
@@ -29,7 +29,9 @@ main({SLIM})
 
 
 def two_skills(box):
-    return box.write({path: f"# A\n\n## Undo (if it fails)\n\n{text}\n" for path, text in zip(SKILLS, TEXTS, strict=True)})
+    return box.write(
+        {path: f"# A\n\n## Undo (if it fails)\n\n{text}\n" for path, text in zip(SKILLS, TEXTS, strict=True)}
+    )
 
 
 def assert_whole(box):

@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import pytest
+
 from sandbox import words
 
 CONSTITUTION = {"constitution.md": "Tests come first.\n"}
@@ -127,7 +128,10 @@ def test_guard_takes_one_file_of_a_line_and_the_chains_first_read(box):
     assert "+Read `constitution.md` (skip" in box.ok("check", "--diff")
     assert box.snapshot() == before
     box.ok("check", "--fix")
-    guards = [[read["guarded"] for read in box.json("show", f".claude/commands/{name}.md")["reads"]] for name in ("plan", "work")]
+    guards = [
+        [read["guarded"] for read in box.json("show", f".claude/commands/{name}.md")["reads"]]
+        for name in ("plan", "work")
+    ]
     assert guards == [[True], [True, False]]
 
 

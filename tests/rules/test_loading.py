@@ -1,4 +1,5 @@
 import pytest
+
 from sandbox import BEGIN, BLOCK, END
 
 

@@ -6,7 +6,9 @@ QUIET = "rules: {oversized-memory: 'off', baseline-over-budget: 'off'}\n"
 
 def test_a_body_over_the_word_limit_names_its_heaviest_sections(box):
     box.write({".claude/commands/fits.md": "---\ndescription: not counted\n---\n" + "word " * 1500})
-    [message] = box.check({".claude/commands/a.md": "«oversized-body|# Big»\n\n" + "word " * 1495 + "\n\n# Small\n\nTwo words"})
+    [message] = box.check(
+        {".claude/commands/a.md": "«oversized-body|# Big»\n\n" + "word " * 1495 + "\n\n# Small\n\nTwo words"}
+    )
     assert "1,501 words (limit 1,500)" in message
     assert message.index("Big") < message.index("Small")
 

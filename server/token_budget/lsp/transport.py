@@ -124,6 +124,8 @@ class Transport:
                     "error": {"code": -32603, "message": "Malformed response"},
                 }
                 return self._handle(failure, "") if isinstance(message.get("id"), str) else (0, "")
+            if method not in self._protocol.fm.features | self._protocol.fm.builtin_features:
+                return types.ErrorCodes.MethodNotFound, f"Unknown method {method}."
             return types.ErrorCodes.InvalidParams, f"Invalid parameters for {method}."
         self._protocol.handle_message(structured)
         self._state = {types.INITIALIZE: "running", types.SHUTDOWN: "shut down"}.get(method or "", self._state)

@@ -1,6 +1,7 @@
 """An instruction file cannot be analysed: it is binary, not valid TOML, not readable, or past one of the hard limits.
 
-The file is left out of all counts, and the rest of the project is checked as usual.
+The file is left out of all counts, and the rest of the project is checked as usual. In a file with
+5,000 file names or command names, only the reads and calls after those are left out.
 """
 
 from collections.abc import Iterator
