@@ -80,6 +80,13 @@ async def test_no_workspace_folder(editor, box):
     await editor.sees(WORK, DUPLICATE)
 
 
+async def test_a_repository_inside_the_folder_is_its_own_project(editor, box):
+    box.write({"clone/.git": "", "clone/CLAUDE.md": "@constitution.md\n"})
+    await editor.start()
+    editor.open("clone/CLAUDE.md")
+    await editor.sees("clone/CLAUDE.md", "broken-import")
+
+
 async def test_several_folders_and_progress(editor, box):
     other = box.write({"../other/AGENTS.md": "Hi\n"}).root.parent / "other"
     await editor.start(folders=[box.root, other])

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from token_budget import bounds
-from token_budget.cli import render
 from token_budget.cli.locate import open_project, root_of, split_section
 from token_budget.cli.terminal import print_document, print_json, say
 from token_budget.document.document import check_blank_runs
@@ -17,6 +16,7 @@ from token_budget.queries import context as context_query
 from token_budget.queries import search as search_query
 from token_budget.queries import show as show_query
 from token_budget.queries import timeline as timeline_query
+from token_budget.report import text as render
 from token_budget.tokens import o200k
 from token_budget.workspace import disk
 from token_budget.workspace.project import Project, join
@@ -30,7 +30,7 @@ def _answer(arguments: Namespace, answer: Answer, as_text: Callable[[Answer], li
 
 
 def _report(project: Project, arguments: Namespace, cwd: str = "") -> int:
-    from token_budget.report import page
+    from token_budget.report.page import page
 
     setups = context_query.setups(project, arguments.agent, cwd, getattr(arguments, "personal", False))
     print_document(page(project, setups, getattr(arguments, "name", None), arguments.agent))

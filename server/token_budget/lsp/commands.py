@@ -1,6 +1,7 @@
 """The server's commands. Each takes one object, in which `uri` picks the project."""
 
 import os
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -22,7 +23,8 @@ from token_budget.queries import search as search_query
 from token_budget.queries import show as show_query
 from token_budget.queries import timeline as timeline_query
 from token_budget.queries.actions import offers
-from token_budget.report import page
+from token_budget.report import text as render
+from token_budget.report.page import page
 from token_budget.workspace.project import Project, is_outside, join
 
 T = TypeVar("T")
@@ -45,6 +47,11 @@ def _choice(options: Json, name: str, choices: tuple[str, ...], default: str) ->
 def _limit(options: Json) -> int:
     limit = _option(options, "limit", int)
     return DEFAULT_LIMIT if limit is None else limit
+
+
+def _answer(options: Json, answer: Json, as_text: Callable[[Json], list[str]]) -> Json:
+    """With `format: text`, the lines that the command line prints, for a client that only shows them."""
+    return {"lines": as_text(answer)} if _choice(options, "format", ("json", "text"), "json") == "text" else answer
 
 
 def _project(session: Session, options: Json) -> Project:
@@ -82,9 +89,9 @@ async def concise(session: Session, options: Json) -> Json:
         result = status_of(folder, project if concise_file.status(project, file).on == on else expected, file)
     if not options.get("quiet"):
         session.tell(" ".join(change.notes))
-    if result["unreachable"]:
-        session.tell(" ".join(result["unreachable"]), types.MessageType.Warning)
-    return result | {"messages": change.notes}
+        if result["unreachable"]:
+            session.tell(" ".join(result["unreachable"]), types.MessageType.Warning)
+    return result | {"messages": change.notes, "changed": [folder.uri_of(document.path) for document in change.edits]}
 
 
 def context(session: Session, options: Json) -> Json:
@@ -96,18 +103,19 @@ def context(session: Session, options: Json) -> Json:
     invoke = _option(options, "invoke", str)
     if options.get("text"):
         return {"text": context_query.sent_text(project, setups, invoke)}
-    return context_query.context(
-        project, setups, invoke, _choice(options, "detail", DETAILS, "summary"), _limit(options)
-    )
+    detail = _choice(options, "detail", DETAILS, "summary")
+    return _answer(options, context_query.context(project, setups, invoke, detail, _limit(options)), render.context)
 
 
 def timeline(session: Session, options: Json) -> Json:
     name, agent = _option(options, "name", str), _option(options, "agent", str)
-    return timeline_query.timeline(_project(session, options), name, agent, _limit(options))
+    answer = timeline_query.timeline(_project(session, options), name, agent, _limit(options))
+    return _answer(options, answer, lambda found: render.timeline(found, "standard"))
 
 
 def search(session: Session, options: Json) -> Json:
-    return search_query.search(_project(session, options), _option(options, "query", str) or "", _limit(options))
+    answer = search_query.search(_project(session, options), _option(options, "query", str) or "", _limit(options))
+    return _answer(options, answer, lambda found: render.search(found, "standard"))
 
 
 def show(session: Session, options: Json) -> Json:
@@ -115,7 +123,7 @@ def show(session: Session, options: Json) -> Json:
     path = file.path
     if "#" in path and not file.project.real(path):
         path, _, section = path.partition("#")
-    return show_query.show(file.project, path, section)
+    return _answer(options, show_query.show(file.project, path, section), render.show)
 
 
 def report(session: Session, options: Json) -> Json:

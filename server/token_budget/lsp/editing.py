@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from token_budget.document.document import Document
+from token_budget.document.text import Edit
 from token_budget.errors import Refusal
 from token_budget.lsp.positions import Json, Positions
 from token_budget.lsp.session import Folder, Session
@@ -19,6 +20,20 @@ def _open_documents(folder: Folder, change: Change) -> list[Document]:
     return [document for document in change.edits if document.path in folder.buffers]
 
 
+def _before_final_line_end(document: Document, edits: list[Edit]) -> list[Edit]:
+    """The same edits, with none at the position after the last line. Neovim would add a blank line for that."""
+    raw, newline = document.raw, "\r\n" if document.raw.endswith("\r\n") else "\n"
+    if not edits or edits[-1].end < len(raw) or not raw.endswith(newline):
+        return edits
+    *others, last = edits
+    start = last.start - len(newline) if raw.endswith(newline, 0, last.start) else last.start
+    text = raw[start : last.start] + last.text
+    splits_crlf = newline == "\n" and raw.endswith("\r", 0, start)
+    if not text.endswith(newline) or splits_crlf or (others and others[-1].end > start):
+        return edits
+    return [*others, Edit(start, last.end - len(newline), text.removesuffix(newline))]
+
+
 def workspace_edit(session: Session, folder: Folder, change: Change) -> Json:
     """The edits of open files, with their versions if the client takes those."""
     edits = []
@@ -27,7 +42,7 @@ def workspace_edit(session: Session, folder: Folder, change: Change) -> Json:
         positions = Positions(session.units, document, buffer)
         ranges = [
             {"range": {"start": positions.raw_position(start), "end": positions.raw_position(end)}, "newText": text}
-            for start, end, text in sorted(change.edits[document])
+            for start, end, text in _before_final_line_end(document, sorted(change.edits[document]))
         ]
         edits.append({"textDocument": {"uri": buffer.uri, "version": buffer.version}, "edits": ranges})
     if session.supports("workspace.workspace_edit.document_changes"):

@@ -1,6 +1,7 @@
 """The session's start, and the notifications that keep it in step with the editor and the disk."""
 
 import asyncio
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _SECTION = "tokenBudget"
 _CLIENT_ONLY = ("path", "pythonPath", "trace")
 _POLL_SECONDS = 1.0
+_POLL_SHARE = 0.02  # of one core, at most
 _WATCHED = "**/{*.md,*.mdc,*.toml,*.yml,*.json,.*rules}"
 
 
@@ -46,13 +48,15 @@ def initialized(session: Session, _: object) -> None:
 
 async def _poll(session: Session) -> None:
     """Not every client watches files, and none watches everything that a file may refer to."""
-    seen, skipped = 0, 0
+    seen, skipped, pause = 0, False, _POLL_SECONDS
     while True:
-        await asyncio.sleep(_POLL_SECONDS)
+        await asyncio.sleep(pause)
         revisions = sum(folder.project.revision for folder in session.folders)
-        skipped = skipped + 1 if revisions != seen and skipped < 1 else 0  # rather not in the midst of typing
+        skipped = revisions != seen and not skipped  # rather not in the midst of typing
         if not skipped:
+            start = time.process_time()
             session.refresh()
+            pause = max(_POLL_SECONDS, (time.process_time() - start) / _POLL_SHARE)
             session.server.transport.when_idle()
         seen = sum(folder.project.revision for folder in session.folders)
 

@@ -66,6 +66,12 @@ def path_of(uri: str) -> str | None:
     return path if path and "\0" not in path else None
 
 
+def _is_elsewhere(folder: Folder, file: Path) -> bool:
+    """Whether a file below a folder belongs to a project of its own, such as a repository cloned into it."""
+    root = folder.project.locate(find_root(file))
+    return root != "." and (folder.implicit or (not is_outside(root) and root in folder.project.listing().unlisted))
+
+
 class Session:
     def __init__(self, server: "Server", capabilities: types.ClientCapabilities) -> None:
         self.server = server
@@ -93,7 +99,8 @@ class Session:
         task.add_done_callback(self._tasks.discard)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.server.window_show_message(types.ShowMessageParams(type=kind, message=message))
+        inert = message.replace("](", "]\u200b(")  # VS Code would make a link of users' text
+        self.server.window_show_message(types.ShowMessageParams(type=kind, message=inert))
 
     # Folders
 
@@ -114,9 +121,7 @@ class Session:
             return None
         for folder in sorted(self.folders, key=lambda folder: -len(str(folder.project.root))):
             path = folder.project.locate(absolute)
-            if not is_outside(path) and not (
-                folder.implicit and create and find_root(Path(absolute)) != Path(folder.path)
-            ):
+            if not is_outside(path) and not (create and _is_elsewhere(folder, Path(absolute))):
                 return File(folder, path)
         added = self.add_folder(find_root(Path(absolute)).as_uri(), implicit=True) if create else None
         return File(added, added.project.locate(absolute)) if added else None

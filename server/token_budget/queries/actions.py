@@ -43,7 +43,7 @@ def offers(project: Project, at: Place, *, asked: bool = True) -> list[Offer]:
 def _refactorings(project: Project, at: Place, asked: bool) -> Iterator[Offer]:
     path, document = at.path, project.require(at.path)
     span = Span(document.offset_at(at.line, at.column), document.offset_at(at.end_line, at.end_column))
-    selected = span.start >= 0 and bool(document.slice(span).strip())
+    selected = span.start >= 0 and len(document.slice(span).strip()) > 1  # Helix's cursor is a selection of one
     section = document.section_at(span.start)
     if span.start >= 0 and (
         found := pointer_at(project, path, span.start) or _pointer_under_heading(project, path, span.start)

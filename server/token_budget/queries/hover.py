@@ -148,14 +148,18 @@ def _costs(project: Project, path: str) -> Iterator[str]:
         own = [load for load in always_on(project, setup) if path in (load.path, load.top)]
         total = f"{'≥' if has_start_hook(project, agent) else ''}{always_on_tokens(project, setup):,}"
         what = (
-            "its listing entry" if own and own[0].kind == "listing" else "with imports" if len(own) > 1 else "this file"
+            "for its listing entry"
+            if own and own[0].kind == "listing"
+            else "with imports"
+            if own[1:]
+            else "for this file"
         )
         cost = (
-            f"{sum(load.tokens for load in own):,}{_beside((agent,), *(load.text for load in own))}, {what}"
+            f"{sum(load.tokens for load in own):,}{_beside((agent,), *(load.text for load in own))} {what}"
             if own
             else "none"
         )
-        yield f"- **Always on**, {profile(agent).name}: {cost}; {total} in all"
+        yield f"- **Always on**, {profile(agent).name}: {cost}, of {total} in all"
     invoked = [role for role in roles if role.kind in INVOKED and role.agent in setups] or roles[:1]
     for role in {role.agent: role for role in invoked if role.kind in INVOKED}.values():
         loads = on_invocation(project, role)

@@ -1,4 +1,4 @@
-"""The answers of the queries, as lines for a terminal."""
+"""The answers of the queries, as lines of text."""
 
 from itertools import groupby
 

@@ -1,0 +1,8 @@
+- id: token-budget
+  name: token-budget
+  description: Check the markdown that instructs coding agents.
+  entry: token-budget check
+  language: python
+  # An edit to one file can change the verdict on another, so the whole project is checked.
+  pass_filenames: false
+  files: '(\.(md|mdc|toml)|(^|/)\.[a-z]+rules|(token-budget|local)-config\.yml)$'

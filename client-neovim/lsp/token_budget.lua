@@ -1,0 +1,14 @@
+local server = require('token_budget.server')
+
+---@type vim.lsp.Config
+return {
+  cmd = server.start,
+  filetypes = { 'markdown', 'toml', 'yaml' },
+  root_dir = server.root_dir,
+  handlers = { ['tokenBudget/status'] = require('token_budget.status').receive },
+  commands = {
+    ['tokenBudget.concise'] = function(command, context)
+      require('token_budget.commands').concise(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
+    end,
+  },
+}

@@ -1,0 +1,96 @@
+--- :TokenBudget
+local server = require('token_budget.server')
+local status = require('token_budget.status')
+
+local M = {}
+
+local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'restart' }
+local WHOLE_LIST = 10000 -- a buffer has room for it
+
+local function complain(message)
+  vim.notify('Token Budget: ' .. message, vim.log.levels.ERROR)
+end
+
+---@param client vim.lsp.Client
+---@return table? answer
+local function ask(client, name, options)
+  local request = { command = 'tokenBudget.' .. name, arguments = { options } }
+  local reply, failure = client:request_sync('workspace/executeCommand', request, 60000)
+  if not reply or reply.err then
+    return complain(reply and reply.err.message or failure or 'the server did not answer.')
+  end
+  return reply.result
+end
+
+local function describe(answer)
+  local lines = { 'Concise mode: ' .. (answer.concise and 'on' or 'off'), 'Memory file: ' .. answer.memoryFile }
+  if type(answer.lastToggled) == 'string' then
+    table.insert(lines, 'Last toggled: ' .. answer.lastToggled)
+  end
+  for _, agent in ipairs(answer.agents) do
+    table.insert(lines, ('%s: %s tokens on every turn'):format(agent.name, status.figure(agent)))
+  end
+  return vim.list_extend(lines, type(answer.damage) == 'string' and { answer.damage } or {})
+end
+
+--- Agents read the disk, so a buffer that this changes is written, unless it held unsaved work.
+---@param client vim.lsp.Client
+function M.concise(client, options)
+  local was_saved = {}
+  for buffer in pairs(client.attached_buffers) do
+    was_saved[vim.uri_from_bufnr(buffer)] = not vim.bo[buffer].modified
+  end
+  local answer = ask(client, 'concise', vim.tbl_extend('force', options, { quiet = true }))
+  if not answer then
+    return
+  end
+  for _, uri in ipairs(answer.changed or {}) do
+    if was_saved[uri] then
+      vim.api.nvim_buf_call(vim.uri_to_bufnr(uri), function()
+        vim.cmd('silent update')
+      end)
+    end
+  end
+  local lines = vim.list_extend(answer.messages or describe(answer), answer.unreachable)
+  vim.notify(table.concat(lines, '\n'), #answer.unreachable > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
+end
+
+local function show(lines)
+  vim.cmd(('botright %dnew'):format(math.min(#lines, math.floor(vim.o.lines / 2))))
+  vim.bo.buftype, vim.bo.bufhidden, vim.bo.buflisted, vim.bo.modeline, vim.wo.wrap = 'nofile', 'wipe', false, false, false
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, vim.split(table.concat(lines, '\n'), '\n'))
+  vim.bo.modifiable = false
+  vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = true })
+end
+
+---@param arguments string[]
+function M.run(arguments)
+  local word, name = arguments[1] or 'status', arguments[2]
+  if not vim.list_contains(WORDS, word) then
+    return complain(('unknown word "%s". Use one of: %s.'):format(word, table.concat(WORDS, ', ')))
+  elseif word == 'restart' then
+    return server.restart()
+  end
+  local client = server.ready_client()
+  if not client then
+    return complain('the server is not running. See :checkhealth token_budget.')
+  end
+  local uri = (status.current() or {}).rootUri or vim.uri_from_fname(server.here())
+  if word == 'context' or word == 'timeline' then
+    local options = { uri = uri, format = 'text', detail = 'standard', limit = WHOLE_LIST }
+    options[word == 'context' and 'agent' or 'name'] = name
+    local answer = ask(client, word, options)
+    return answer and show(answer.lines)
+  end
+  M.concise(client, { state = word, uri = uri })
+end
+
+---@param typed string
+---@return string[]
+function M.complete(typed)
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, typed)
+  end, WORDS)
+end
+
+return M

@@ -1,0 +1,114 @@
+/** The server's process: starting it, asking it, and saying once when it fails. */
+
+import * as vscode from "vscode";
+import { CloseAction, ErrorAction, ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import { locate } from "./locate";
+import type { Status } from "./protocol";
+
+// By path, since VS Code gives SKILL.md, prompts, rules and TOML commands language ids of their own.
+const DOCUMENTS = [
+  "**/*.{md,mdc,markdown,txt,toml}",
+  "**/.{clinerules,cursorrules,roorules,windsurfrules}",
+  "**/{token-budget-config,local-config}.yml",
+].map((pattern) => ({ scheme: "file", pattern }));
+
+export interface Listener {
+  onStatus(status: Status): void;
+  onStart(): void;
+  onFailure(reason: string): void;
+  /** For the commands in code actions and lenses. */
+  onCommand(name: string, options: object): Promise<unknown>;
+}
+
+/** The library would raise several notifications for one failure. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private starting: Promise<void> = Promise.resolve();
+  private failure: string | undefined;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly listener: Listener,
+  ) {}
+
+  restart(): Promise<void> {
+    this.starting = this.starting.then(async () => {
+      await this.stop();
+      this.failure = undefined;
+      this.listener.onStart();
+      try {
+        await this.start();
+      } catch (error) {
+        this.fail(`The server could not start: ${messageOf(error)}`);
+      }
+    });
+    return this.starting;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => this.log.warn(messageOf(error)));
+  }
+
+  async ask<T>(name: string, options: object): Promise<T> {
+    await this.starting;
+    if (!this.client || this.failure) {
+      throw new Error("The server is not running. Run “Token Budget: Restart Server”.");
+    }
+    const request = { command: `tokenBudget.${name}`, arguments: [options] };
+    return (await this.client.sendRequest(ExecuteCommandRequest.type, request)) as T;
+  }
+
+  private async start(): Promise<void> {
+    const [command = "", ...args] = await locate(this.context, this.log);
+    this.log.info(`Starting ${command}`);
+    const client: LanguageClient = new QuietClient(
+      "tokenBudget",
+      "Token Budget",
+      { command, args, options: { cwd: this.context.extensionPath } },
+      {
+        documentSelector: DOCUMENTS,
+        outputChannel: this.log,
+        initializationOptions: JSON.parse(JSON.stringify(vscode.workspace.getConfiguration("tokenBudget"))) as unknown,
+        synchronize: { configurationSection: "tokenBudget" },
+        initializationFailedHandler: () => false,
+        middleware: {
+          executeCommand: (id, [options]) =>
+            this.listener.onCommand(id.replace("tokenBudget.", ""), (options ?? {}) as object),
+        },
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => {
+            if (client === this.client) {
+              this.fail("The server has stopped.");
+            }
+            return { action: CloseAction.DoNotRestart, handled: true };
+          },
+        },
+      },
+    );
+    this.client = client;
+    client.onNotification("tokenBudget/status", (status: Status) => this.listener.onStatus(status));
+    await client.start();
+  }
+
+  private fail(reason: string): void {
+    this.log.error(reason);
+    if (!this.failure) {
+      this.failure = reason;
+      this.listener.onFailure(reason);
+    }
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

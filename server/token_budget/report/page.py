@@ -1,0 +1,150 @@
+"""The report: one self-contained page that shows where the tokens go."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from html import escape
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import quote
+
+from token_budget.context.agent_config import Setup
+from token_budget.context.runs import find_run
+from token_budget.queries import Answer
+from token_budget.queries.context import NOT_COUNTED, context
+from token_budget.queries.timeline import runs_by_size, steps_of
+from token_budget.tokens.native import NativeCount
+from token_budget.wording import cap, counted
+from token_budget.workspace.project import Project, is_outside
+
+_RUNS = 20
+_STATUS = {
+    "repeat": "repeat",
+    "re-read": "re-read on purpose",
+    "skipped": "skipped by its guard",
+    "conditional": "conditional",
+}
+
+
+def page(project: Project, setups: Sequence[Setup], run: str | None = None, agent: str | None = None) -> str:
+    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
+    policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
+    found = [find_run(project, run)] if run else [one for one, _ in runs_by_size(project, agent)]
+    shown = cap(found, _RUNS, noun="runs", rest="Use `token-budget timeline NAME --format html` for another.")
+    agents = [_agent(project, setup) for setup in setups] or ["<p>No agent was detected in this project.</p>"]
+    runs = [_run(steps_of(project, one, agent, None)) for one in shown.items] or [
+        "<p>No command here leads to another.</p>"
+    ]
+    name = escape(project.root.name)
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>Token Budget: {name}</title>
+<style>{style}</style>
+</head>
+<body>
+<h1>Where the tokens go in {name}</h1>
+<p class="quiet">Counted in o200k. Not counted: {escape(NOT_COUNTED)}.</p>
+<h2>On every turn</h2>
+{"".join(agents)}
+<h2>Along each run</h2>
+<p class="legend"><span class="always-on">always on</span> <span class="body">command body</span>
+<span class="read">file read</span> <span class="repeat">repeat</span>
+<span class="uncounted">not in the total</span></p>
+{"".join(runs)}
+{f"<p>{escape(shown.hint)}</p>" if shown.hint else ""}
+<script>{script}</script>
+</body>
+</html>
+"""
+
+
+def _link(text: str, path: str, line: int = 1) -> str:
+    if not path or is_outside(path):
+        return escape(text)
+    return (
+        f'<a href="./{quote(path)}" data-path="{escape(path)}" data-line="{line}"'
+        f' title="{escape(path)}:{line}">{escape(text)}</a>'
+    )
+
+
+def _bar(kind: str, start: int, length: int, scale: int) -> str:
+    left, width = 100 * start / scale, max(100 * length / scale, 0.3)
+    return (
+        f'<td class="bar"><svg aria-hidden="true"><rect class="{kind}" x="{left:.2f}%" width="{width:.2f}%"'
+        ' height="100%" rx="2"/></svg></td>'
+    )
+
+
+def _agent(project: Project, setup: Setup) -> str:
+    answer = context(project, [setup], None, "standard", None)
+    total, items = answer["agents"][0], answer["items"]
+    files, listed = ([item for item in items if (item["kind"] == "listing") == which] for which in (False, True))
+    scale = max(total["listing"], *(item["tokens"] for item in files), 1)
+
+    def row(label: str, note: str, kind: str, tokens: int) -> str:
+        return (
+            f"<tr><th>{label} <span"
+            f' class="quiet">{escape(note)}</span></th>{_bar(kind, 0, tokens, scale)}<td>{tokens:,}</td></tr>'
+        )
+
+    rows = [
+        row(
+            _link(item["path"], item["path"]),
+            f"imported by {item['from']}" if item["from"] else item["kind"],
+            "always-on",
+            item["tokens"],
+        )
+        for item in files
+    ]
+    details = ""
+    if listed:
+        rows.append(row("Listing", "names and descriptions", "always-on", total["listing"]))
+        entries = "".join(row(_link(item["name"], item["path"]), "", "always-on", item["tokens"]) for item in listed)
+        details = (
+            "<details><summary>The listing’s"
+            f" {counted(len(listed), 'item')}</summary><table>{entries}</table></details>"
+        )
+    figure = f"{'≥' if total['at_least'] else ''}{counted(total['tokens'], 'token')}"
+    figure += f" · {NativeCount(**total['native'])}" if total["native"] else ""
+    table = f"<table>{''.join(rows)}</table>" if rows else "<p>It loads nothing from this project.</p>"
+    return (
+        f'<section class="agent"><h3>{escape(total["name"])}'
+        f" <span>{escape(figure)}</span></h3>{table}{details}</section>\n"
+    )
+
+
+def _run(answer: Answer) -> str:
+    run = answer["run"]
+    figure = (
+        f"{counted(run['peak'], 'token')} in its fullest context"
+        if run["contexts"] > 1
+        else counted(run["peak"], "token")
+    )
+    figure += f" · {run['repeated']:,} repeated" if run["repeated"] else ""
+    note = f"<p>{escape(answer['note'])}</p>" if answer["note"] else ""
+    head = '<tr class="quiet"><th>Step</th><td></td><td>Tokens</td><td>Total</td></tr>'
+    table = f"<table>{head}{''.join(_steps(answer['items'], run['contexts'] > 1))}</table>"
+    return (
+        f'<section class="run"><h3>{_link(run["name"], run["path"])}'
+        f" <span>{figure}</span></h3>{table}{note}</section>\n"
+    )
+
+
+def _steps(items: list[Answer], several: bool) -> Iterator[str]:
+    scale = max(1, *(item["running_total"] - item["tokens"] + item["size"] for item in items))
+    for number, steps in groupby(items, key=lambda item: item["context"]):
+        if several:
+            yield f'<tr class="boundary"><th colspan="4">Context {number}</th></tr>'
+        for item in steps:
+            kind = "repeat" if item["repeat"] else item["kind"] if item["tokens"] or not item["size"] else "uncounted"
+            place = item["from"] if item["kind"] == "read" else {"path": item["path"], "line": 1}
+            tag = f' <span class="tag {kind}">{_STATUS[item["status"]]}</span>' if item["status"] else ""
+            label = "\u2003" * min(item["depth"], 6) + _link(item["name"], **place) + tag
+            bar = _bar(kind, item["running_total"] - item["tokens"], item["size"], scale)
+            size = f"{item['size']:,}" if kind != "uncounted" else f"({item['size']:,})"
+            yield f"<tr><th>{label}</th>{bar}<td>{size}</td><td>{item['running_total']:,}</td></tr>"

@@ -1,0 +1,132 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from editors.programs import REPOSITORY, program
+from sandbox import BEGIN
+
+SKILL = ".claude/skills/release/SKILL.md"
+PRELUDE = """
+vim.opt.runtimepath:append(vim.env.PLUGIN)
+vim.cmd('runtime plugin/token_budget.lua')
+local said = {}
+vim.notify = function(message) table.insert(said, message) end
+local function wait(what, condition) assert(vim.wait(60000, condition, 20), 'waited in vain for ' .. what) end
+local function line_says(text)
+  wait(text, function() return require('token_budget').statusline():find(text) ~= nil end)
+end
+local function request(method, params)
+  return vim.lsp.get_clients({ bufnr = 0 })[1]:request_sync(method, params, 60000).result
+end
+local function act(title)
+  vim.lsp.buf.code_action({ apply = true, filter = function(action) return vim.startswith(action.title, title) end })
+end
+local function buffer() return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), '\\n') end
+vim.lsp.enable('token_budget')
+"""
+
+
+@pytest.fixture
+def neovim(box, tmp_path):
+    nvim = program("nvim")
+
+    def run(script, path=Path(sys.executable).parent):
+        (tmp_path / "test.lua").write_text(PRELUDE + dedent(script) + "vim.cmd('qall!')", "utf-8")
+        environment = {"PATH": str(path), "HOME": str(tmp_path), "PLUGIN": str(REPOSITORY / "client-neovim")}
+        command = [nvim, "--clean", "--headless", "-l", tmp_path / "test.lua"]
+        done = subprocess.run(command, cwd=box.root, env=environment, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+
+    return run
+
+
+def test_the_warning_the_hover_and_the_guard(neovim, box):
+    neovim("""
+        vim.cmd('edit .claude/commands/work.md')
+        wait('the warning', function() return #vim.diagnostic.get(0) == 1 end)
+        local found = vim.diagnostic.get(0)[1]
+        assert(found.code == 'duplicate-constitution' and found.lnum == 6)
+        vim.api.nvim_win_set_cursor(0, { 7, 8 })
+        local hover = request('textDocument/hover', vim.lsp.util.make_position_params(0, 'utf-8'))
+        assert(hover.contents.value:find('222 tokens'), hover.contents.value)
+        act('Guard')
+        wait('the fix', function() return #vim.diagnostic.get(0) == 0 end)
+        vim.cmd('write')
+    """)
+    assert "already in context" in box.read(".claude/commands/work.md")
+
+
+def test_the_toggle_saves_the_file_unless_it_holds_unsaved_work(neovim, box):
+    before = box.read("CLAUDE.md")
+    neovim("""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off · 104 tokens$')
+        act('Enable concise mode')
+        line_says('^concise on · %d+ tokens$')
+        vim.api.nvim_buf_set_lines(0, 0, 0, false, { 'Unsaved' })
+        vim.cmd('TokenBudget toggle')
+        line_says('^concise off %(unsaved%)')
+    """)
+    assert BEGIN in box.read("CLAUDE.md")
+    neovim("""
+        vim.cmd('TokenBudget status')
+        assert(said[1]:find('Concise mode: on\\nMemory file: CLAUDE.md\\nLast toggled'), said[1])
+        vim.cmd('TokenBudget off')
+        line_says('^concise off')
+    """)
+    assert box.read("CLAUDE.md") == before
+
+
+def test_quitting_without_saving_after_an_extract_loses_no_text(neovim, box):
+    before = box.read(SKILL)
+    neovim(f"""
+        vim.cmd('edit {SKILL}')
+        wait('the warning', function() return #vim.diagnostic.get(0) == 1 end)
+        vim.fn.search('## Rollback')
+        act('Extract')
+        wait('the edit', function() return buffer():find('references/rollback.md') ~= nil end)
+    """)
+    assert box.read(SKILL) == before
+    assert box.read(".claude/skills/release/references/rollback.md") in before
+
+
+def test_context_timeline_health_and_one_server(neovim, box):
+    box.write({"api/AGENTS.md": "A", ".cursor/rules/a.mdc": "B", ".clinerules": "C"})
+    neovim("""
+        for _, path in ipairs({ 'api/AGENTS.md', '.cursor/rules/a.mdc', '.clinerules' }) do
+          vim.cmd.edit(path)
+          wait(path, function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)
+        end
+        assert(#vim.lsp.get_clients() == 1)
+        vim.cmd('TokenBudget context claude')
+        assert(buffer():find('75  memory   CLAUDE.md'), buffer())
+        vim.cmd('TokenBudget timeline plan')
+        assert(buffer():find('constitution.md.*repeat'), buffer())
+        vim.cmd('checkhealth token_budget')
+        wait('the report', function() return buffer():find('OK token%-budget %d.*Running for') ~= nil end)
+    """)
+
+
+def test_a_crashed_server_gives_one_message_and_restarts(neovim):
+    neovim("""
+        vim.cmd('edit CLAUDE.md')
+        line_says('concise off')
+        vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 'sigkill')
+        line_says('^$')
+        vim.wait(200)
+        assert(#said == 1 and said[1]:find(':TokenBudget restart'), vim.inspect(said))
+        vim.cmd('TokenBudget restart')
+        line_says('concise off')
+    """)
+
+
+def test_a_missing_server_gives_one_message(neovim):
+    script = """
+        vim.cmd('edit CLAUDE.md | edit constitution.md')
+        assert(#said == 1 and said[1]:find('token%-budget was not found'), vim.inspect(said))
+    """
+    neovim(script, path=os.devnull)

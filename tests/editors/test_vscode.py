@@ -1,0 +1,163 @@
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from editors.programs import package
+from editors.workbench import Workbench, code_server, eventually
+from sandbox import BEGIN
+
+SKILL, ROLLBACK = ".claude/skills/release/SKILL.md", ".claude/skills/release/references/rollback.md"
+INSTALLED = Path(sys.executable).parent
+
+
+@pytest.fixture
+def start(box, page, tmp_path, save_picture):
+    """Opens the project. PATH has neither Python nor token-budget, unless a test adds them."""
+    (tools := tmp_path / "tools").mkdir()
+    for name in ("bash", "sh", "env", "dirname", "readlink", "realpath", "uname"):
+        (tools / name).symlink_to(shutil.which(name))
+    with ExitStack() as stack:
+
+        def start(*path, frozen=False, opens=f"folder={box.root}", **options):
+            url = stack.enter_context(code_server(tmp_path / "code", package(frozen), [*path, tools], **options))
+            return Workbench(page, f"{url}/?{opens}")
+
+        yield start
+        save_picture()
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+@pytest.mark.parametrize("server", ["on PATH", "frozen", pytest.param("installed", marks=pytest.mark.network)])
+def test_a_new_users_first_minutes(box, page, start, tmp_path, server):
+    memory, skill = box.read("CLAUDE.md"), box.read(SKILL)
+    if server == "installed":
+        script(tmp_path / "tools/python3", f'exec "{sys.executable}" "$@"')
+    code = start(*[INSTALLED] * (server == "on PATH"), frozen=server == "frozen")
+    expect(code.status).to_contain_text("Concise off · 104 tokens/turn", timeout=300_000)
+    started = next(tmp_path.glob("code/data/logs/**/Token Budget.log")).read_text().rpartition("Starting")[2]
+    assert {"on PATH": str(INSTALLED), "frozen": "/bundled/", "installed": "/globalStorage/"}[server] in started
+
+    code.open(".claude/commands/work.md")
+    expect(code.hover(page.locator(".squiggly-warning").first, "Read on demand")).to_contain_text("wastes 222 tokens")
+
+    code.open(SKILL)
+    expect(code.hover(code.word("Rollback"), "of the body")).to_contain_text("138 tokens")
+    code.act(code.word("Rollback"), "Extract “Rollback")
+    code.word("references/rollback").wait_for()
+    assert box.read(SKILL) == skill
+    assert "Do not deploy again" in box.read(ROLLBACK)
+
+    code.status.click()
+    expect(code.status).to_contain_text("Concise on ·")
+    assert BEGIN in box.read("CLAUDE.md")
+    code.open("CLAUDE.md")
+    code.word("BEGIN").wait_for()
+    code.status.click()
+    expect(code.status).to_contain_text("Concise off ·")
+    assert box.read("CLAUDE.md") == memory
+    expect(code.toasts).to_have_count(0)
+
+
+def test_the_status_bar_warns_and_follows_the_disk(box, page, start):
+    memory, code = box.read("CLAUDE.md"), start(INSTALLED)
+    box.write({"CLAUDE.md": f"{BEGIN}\n"})
+    expect(code.status).to_contain_text("(damaged)")
+    code.status.click()
+    expect(code.toasts).to_contain_text("CLAUDE.md:1: a begin marker with no end marker")
+    box.write({"CLAUDE.md": memory, "GEMINI.md": "Mine\n"}).ok("concise", "on")
+    expect(code.status).to_contain_text("Concise on (unreachable)")
+    page.keyboard.press("Escape")
+    tooltip = code.hover(code.status, "Memory file: CLAUDE.md")
+    expect(tooltip).to_contain_text(re.compile(r"Last toggled: .*Claude Code: \d+ tokens.*Gemini CLI: 2 tokens", re.S))
+
+    code.open("CLAUDE.md")
+    code.word("Lighthouse").click()
+    page.keyboard.type("Draft")
+    code.command("Disable Concise Mode")
+    expect(code.status).to_contain_text("Concise off (unsaved)")
+    assert BEGIN in box.read("CLAUDE.md")
+
+
+def test_the_item_follows_the_active_folder_and_hides_without_instructions(box, start, tmp_path):
+    box.write({"../other/AGENTS.md": "Be exact.\n", "../empty/notes.txt": "Nothing"})
+    folders = [{"path": name} for name in (box.root.name, "other", "empty")]
+    (tmp_path / "all.code-workspace").write_text(json.dumps({"folders": folders}))
+    code = start(INSTALLED, opens=f"workspace={tmp_path / 'all.code-workspace'}")
+    expect(code.status).to_contain_text("104 tokens")
+    code.open("AGENTS.md")
+    expect(code.status).to_contain_text("· 3 tokens")
+    code.open("notes.txt")
+    expect(code.status).to_be_hidden()
+
+
+def test_slim_shows_a_diff_first_and_settings_are_live(box, page, start):
+    code = start(INSTALLED)
+    code.open(SKILL)
+    page.locator(".squiggly-warning").first.wait_for(state="attached")
+    box.write({".vscode/settings.json": '{"tokenBudget.limits.body_words": 500}'})
+    expect(page.locator(".squiggly-warning")).to_have_count(0)
+    box.write({".vscode/settings.json": "{}"})
+    page.locator(".squiggly-warning").first.wait_for(state="attached")
+
+    code.command("Slim This File")
+    expect(page.locator(".monaco-diff-editor")).to_contain_text("references/rollback.md")
+    expect(code.toasts).to_contain_text("233 → 136 words")
+    assert ROLLBACK not in box.snapshot()
+    code.toasts.get_by_role("button", name="Apply").click()
+    expect(page.locator(".tab.dirty")).to_contain_text("SKILL.md")
+    assert "Do not deploy again" in box.read(ROLLBACK)
+
+
+def test_a_click_in_the_report_opens_the_place(page, start):
+    code = start(INSTALLED)
+    expect(code.status).to_be_visible()
+    code.command("Show Report")
+    report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    report.locator("tr", has_text="repeat").get_by_role("link").first.click()
+    expect(page.locator(".tab.active")).to_have_text([re.compile("Token Budget"), re.compile(r"work\.md")])
+    expect(page.locator(".statusbar")).to_contain_text("Ln 7, Col 1")
+    code.status.click()
+    expect(report.locator("section.agent")).to_contain_text("225 tokens")
+
+
+def test_a_crashed_server_gives_one_message_and_restarts(start, tmp_path):
+    program = script(tmp_path / "server", f'echo $$ > "{tmp_path}/pid"; exec "{INSTALLED}/token-budget" "$@"')
+    code = start(settings={"tokenBudget.path": program})
+    expect(code.status).to_contain_text("Concise off")
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    expect(code.toasts).to_have_text([re.compile("The server has stopped")])
+    code.toasts.get_by_role("button", name="Restart").click()
+    expect(code.status).to_contain_text("Concise off")
+
+
+@pytest.mark.parametrize(("path", "advice"), [("", "Python 3.11 or later"), ("/bin/false", "The server")])
+def test_a_server_that_cannot_start_gives_one_message(page, start, path, advice):
+    code = start(settings={"tokenBudget.path": path})
+    expect(code.status).to_have_text(" Token Budget")
+    page.wait_for_timeout(2000)  # for any second message
+    expect(code.toasts).to_have_text([re.compile(advice)])
+
+
+def test_an_untrusted_workspace_chooses_no_program(box, page, start):
+    program = script(box.root / "token-budget", f'echo > "{box.root}/ran"; exec "{INSTALLED}/token-budget" "$@"')
+    box.write({".vscode/settings.json": json.dumps({"tokenBudget.path": program})})
+    code = start(box.root, INSTALLED, trusted=False)
+    page.get_by_role("button", name="No, I don't trust").click()
+    expect(code.status).to_contain_text("Concise off")
+    assert "ran" not in box.snapshot()
+    page.locator(".statusbar").get_by_text("Restricted Mode").click()
+    page.get_by_role("button", name="Trust", exact=True).click()
+    eventually(lambda: "ran" in box.snapshot())

@@ -1,0 +1,134 @@
+"""Real VS Code: code-server on loopback, driven in a browser."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+from playwright.sync_api import Error, expect
+
+from editors.programs import program
+
+SETTINGS = {
+    "files.autoSave": "off",  # the web build would save by itself, and hide unsaved edits
+    "telemetry.telemetryLevel": "off",
+    "update.mode": "none",
+    "extensions.autoUpdate": False,
+    "extensions.autoCheckUpdates": False,
+    "workbench.enableExperiments": False,
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "git.enabled": False,
+}
+
+expect.set_options(timeout=60_000)
+
+
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    raise TimeoutError
+
+
+@contextmanager
+def code_server(home, vsix, path, *, settings=None, trusted=True):
+    """Yields its address. `path` has the folders that come on PATH after code-server's own, which has its Node.js."""
+    launcher = program("code-server")
+    (home / "data/User").mkdir(parents=True)
+    (home / "data/User/settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+    environment = {
+        **os.environ,
+        "PATH": os.pathsep.join(map(str, [launcher.parent, *path])),
+        "EXTENSIONS_GALLERY": "{}",
+    }
+    environment["VSCODE_CLI"] = "1"  # or it would take PATH from a login shell
+    environment |= {f"XDG_{kind}_HOME": str(home / kind) for kind in ("DATA", "STATE")}
+    command = [launcher, "--config", home / "config.yaml", "--user-data-dir", home / "data"]
+    command += ["--extensions-dir", home / "extensions"]
+    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command += ["--bind-addr", f"127.0.0.1:{port}", "--auth", "none", "--disable-telemetry", "--disable-update-check"]
+    command += ["--disable-proxy", *(["--disable-workspace-trust"] if trusted else [])]
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(
+        command, env=environment, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            eventually(listens)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+class Workbench:
+    def __init__(self, page, url):
+        self.page = page
+        self.status = page.locator('[id="token-budget.token-budget.status"]')
+        self.toasts = page.locator(".notification-toast")
+        page.goto(url)
+        page.locator(".explorer-folders-view .monaco-list-row").first.wait_for()
+
+    def retry(self, gesture):
+        """On a busy machine a hover or a menu may close by itself."""
+        for _ in range(8):
+            with suppress(Error):
+                return gesture()
+            self.page.keyboard.press("Escape")
+        return gesture()
+
+    def pick(self, typed, row):
+        def gesture():
+            self.page.keyboard.press("F1")
+            self.page.locator(".quick-input-box input").fill(typed, timeout=6000)
+            self.page.locator(".quick-input-list .monaco-list-row", has_text=row).first.click(timeout=6000)
+
+        self.retry(gesture)
+
+    def command(self, title):
+        self.pick(f">Token Budget: {title}", title)
+
+    def open(self, path):
+        name = path.rpartition("/")[2]
+        self.pick(path, name)
+        expect(self.page.locator(".tab.active").first).to_contain_text(name)
+
+    def word(self, text):
+        return self.page.locator(".view-line span > span", has_text=re.compile(text.replace(" ", r"\s"))).first
+
+    def hover(self, target, text):
+        hover = self.page.locator(".monaco-hover:visible", has_text=text)
+
+        def gesture():
+            self.page.mouse.move(700, 600)
+            target.hover(timeout=6000, force=True)
+            hover.wait_for(timeout=6000)
+
+        self.retry(gesture)
+        return hover
+
+    def act(self, target, title):
+        rows = self.page.locator(".action-widget .monaco-list-row")
+
+        def gesture():
+            target.click(timeout=6000)
+            self.page.keyboard.press("Control+.")
+            rows.filter(has_text=title).wait_for(timeout=6000)
+
+        self.retry(gesture)
+        for _ in range(rows.count()):
+            if title not in rows.and_(self.page.locator(".focused")).inner_text():
+                self.page.keyboard.press("ArrowDown")
+        self.page.keyboard.press("Enter")
