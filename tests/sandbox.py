@@ -13,9 +13,10 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from token_budget.cli.main import main
+from token_budget.context.files import instruction_files
 from token_budget.document.text import Place
 from token_budget.queries.actions import offers
-from token_budget.rules.engine import all_findings, fixes_for
+from token_budget.rules.engine import findings_in, fixes_for
 from token_budget.workspace.change import apply
 from token_budget.workspace.project import Project
 
@@ -30,6 +31,10 @@ _MARK = re.compile(r"«([a-z-]+)\|([^»]*)»")
 def words(count, stem="word"):
     """Filler in which no two words are alike."""
     return " ".join(f"{stem}{number}" for number in range(count))
+
+
+def all_findings(project):
+    return [found for path in instruction_files(project) for found in findings_in(project, path)]
 
 
 class Outcome(NamedTuple):
@@ -109,7 +114,7 @@ class Sandbox:
     def fix(self, rule, title=""):
         """Apply one fix of a rule's first finding, which must then be gone and cause no other."""
         project = Project(self.root)
-        before = list(all_findings(project))
+        before = all_findings(project)
         finding = next(found for found in before if found.rule == rule)
         action = next(action for action in fixes_for(project, finding) if title in action.title)
         apply(self.root, action.make())

@@ -30,7 +30,7 @@ async def test_hover(editor, document):
 
 async def test_inlay_hints_and_the_code_lens(editor, document):
     hints = await editor.client.text_document_inlay_hint_async(types.InlayHintParams(document, span(4, 0, 20, 0)))
-    assert [(hint.position.line, hint.label) for hint in hints] == [(5, f"{o200k.count(STEPS)} tokens")]
+    assert [(hint.position.line, hint.label) for hint in hints] == [(5, f"· {o200k.count(STEPS)} tokens")]
     cost, toggle = await editor.client.text_document_code_lens_async(types.CodeLensParams(document))
     assert "on invocation" in cost.command.title
     assert toggle.command.title == "Disable concise mode"

@@ -1,3 +1,5 @@
+import pytest
+
 from token_budget.tokens import o200k
 
 
@@ -56,6 +58,21 @@ def test_a_timeline_marks_repeats_and_new_contexts(box):
         own = [item for item in items if item["context"] == context]
         assert own[-1]["running_total"] == sum(item["tokens"] for item in own)
     assert [run["name"] for run in box.json("timeline")["items"]] == ["go"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Write tests only (use /review to have them checked).",
+        "Use /review for a second opinion.",
+        'Say: "All done. Run /review now."',
+        "Run these:\n\n```\n/review    # Check the diff\n```",
+        "## Examples\n\n1. Run /review",
+    ],
+)
+def test_advice_about_a_command_is_no_step(box, text):
+    box.write({".claude/commands/go.md": text, ".claude/commands/review.md": "Review."})
+    assert box.json("timeline", "go")["run"]["commands"] == 1
 
 
 def test_show_takes_any_file_and_drills_down(box):

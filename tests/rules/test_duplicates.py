@@ -116,6 +116,19 @@ def test_another_standing_file_but_no_artifact(box):
     """)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Load only what the request needs:\n\n- **check**: load `gate.md`\n- **plan**: load `gate.md`, then plan",
+        "### For a quick set-up:\nRead `gate.md`.\n\n### For a full set-up:\nRead `gate.md`.",
+        "1. **Validate** (when asked). Load `gate.md`.\n\n## Audit\n\nLoad `gate.md`.",
+        "Need a check? Read `gate.md`.\n\n## Audit\n\nRead `gate.md`.",
+    ],
+)
+def test_reads_in_different_branches(box, text):
+    box.check({"gate.md": "Check it.", ".claude/commands/work.md": text})
+
+
 def test_guard_takes_one_file_of_a_line_and_the_chains_first_read(box):
     box.write("""
         === other.md
@@ -171,8 +184,9 @@ def test_repeated_text_in_one_run_is_one_finding_and_can_be_shared(box):
     assert sum(passage.encode() in data for data in box.snapshot().values() if data) == 1
 
 
-def test_nearly_the_same_passage_counts(box):
-    box.check({"AGENTS.md": f"{words(80)}\n\n## Again\n\n«repeated-text|{words(80).replace('word40', 'other')}»\n"})
+@pytest.mark.parametrize("changed", ["word0", "word40", "word79"])
+def test_nearly_the_same_passage_counts(box, changed):
+    box.check({"AGENTS.md": f"{words(80)}\n\n## Again\n\n«repeated-text|{words(80).replace(changed, 'other')}»\n"})
 
 
 def test_short_passages_and_separate_contexts_are_no_repeat(box):

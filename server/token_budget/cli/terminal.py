@@ -60,10 +60,11 @@ def warn(text: str) -> None:
     print(safe(text), file=sys.stderr)
 
 
-def print_json(value: object) -> int:
+def print_json(value: object, *, for_people: bool = False) -> int:
+    """Indented only for people: that takes many times as long, and costs an agent tokens."""
     import json
 
-    print(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2 if for_people or sys.stdout.isatty() else None))
     return 0
 
 

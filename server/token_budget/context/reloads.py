@@ -216,7 +216,9 @@ class _Flow:
 
     def _note(self, path: str, index: int, step: Step, origin: Origin) -> None:
         # Two reads under different conditions in one file may well be alternatives.
-        alternatives = origin.path == path and origin.condition and step.condition not in ("", origin.condition)
+        # For a file other than the constitution, the first is often just an overview that the second spells out.
+        alternatives = origin.path == path and step.condition not in ("", origin.condition)
+        alternatives = alternatives and (bool(origin.condition) or step.target not in self._constitutions)
         if step.guarded or step.deliberate or alternatives or (origin.path, origin.step) == (path, index):
             return
         if step.inlined or step.target not in self._constitutions or not self._has_guard_line(path):

@@ -10,7 +10,7 @@ from token_budget.context.memory import loaded_paths
 from token_budget.context.runs import Run, runs, trace
 from token_budget.context.steps import is_standing
 from token_budget.document.document import Document
-from token_budget.document.passages import SIMILAR, are_similar, sentence_starts
+from token_budget.document.passages import SIMILAR, are_similar, landmarks
 from token_budget.document.text import Place, Span, occurrences
 from token_budget.workspace.discovery import INVOKED, roles_by_path
 from token_budget.workspace.memo import firewall, query
@@ -54,7 +54,7 @@ class _Paragraphs:
     def __init__(self, document: Document, texts: set[str]) -> None:
         self.body = body = document.body
         if len(texts) > _MOST_SEARCHES:
-            chosen = [n for n, one in enumerate(document.segments) if not texts.isdisjoint(one.openings)]
+            chosen = [n for n, one in enumerate(document.segments) if not texts.isdisjoint(one.landmarks)]
         else:
             chosen = sorted({document.segment_index(at) for text in texts for at in occurrences(body, text)})
         self.spans: dict[int, Span] = {}
@@ -73,18 +73,18 @@ class _Paragraphs:
         return self.body[slice(*self.spans[number])]
 
 
-class _Openings(NamedTuple):
+class _Landmarks(NamedTuple):
     all: set[str]
     repeated: set[str]
 
 
 @query
-def _openings(project: Project, path: str) -> _Openings:
+def _landmarks(project: Project, path: str) -> _Landmarks:
     document = project.document(path)
-    found = sentence_starts(document.body) if document else []
+    found = landmarks(document.body) if document else []
     distinct = set(found)
     repeated = {text for text, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
-    return _Openings(distinct, repeated)
+    return _Landmarks(distinct, repeated)
 
 
 @query
@@ -94,8 +94,8 @@ def place_of(project: Project, passage: Passage) -> Place:
 
 @query
 def _shared(project: Project, path: str, earlier: str) -> set[str]:
-    ours = _openings(project, path)
-    return ours.repeated if path == earlier else ours.all & _openings(project, earlier).all
+    ours = _landmarks(project, path)
+    return ours.repeated if path == earlier else ours.all & _landmarks(project, earlier).all
 
 
 @firewall

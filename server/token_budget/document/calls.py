@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from token_budget.document.cues import cues_for
 from token_budget.document.prose import ITEM, Prose, Sentence, without_parentheses
 from token_budget.document.text import Span
 
@@ -19,6 +20,9 @@ _QUOTED = re.compile(
 _FILLER = re.compile(r"[Ss]kill(?:: ?|\()[\"'`]?$|[/$]$")
 _PREVIOUS_CALL = re.compile(r"[/$:][a-z][\w.:-]*")
 _WORD = re.compile(r"[^\W\d_]+")
+_USAGE = re.compile(r" +\[-| {2,}# ")
+_AFTER_WORD = re.compile(r"[a-z]{2} [*`]*[/$]?$")
+_PARAGRAPH = 400
 _LONGEST_GAP = 5
 
 
@@ -34,6 +38,14 @@ def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
     """What is spelled like a command's name, and is one."""
     found = [match for pattern in (*_SIGILS, _SKILL_TOOL, _QUOTED) for match in pattern.finditer(text)]
     return sorted({Span(*match.span(1)) for match in found if is_command(match[1])})
+
+
+def plain_mention(text: str, span: Span) -> Call | None:
+    """A quick verdict on most names: one that follows a word, with no order to run anything in its paragraph."""
+    before = text[max(text.rfind("\n\n", 0, span.start), span.start - _PARAGRAPH, 0) : span.start]
+    if not _AFTER_WORD.search(before[-8:]) or cues_for(text).invoke.search(before):
+        return None
+    return Call(span, text[span.start : span.end])
 
 
 def classify(prose: Prose, span: Span) -> Call:
@@ -52,11 +64,25 @@ def classify(prose: Prose, span: Span) -> Call:
         prose.condition(sentence)
         or cues.suggestion.search(sentence.before)
         or cues.reported.search(sentence.before)
-        or sentence.before.count('"') % 2 > bool(_FILLER.search(sentence.before) and sentence.before.endswith('"'))
+        or _is_aside(prose, sentence, is_numbered=bool(item and item["number"]))
         or any(_beside_an_alternative(prose, sentence))
         or (item and not item["number"] and not any(cues.sequence.search(lead) and not handoff for lead in leads[:1]))
     )
     return Call(span, name, "choice" if optional else "step", handoff, prose.delegation(span, sentence))
+
+
+def _is_aside(prose: Prose, sentence: Sentence, *, is_numbered: bool) -> bool:
+    """Quoted, in parentheses, part of an example or a usage list, or advice such as "use /x for y"."""
+    before, cues = sentence.earlier + _FILLER.sub("", sentence.before), prose.cues
+    quoted = before.count('"') % 2 and not cues.subagent.search(before)
+    bracketed = before.count("(") > before.count(")") and cues.invoke.search(before.rpartition("(")[2])
+    if quoted or bracketed or _USAGE.match(sentence.after):
+        return True
+    if any(cues.example.search(lead[:80]) for lead in prose.lead_texts(sentence.first_line) if lead.startswith("#")):
+        return True
+    return not is_numbered and bool(
+        cues.advice.search(sentence.before) and cues.purpose.match(sentence.after.lstrip("`* "))
+    )
 
 
 def _beside_an_alternative(prose: Prose, sentence: Sentence) -> Iterator[bool]:

@@ -5,9 +5,10 @@ Structure is reported in offsets into `body`; `place` and `replace` turn those i
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
@@ -17,8 +18,9 @@ from token_budget.document.encoding import Encoding, dominant_newline, normalise
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.document.lazy import lazy
-from token_budget.document.outline import Heading, Outline, scan
+from token_budget.document.outline import Fence, Heading, Outline, scan
 from token_budget.document.paths import find_paths
+from token_budget.document.prose import Prose
 from token_budget.document.reads import Access
 from token_budget.document.segment import Segment
 from token_budget.document.text import Edit, Lines, Place, Span, count_words, line_around
@@ -27,6 +29,8 @@ from token_budget.errors import Unreadable
 from token_budget.tokens import o200k
 
 SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
+
+_Located = TypeVar("_Located", Span, Fence)
 
 _BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")
 _DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")
@@ -67,6 +71,7 @@ class Document:
         self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
         self._known: dict[str, Segment] = previous._known if previous else {}
         self._last_position = (0, 0)
+        self._last_prose: tuple[int, Prose] | None = None
 
     # Sizes
 
@@ -143,7 +148,7 @@ class Document:
         return min(bisect_right(self.starts, offset), len(self.segments)) - 1
 
     @lazy
-    def sections(self) -> list[Section]:
+    def section_ends(self) -> list[int]:
         headings = self.outline.headings
         ends = [len(self.body)] * len(headings)
         opened: list[int] = []
@@ -151,7 +156,12 @@ class Document:
             while opened and headings[opened[-1]].level >= heading.level:
                 ends[opened.pop()] = heading.start
             opened.append(index)
-        return [Section(heading, Span(heading.start, end)) for heading, end in zip(headings, ends, strict=True)]
+        return ends
+
+    @lazy
+    def sections(self) -> list[Section]:
+        pairs = zip(self.outline.headings, self.section_ends, strict=True)
+        return [Section(heading, Span(heading.start, end)) for heading, end in pairs]
 
     def section_at(self, offset: int) -> Section | None:
         """The innermost section."""
@@ -187,9 +197,10 @@ class Document:
         found = []
         for index in sorted(by_segment.keys() | naming):
             segment, start = self.segments[index], self.starts[index]
-            own = segment.accesses(by_segment.get(index, []))
+            prose = partial(self._prose, index)
+            own = segment.accesses(by_segment.get(index, []), prose)
             if index in naming and not any("constitution" in access.target.lower() for access in own):
-                own = sorted([*own, *segment.reads_by_name], key=lambda access: access.span)
+                own = sorted([*own, *segment.reads_by_name(prose)], key=lambda access: access.span)
             found += [
                 one._replace(span=one.span.shifted(start), delegation=self._delegation(one, start)) for one in own
             ]
@@ -204,10 +215,24 @@ class Document:
         found = []
         for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
             start = self.starts[index]
-            for call in self.segments[index].calls(spans):
+            for call in self.segments[index].calls(spans, partial(self._prose, index)):
                 delegation = self._delegation(call, start) if call.mode else None
                 found.append(Call(call.span.shifted(start), call.name, call.mode, call.handoff, delegation))
         return found
+
+    def _prose(self, index: int) -> Prose:
+        if self._last_prose is None or self._last_prose[0] != index:
+            start, end = self.starts[index : index + 2]
+
+            def inside(items: Sequence[_Located]) -> Sequence[_Located]:
+                return items[bisect_left(items, (start,)) : bisect_left(items, (end,))]
+
+            paths, comments = (
+                [one.shifted(-start) for one in inside(spans)] for spans in (self.paths, self.outline.comments)
+            )
+            fences = [Fence(one.start - start, one.end - start, *one[2:]) for one in inside(self.outline.fences)]
+            self._last_prose = index, Prose(self.segments[index].text, paths, fences, comments)
+        return self._last_prose[1]
 
     def _by_segment(self, spans: list[Span]) -> dict[int, list[Span]]:
         """Spans under their segment's number, counted from its start."""

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from token_budget.errors import Unreadable
@@ -32,6 +33,9 @@ class Encoding(NamedTuple):
 
 def decode(data: bytes) -> tuple[str, Encoding]:
     """The text without its BOM, and the encoding that gives `data` back."""
+    if b"\0" not in data and not data.startswith(codecs.BOM_UTF8):
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8"), Encoding()
     encoding = _detect(data)
     try:
         text = data[len(encoding.bom) :].decode(encoding.codec, encoding.errors)
@@ -43,6 +47,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
 
 
 def _detect(data: bytes) -> Encoding:
+    """For what is not plain UTF-8."""
     for bom, codec in _BOMS:
         if data.startswith(bom):
             return Encoding(codec, bom)
@@ -51,15 +56,11 @@ def _detect(data: bytes) -> Encoding:
         if len(data) % 2 or max(even, odd) < len(data) / 8 or min(even, odd) > max(even, odd) / 4:
             raise Unreadable("it holds binary data")
         return Encoding("utf-16-le" if odd > even else "utf-16-be")
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        if len(_CONTROL.findall(data, 0, 4096)) > min(len(data), 4096) / 20:
-            raise Unreadable("it holds binary data") from None
-        text = data.decode("utf-8", "surrogateescape")
-        if len(_NOT_ASCII_NOR_ESCAPE.findall(text)) < len(_SURROGATE.findall(text)):
-            return Encoding("cp1252")
-    return Encoding()
+    if len(_CONTROL.findall(data, 0, 4096)) > min(len(data), 4096) / 20:
+        raise Unreadable("it holds binary data")
+    text = data.decode("utf-8", "surrogateescape")
+    mostly_invalid = len(_NOT_ASCII_NOR_ESCAPE.findall(text)) < len(_SURROGATE.findall(text))
+    return Encoding("cp1252") if mostly_invalid else Encoding()
 
 
 def normalise(raw: str) -> str:

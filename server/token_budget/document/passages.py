@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,8 +12,8 @@ from token_budget.document.text import Span
 SIMILAR = 0.7
 
 _BLANK = re.compile(r"\n(?:[ \t]*\n)+")
-# One pattern for each start, since a literal is far quicker to search for than a choice.
-_OPENINGS = [re.compile(rf"{start}[ \t]*+(.{{28}})") for start in (r"\n", r"\. ", "。")]
+# Each starts with a literal, which is far quicker to search for than a choice.
+_LANDMARKS = [re.compile(start + "(.{28})") for start in (r"\n[ \t]*+", r"\n.{172,}", r"\. ++", "。")]
 _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 
 
@@ -21,9 +22,10 @@ class Paragraph(NamedTuple):
     keys: tuple[int, ...]  # equal paragraphs share the first; nearly equal ones very likely share another
 
 
-def sentence_starts(text: str) -> list[str]:
-    """The opening of each line and sentence. Nearly equal passages share some, and they are quick to get."""
-    return [opening for pattern in _OPENINGS for opening in pattern.findall("\n" + text)]
+def landmarks(text: str) -> list[str]:
+    """How lines and sentences start, and long lines end. Nearly equal passages share some; they are quick to get."""
+    text = "\n" + text
+    return list(chain.from_iterable(pattern.findall(text) for pattern in _LANDMARKS))
 
 
 def find_paragraphs(text: str) -> list[Paragraph]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from token_budget.document.cues import Cues, cues_for
 from token_budget.document.lazy import lazy
-from token_budget.document.outline import Fence, Outline, scan
+from token_budget.document.outline import Fence
 from token_budget.document.text import Span, indent_of
 
 PATH = "\ue000"  # every character of a path is masked with this, so that no cue matches inside a file name
@@ -44,7 +44,7 @@ class Sentence(NamedTuple):
 class Prose:
     """One segment's text. Line numbers count from 0 within it."""
 
-    def __init__(self, text: str, masks: Sequence[Span]) -> None:
+    def __init__(self, text: str, masks: Sequence[Span], fences: Sequence[Fence], comments: Sequence[Span]) -> None:
         self.text = text
         self.cues: Cues = cues_for(text)
         parts, done = [], 0
@@ -55,8 +55,7 @@ class Prose:
         self.masked = "".join([*parts, text[done:]])
         self.lines = self.masked.split("\n")
         self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
-        outline = scan(text) if "```" in text or "~~~" in text or "<!--" in text else Outline([], [], [])
-        self._fences, self._comments = outline.fences, outline.comments
+        self._fences, self._comments = fences, comments
         self._leads: dict[int, list[int]] = {}
         self._lead_texts: dict[int, list[str]] = {}
 
@@ -172,14 +171,18 @@ class Prose:
         if row.startswith("|") and self.cues.read.search(row):
             return row[:_WINDOW]  # a table of cases
         skip = sentence.later if sentence.later.lstrip(" *").lower().startswith(("skip", "only")) else ""
-        for text in (sentence.before + sentence.after, skip, *self.lead_texts(sentence.first_line)):
+        if sentence.earlier.rstrip(" *").endswith("?"):  # "Need a plan? Read ..."
+            return sentence.earlier.strip()
+        aside = " ".join(_PARENTHESES.findall(sentence.earlier[:100]))  # "Validate (when asked). Read ..."
+        for text in (sentence.before + sentence.after, skip, aside, *self.lead_texts(sentence.first_line)):
             rest = self.cues.always_true.sub("", text)
             if self.cues.otherwise.search(rest) or (
                 self.cues.condition.search(rest) and not self.cues.guard.search(rest)
             ):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
-        return next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
+        choice = next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
+        return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
 
     def delegation(self, span: Span, sentence: Sentence) -> int | None:
         """The offset of the line that hands this step to a subagent, if one does."""

@@ -1,10 +1,11 @@
 """A body's text from one heading to the next: the unit of analysis that an edit elsewhere leaves alone."""
 
-from token_budget.document.calls import Call, classify
+from collections.abc import Callable
+
+from token_budget.document.calls import Call, classify, plain_mention
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.document.lazy import lazy
-from token_budget.document.passages import Paragraph, find_paragraphs, sentence_starts
-from token_budget.document.paths import find_paths
+from token_budget.document.passages import Paragraph, find_paragraphs, landmarks
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access, access_at, reads_by_name
 from token_budget.document.text import Span
@@ -13,6 +14,8 @@ from token_budget.tokens import o200k
 
 class Segment:
     """Offsets in its arguments and results count from the segment's start."""
+
+    _by_name: list[Access] | None = None
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -29,25 +32,21 @@ class Segment:
     def _calls(self) -> dict[Span, Call]:
         return {}
 
-    def _prose(self) -> Prose:
-        return Prose(self.text, list(find_paths(self.text)))
-
-    def accesses(self, paths: list[Span]) -> list[Access]:
+    def accesses(self, paths: list[Span], prose: Callable[[], Prose]) -> list[Access]:
         """What is done with each of these paths. One that is only mentioned is left out."""
-        if new := [span for span in paths if span not in self._accesses]:
-            prose = self._prose()
-            self._accesses.update((span, access_at(prose, span)) for span in new)
+        self._accesses.update({span: access_at(prose(), span) for span in paths if span not in self._accesses})
         return [access for span in paths if (access := self._accesses[span])]
 
-    @lazy
-    def reads_by_name(self) -> list[Access]:
-        return list(reads_by_name(self._prose()))
+    def reads_by_name(self, prose: Callable[[], Prose]) -> list[Access]:
+        if self._by_name is None:
+            self._by_name = list(reads_by_name(prose()))
+        return self._by_name
 
-    def calls(self, names: list[Span]) -> list[Call]:
+    def calls(self, names: list[Span], prose: Callable[[], Prose]) -> list[Call]:
         """How each of these names is used."""
-        if new := [span for span in names if span not in self._calls]:
-            prose = self._prose()
-            self._calls.update((span, classify(prose, span)) for span in new)
+        for span in names:
+            if span not in self._calls:
+                self._calls[span] = plain_mention(self.text, span) or classify(prose(), span)
         return [self._calls[span] for span in names]
 
     @lazy
@@ -56,8 +55,8 @@ class Segment:
         return list(SYNTAXES["claude-memory"](self.text))
 
     @lazy
-    def openings(self) -> list[str]:
-        return sentence_starts(self.text)
+    def landmarks(self) -> list[str]:
+        return landmarks(self.text)
 
     @lazy
     def paragraphs(self) -> list[Paragraph]:

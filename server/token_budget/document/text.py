@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _ASCII = bytes(range(128))
+_OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _SHAPE = bytes(ord(" " if byte < 128 and chr(byte).isspace() else "x") for byte in range(256))
 
 
@@ -110,7 +111,7 @@ def beyond_ascii(text: str) -> str:
 
 def count_words(text: str) -> int:
     """`len(text.split())`, without making the words."""
-    if any(map(str.isspace, set(beyond_ascii(text)))):
+    if not text.isascii() and any(map(text.__contains__, _OTHER_SPACES)):
         return len(text.split())
     shape = text.encode().translate(_SHAPE)
     return shape.count(b" x") + shape.startswith(b"x")

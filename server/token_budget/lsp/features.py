@@ -44,7 +44,7 @@ def inlay_hints(session: Session, params: types.InlayHintParams) -> list[Json]:
         if params.range.start.line < place.end_line <= params.range.end.line + 1:
             position = positions.position(place.end_line - 1, place.end_column)
             hints.append(
-                {"position": position, "label": counted(document.tokens_in(span), "token"), "paddingLeft": True}
+                {"position": position, "label": f"· {counted(document.tokens_in(span), 'token')}", "paddingLeft": True}
             )
     return hints
 

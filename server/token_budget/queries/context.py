@@ -27,7 +27,7 @@ def native(agent: str, loads: list[Load]) -> Answer | None:
     return count and count._asdict()
 
 
-def agent_total(project: Project, setup: Setup) -> Answer:
+def agent_total(project: Project, setup: Setup, *, full: bool) -> Answer:
     loads = always_on(project, setup)
     listed = sum(load.tokens for load in loads if load.kind == "listing")
     total = sum(load.tokens for load in loads)
@@ -39,6 +39,7 @@ def agent_total(project: Project, setup: Setup) -> Answer:
         "listing": listed,
         "at_least": has_start_hook(project, setup.agent),
         "native": native(setup.agent, loads),
+        **({"checked": profile(setup.agent).checked, "evidence": profile(setup.agent).evidence} if full else {}),
     }
 
 
@@ -91,7 +92,9 @@ def context(project: Project, chosen: list[Setup], invoke: str | None, detail: s
         for read in on_demand(project, role.path):
             item = _load_item(Load(read.path, "read" if read.every_run else "conditional read", ""))
             items.append({"agent": setup.agent, "cost": "on_demand", **item, "tokens": read.tokens})
-    totals = sorted((agent_total(project, setup) for setup in chosen), key=lambda total: -total["tokens"])
+    totals = sorted(
+        (agent_total(project, setup, full=detail == "full") for setup in chosen), key=lambda total: -total["tokens"]
+    )
     if detail == "summary":
         most = min(_AGENTS_IN_SUMMARY, _AGENTS_IN_SUMMARY if limit is None else limit)
         rest = None if most < _AGENTS_IN_SUMMARY else "Use --agent ID or --detail standard."

@@ -41,6 +41,8 @@ def _how(project: Project, path: str, target: str, origin: Origin) -> str:
     if origin.path == path:
         return f"line {place.line} {verb} it"
     commands = [step for step in origin.chain if kind_of(project, step) != "reference"]
+    if not commands:
+        return f"{place} {verb} it earlier"
     chain = cap(commands, _CHAIN, noun="commands", rest="`token-budget timeline` has the run.")
     names = " → ".join(display_name(project, step) for step in chain.items)
     return f"{place} {verb} it earlier in the run ({names}{f'. {chain.hint}' if chain.hint else ''})"

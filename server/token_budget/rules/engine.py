@@ -99,10 +99,5 @@ def _files_along(project: Project, run: Run) -> Iterator[str]:
     return (event.path for event in trace(project, run).events if event.path)
 
 
-def all_findings(project: Project) -> Iterator[Finding]:
-    for path in instruction_files(project):
-        yield from findings_in(project, path)
-
-
 def fixes_for(project: Project, finding: Finding) -> list[Action]:
     return list(RULES[finding.rule].fixes(project, finding)) if finding.rule in RULES else []

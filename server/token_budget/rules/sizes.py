@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from token_budget.document.document import Document, Section
+from token_budget.document.text import Span
 from token_budget.edits import Action
 from token_budget.rules.finding import Finding
 from token_budget.wording import sentence_list, shorten
@@ -11,31 +12,31 @@ from token_budget.workspace.project import Project
 _NAMED = 3
 
 
-def heaviest_sections(document: Document) -> list[tuple[int, Section]]:
-    """Sections that do not overlap, heaviest first. One that is most of the body gives way to its subsections."""
-    found, covered, most = [], 0, len(document.body) / 2
-    for section in document.sections:
-        if section.span.start >= covered:
-            if section.span.end - section.span.start > most:
-                section = section._replace(span=document.own_text(section))
-            found.append((document.tokens_in(section.span), section))
-            covered = section.span.end
-    return sorted(found, key=lambda pair: -pair[0])
+def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
+    """The tokens, number and span of sections that do not overlap, heaviest first.
+
+    One that is most of the body gives way to its subsections.
+    """
+    headings, found, covered, most = document.outline.headings, [], 0, len(document.body) / 2
+    for number, end in enumerate(document.section_ends):
+        if (start := headings[number].start) >= covered:
+            covered = end if end - start <= most or number + 1 == len(headings) else headings[number + 1].start
+            span = Span(start, covered)
+            found.append((document.tokens_in(span), number, span))
+    return sorted(found, key=lambda section: -section[0])
 
 
 def name_heaviest(document: Document) -> str:
-    sections = heaviest_sections(document)
-    names = [f"“{shorten(section.heading.title, 50)}” ({tokens:,})" for tokens, section in sections[:_NAMED]]
+    sections, headings = heaviest_sections(document), document.outline.headings
+    names = [f"“{shorten(headings[number].title, 50)}” ({tokens:,})" for tokens, number, _ in sections[:_NAMED]]
     names += [""] * (len(sections) - len(names))
-    return (
-        f" Heaviest sections: {sentence_list(names, _NAMED, '`token-budget show` lists all.')}"
-        if len(names) > 1
-        else ""
-    )
+    listed = sentence_list(names, _NAMED, "`token-budget show` lists all.")
+    return f" Heaviest sections: {listed}" if len(names) > 1 else ""
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:
     from token_budget.edits.shrink import shrink_actions  # slow to import, and a plain check needs none of it
 
-    heaviest = heaviest_sections(project.require(finding.place.path))[:_NAMED]
-    return shrink_actions(project, finding.place.path, [section for _, section in heaviest])
+    document = project.require(finding.place.path)
+    heaviest = [Section(document.outline.headings[number], span) for _, number, span in heaviest_sections(document)]
+    return shrink_actions(project, document.path, heaviest[:_NAMED])
