@@ -92,7 +92,7 @@ def place_of(project: Project, passage: Passage) -> Place:
     return project.require(passage.path).place(passage.span)
 
 
-@query
+@firewall
 def _shared(project: Project, path: str, earlier: str) -> set[str]:
     ours = _landmarks(project, path)
     return ours.repeated if path == earlier else ours.all & _landmarks(project, earlier).all

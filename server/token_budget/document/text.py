@@ -68,7 +68,7 @@ class Lines:
         if "\r" in text:
             self._starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
         else:
-            self._starts = list(accumulate((len(line) + 1 for line in text.split("\n")[:-1]), initial=0))
+            self._starts = [0, *accumulate([len(line) + 1 for line in text.split("\n")[:-1]])]
 
     def __len__(self) -> int:
         return len(self._starts)

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,11 +43,14 @@ class Folder:
 
     def uri_of(self, path: str) -> str:
         buffer = self.buffer(path)
-        return (
-            buffer.uri
-            if buffer
-            else Path(self.project.absolute(path) if is_outside(path) else os.path.join(self.path, path)).as_uri()
-        )
+        if buffer:
+            return buffer.uri
+        return _uri(self.project.absolute(path)) if is_outside(path) else _uri(self.path, path)
+
+
+@lru_cache(maxsize=4096)
+def _uri(*parts: str) -> str:
+    return Path(*parts).as_uri()
 
 
 class File(NamedTuple):
