@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from sandbox import COMMAND
+from sandbox import COMMAND, words
+from token_budget.cli import terminal
 from token_budget.rules import RULES
 
 PLAN = ".claude/commands/a plan,1.md"
@@ -87,3 +88,23 @@ def test_a_console_that_is_not_utf_8(box, arguments):
 def test_users_text_cannot_drive_the_terminal(box):
     box.write({"CLAUDE.md": "# Clear \x1b[2J it\n"})
     assert "Clear \ufffd[2J it" in box.ok("show", "CLAUDE.md")
+
+
+def test_long_work_shows_a_bar_on_a_terminal_only(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "_PATIENCE", -1)
+    assert list(terminal.with_progress("ab", "Checking")) == ["a", "b"]
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert list(terminal.with_progress("ab", "Checking")) == ["a", "b"]
+    assert "0/2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("sabotage", ["", "worker._serve = lambda *_: os._exit(1)"], ids=["alive", "dead"])
+def test_counting_in_a_second_process_changes_no_result(box, sabotage):
+    box.write({PLAN: READ + "".join(f"## Part {n}\n\n{words(40)}\n\n" for n in range(60))})
+    program = (
+        f"import os\nfrom token_budget.tokens import worker\nfrom token_budget.cli.main import run\n{sabotage}\nrun()"
+    )
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+    done = subprocess.run([sys.executable, "-c", program, "check"], cwd=box.root, env=environment, capture_output=True)
+    assert (done.stdout.decode(), done.stderr) == (box.ok("check"), b"")

@@ -91,7 +91,7 @@ def check(arguments: Namespace) -> int:
         elif arguments.fix:
             result.fixed += sorted(selection.fix(arguments.guard_line))
         folder = _shown_root(selection.project) if len(selections) > 1 else ""
-        prepare(selection.project)
+        prepare(selection.project, lambda paths: with_progress(paths, "Reading"))
         result.body_words += selection.body_words()
         result.findings += [_under(folder, finding) if folder else finding for finding in selection.findings()]
     if arguments.write_baseline:

@@ -1,6 +1,6 @@
 """Running the rules, and applying levels and ignore comments to what they find."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from token_budget.context.agent_config import Setup
@@ -9,6 +9,7 @@ from token_budget.context.files import instruction_files
 from token_budget.context.reloads import reloads
 from token_budget.context.repeats import compare_files
 from token_budget.context.runs import Run, runs, trace
+from token_budget.context.steps import steps
 from token_budget.document.ignores import find_ignores
 from token_budget.document.text import Place
 from token_budget.edits import Action
@@ -81,12 +82,14 @@ def findings_in(project: Project, path: str) -> list[Finding]:
     return sorted(kept, key=lambda finding: (finding.place, finding.rule, finding.message))
 
 
-def prepare(project: Project) -> None:
+def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]] = iter) -> None:
     """Order a full check for a tokenizer that runs beside it: hand it the texts, then do what needs no count."""
     with suppress(Exception):  # the rule that meets it again will report a crash
         most = project.settings().limits_body_tokens
         documents = filter(None, map(project.document, roles_by_path(project)))
         o200k.count_ahead(text for one in documents if len(one.body) > most for text in one.counted_texts())
+        for path in progress(list(roles_by_path(project))):
+            steps(project, path)
         reread = dict.fromkeys(reload.target for found in reloads(project).values() for reload in found)
         read = dict.fromkeys(target for run in runs(project) for target in _files_along(project, run))
         loads = (load.text for agent in detected_agents(project) for load in always_on(project, Setup(agent)))
