@@ -143,7 +143,7 @@ def test_a_crashed_server_gives_one_message_and_restarts(start, tmp_path):
     expect(code.status).to_contain_text("Concise off")
 
 
-@pytest.mark.parametrize(("path", "advice"), [("", "Python 3.11 or later"), ("/bin/false", "The server")])
+@pytest.mark.parametrize(("path", "advice"), [("", "Python 3.11 or later"), ("/bin/false", "The server (?!.*Python)")])
 def test_a_server_that_cannot_start_gives_one_message(page, start, path, advice):
     code = start(settings={"tokenBudget.path": path})
     expect(code.status).to_have_text(" Token Budget")

@@ -42,8 +42,10 @@ def eventually(condition):
 def code_server(home, vsix, path, *, settings=None, trusted=True):
     """Yields its address. `path` has the folders that come on PATH after code-server's own, which has its Node.js."""
     launcher = program("code-server")
-    (home / "data/User").mkdir(parents=True)
-    (home / "data/User/settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+    # In a remote window, which this is, a program's path counts only among the machine's settings.
+    for scope, values in (("User", SETTINGS), ("Machine", settings or {})):
+        (home / "data" / scope).mkdir(parents=True)
+        (home / "data" / scope / "settings.json").write_text(json.dumps(values))
     environment = {
         **os.environ,
         "PATH": os.pathsep.join(map(str, [launcher.parent, *path])),

@@ -133,14 +133,10 @@ class _Tracer:
         self._contexts: list[set[str]] = []
         self._phase = -1
         # A command that the run names itself appears at that place, not where another command mentions it.
-        self._reserved = {
-            step.target
-            for path in run.commands
-            if path
-            for step in steps(project, path)
-            if step.verb == "call" and not step.condition
-        }
-        self._reserved = set(run.commands) if len(run.commands) > 1 else self._reserved
+        self._reserved = set(run.commands)
+        if len(run.commands) == 1:
+            own = steps(project, run.commands[0])
+            self._reserved = {step.target for step in own if step.verb == "call" and not step.condition}
         self.trace = Trace(agent)
 
     def follow(self, commands: Sequence[str]) -> None:

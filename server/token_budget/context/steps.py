@@ -10,6 +10,7 @@ from token_budget.context.resolve import commands_by_name, name_key, resolve_com
 from token_budget.document.calls import CLEAR, Call
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
+from token_budget.document.reads import Access
 from token_budget.document.text import Place, Span
 from token_budget.workspace import speckit
 from token_budget.workspace.discovery import INVOKED, STATE_FILE, agents_of, is_constitution, kind_of, role_of
@@ -83,26 +84,9 @@ def located_steps(project: Project, path: str) -> list[Located]:
     inlined = _inlined(project, document)
     found = []
     for access in document.accesses(_matters(project, path)):
-        target = resolve_path(project, path, access.target) or ""
-        step = Step(access.verb, target, access.target, access.form)
-        if access.verb == "read":
-            subagent = subagents.setdefault(access.delegation, len(subagents))
-            shell = access.form == "shell" and _SHELL_INJECTION.search(
-                document.body, max(access.span.start - 80, 0), access.span.start
-            )
-            step = Step(
-                *step[:4],
-                access.guarded and not shell,
-                access.deliberate,
-                access.partial,
-                bool(shell),
-                access.condition,
-                subagent=subagent,
-            )
         if not any(access.span.end == other.span.end or other.span.covers(access.span) for other in inlined):
-            found.append(
-                Located(access.span, step if access.verb == "read" else step._replace(condition=access.condition))
-            )
+            subagent = subagents.setdefault(access.delegation, len(subagents))
+            found.append(Located(access.span, _step_for(project, document, access)._replace(subagent=subagent)))
     calls = [(call, target) for call, target in named_commands(project, path) if call.mode and target != path]
     for call, target in calls:
         if _goes_back_in_speckit(project, path, target):
@@ -120,6 +104,23 @@ def located_steps(project: Project, path: str) -> list[Located]:
     found = sorted([*found, *inlined], key=lambda located: located.span)
     found += [Located(end, step) for step in _from_front_matter(project, document)]
     return [one for one in found if not (one.step.target and project.is_excluded(one.step.target))]
+
+
+def _step_for(project: Project, document: Document, access: Access) -> Step:
+    target, start = resolve_path(project, document.path, access.target) or "", access.span.start
+    is_cat = (access.verb, access.form) == ("read", "shell")
+    injected = is_cat and bool(_SHELL_INJECTION.search(document.body, max(start - 80, 0), start))
+    return Step(
+        access.verb,
+        target,
+        access.target,
+        access.form,
+        guarded=access.guarded and not injected,
+        deliberate=access.deliberate,
+        partial=access.partial,
+        inlined=injected,
+        condition=access.condition,
+    )
 
 
 @query

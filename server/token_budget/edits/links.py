@@ -37,7 +37,7 @@ def relink(project: Project, text: str, old: str, new: str) -> str:
             return link[0]  # written from the project's root, or no path at all
         if file == new and anchor and not path.startswith("./"):
             return f"{link['before']}#{anchor}"
-        written = posixpath.relpath(join("/root" * 32, file), join("/root" * 32, new_folder))
+        written = posixpath.relpath(join("/up" * 32, file), join("/up" * 32, new_folder))
         written = ("./" if path.startswith("./") else "") + written + ("/" if path.endswith("/") else "")
         return f"{link['before']}{written}{hash_}{anchor}"
 
