@@ -65,6 +65,9 @@ class Sandbox:
     def read(self, path):
         return (self.root / path).read_bytes().decode()
 
+    def has(self, path):
+        return (self.root / path).exists()
+
     def uri(self, path):
         return (self.root / path).as_uri()
 

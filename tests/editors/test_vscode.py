@@ -160,4 +160,4 @@ def test_an_untrusted_workspace_chooses_no_program(box, page, start):
     assert "ran" not in box.snapshot()
     page.locator(".statusbar").get_by_text("Restricted Mode").click()
     page.get_by_role("button", name="Trust", exact=True).click()
-    eventually(lambda: "ran" in box.snapshot())
+    eventually(lambda: box.has("ran"))

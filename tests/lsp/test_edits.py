@@ -37,7 +37,7 @@ async def test_off_removes_an_open_file_that_on_created_once_it_is_saved(editor,
     editor.open("AGENTS.md")
     await editor.command("concise", state="off")
     editor.save("AGENTS.md")
-    await until(lambda: "AGENTS.md" not in box.snapshot())
+    await until(lambda: not box.has("AGENTS.md"))
 
 
 async def test_extract_writes_the_reference_before_the_text_leaves(editor, box):
@@ -49,7 +49,7 @@ async def test_extract_writes_the_reference_before_the_text_leaves(editor, box):
     await editor.act(document, span(4), "Inline")
     assert (editor.text(SKILL), box.read(REFERENCE)) == (TEXT, SECTION)
     editor.save(SKILL)
-    await until(lambda: REFERENCE not in box.snapshot())
+    await until(lambda: not box.has(REFERENCE))
 
 
 async def test_a_declined_edit_removes_the_new_file(editor, box):
