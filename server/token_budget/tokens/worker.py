@@ -42,8 +42,11 @@ class Worker:
         def write() -> None:
             if earlier:
                 earlier.join()
-            with suppress(OSError):  # `receive` will tell
+            try:
                 _write(self._requests, data)
+            except (OSError, ValueError):  # the process has died, as `receive` will tell
+                with suppress(OSError):
+                    self._requests.close()
 
         if wait:
             write()
