@@ -86,12 +86,12 @@ def check(arguments: Namespace) -> int:
     accepted = baseline.load(arguments.baseline, _read(arguments.baseline)) if arguments.baseline else None
     result = check_formats.Result(word_limit=selections[0].project.settings().limits_body_words)
     for selection in selections:
+        prepare(selection.project, lambda paths: with_progress(paths, "Reading"))
         if arguments.diff:
             result.diff += selection.fixes(arguments.guard_line).diff()
         elif arguments.fix:
             result.fixed += sorted(selection.fix(arguments.guard_line))
         folder = _shown_root(selection.project) if len(selections) > 1 else ""
-        prepare(selection.project, lambda paths: with_progress(paths, "Reading"))
         result.body_words += selection.body_words()
         result.findings += [_under(folder, finding) if folder else finding for finding in selection.findings()]
     if arguments.write_baseline:

@@ -13,7 +13,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.document.reads import Access
 from token_budget.document.text import Place, Span
 from token_budget.workspace import speckit
-from token_budget.workspace.discovery import INVOKED, STATE_FILE, agents_of, is_constitution, kind_of, role_of
+from token_budget.workspace.discovery import INVOKED, agents_of, is_constitution, kind_of, role_of, state_names
 from token_budget.workspace.memo import firewall, query
 from token_budget.workspace.project import Project, join
 
@@ -59,12 +59,12 @@ def is_followed(project: Project, path: str) -> bool:
 
 
 def is_state_file(project: Project, written: str) -> bool:
-    return posixpath.basename(written) in (STATE_FILE, posixpath.basename(project.settings().state_file) or None)
+    return posixpath.basename(written) in state_names(project)
 
 
 def _matters(project: Project, path: str) -> Callable[[str], bool]:
     """Whether a written path may be a project file, or one that a rule looks for though it is missing."""
-    index, state = project.index(), (STATE_FILE, project.settings().state_file.rpartition("/")[2] or STATE_FILE)
+    index, state = project.index(), state_names(project)
     if project.single_files or path not in index.plain_files:
         return bool
     return lambda written: (

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate, islice, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
@@ -18,7 +18,7 @@ from token_budget.document.encoding import Encoding, dominant_newline, normalise
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.document.lazy import lazy
-from token_budget.document.outline import Fence, Heading, Outline, scan
+from token_budget.document.outline import Fence, Heading, Located, Outline, enclosing, scan
 from token_budget.document.paths import find_paths
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access
@@ -30,7 +30,6 @@ from token_budget.tokens import o200k
 
 SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
 
-_Located = TypeVar("_Located", Span, Fence)
 
 _BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")
 _DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")
@@ -175,9 +174,7 @@ class Document:
         return Span(section.span.start, headings[index].start if index < len(headings) else len(self.body))
 
     def in_fence(self, offset: int) -> bool:
-        fences = self.outline.fences
-        index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
-        return index >= 0 and offset < fences[index].end
+        return enclosing(self.outline.fences, offset) is not None
 
     @lazy
     def blocks(self) -> list[Block]:
@@ -224,7 +221,7 @@ class Document:
         if self._last_prose is None or self._last_prose[0] != index:
             start, end = self.starts[index : index + 2]
 
-            def inside(items: Sequence[_Located]) -> Sequence[_Located]:
+            def inside(items: Sequence[Located]) -> Sequence[Located]:
                 return items[bisect_left(items, (start,)) : bisect_left(items, (end,))]
 
             paths, comments = (

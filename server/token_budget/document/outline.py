@@ -5,7 +5,9 @@ nesting, so this scanner does too. It runs on every keystroke; `blocks` has the 
 """
 
 import re
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 from token_budget.document.text import Span, indent_of
 
@@ -29,6 +31,9 @@ class Fence(NamedTuple):
     closed: bool = True
 
 
+Located = TypeVar("Located", Span, Fence)
+
+
 class Heading(NamedTuple):
     start: int
     end: int
@@ -40,6 +45,12 @@ class Outline(NamedTuple):
     headings: list[Heading]
     fences: list[Fence]
     comments: list[Span]
+
+
+def enclosing(ordered: Sequence[Located], offset: int) -> Located | None:
+    """The fence or comment that holds an offset."""
+    index = bisect_left(ordered, (offset + 1,)) - 1
+    return ordered[index] if index >= 0 and offset < ordered[index].end else None
 
 
 def scan(text: str) -> Outline:

@@ -1,14 +1,14 @@
 """What surrounds a word in an instruction: its sentence, its lead-ins, its fence, and the conditions that these set."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from token_budget.document.cues import Cues, cues_for
 from token_budget.document.lazy import lazy
-from token_budget.document.outline import Fence
+from token_budget.document.outline import Fence, enclosing
 from token_budget.document.text import Span, indent_of
 
 PATH = "\ue000"  # every character of a path is masked with this, so that no cue matches inside a file name
@@ -66,12 +66,10 @@ class Prose:
         return self.text[self.starts[line] : self.starts[line + 1] - 1]
 
     def fence_at(self, offset: int) -> Fence | None:
-        index = bisect_left(self._fences, (offset + 1,)) - 1
-        return self._fences[index] if index >= 0 and offset < self._fences[index].end else None
+        return enclosing(self._fences, offset)
 
     def in_comment(self, offset: int) -> bool:
-        index = bisect_left(self._comments, (offset + 1,)) - 1
-        return index >= 0 and self._comments[index].holds(offset)
+        return enclosing(self._comments, offset) is not None
 
     def is_heading(self, line: int) -> bool:
         return self.lines[line].startswith("#") and not self.fence_at(self.starts[line])

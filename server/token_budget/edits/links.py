@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from token_budget.document.encoding import normalise
-from token_budget.document.outline import scan
+from token_budget.document.outline import enclosing, scan
 from token_budget.document.text import Lines
 from token_budget.edits.pins import anchor_of
 from token_budget.workspace.project import Project, join
@@ -27,7 +27,7 @@ def relink(project: Project, text: str, old: str, new: str) -> str:
     def moved(link: re.Match[str]) -> str:
         offset = lines.offset(*raw_lines.position(link.start()))
         target = link["target"]
-        if not target or _NOT_RELATIVE.match(target) or any(f.start <= offset < f.end for f in outline.fences):
+        if not target or _NOT_RELATIVE.match(target) or enclosing(outline.fences, offset):
             return link[0]
         path, hash_, anchor = target.partition("#")
         if not path and anchor in own_anchors:

@@ -82,7 +82,7 @@ def findings_in(project: Project, path: str) -> list[Finding]:
     return sorted(kept, key=lambda finding: (finding.place, finding.rule, finding.message))
 
 
-def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]] = iter) -> None:
+def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> None:
     """Order a full check for a tokenizer that runs beside it: hand it the texts, then do what needs no count."""
     with suppress(Exception):  # the rule that meets it again will report a crash
         most = project.settings().limits_body_tokens

@@ -164,7 +164,7 @@ def _unplaced(project: Project, path: str) -> Role | None:
         return Role(path, path, "skill", name=name_of("skill", path) or project.root.name)
     if is_constitution(project, path):
         return Role(path, path, "constitution")
-    if name in (STATE_FILE, posixpath.basename(settings.state_file)):
+    if name in state_names(project):
         return Role(path, path, "state")
     if path in _ROOT_MEMORY or path in settings.concise_memory_files:
         return Role(path, path, "memory")
@@ -175,6 +175,10 @@ def _unplaced(project: Project, path: str) -> Role | None:
     return None
 
 
+def state_names(project: Project) -> tuple[str, str]:
+    return STATE_FILE, posixpath.basename(project.settings().state_file) or STATE_FILE
+
+
 def is_constitution(project: Project, path: str) -> bool:
     return posixpath.basename(path).lower() == "constitution.md" or path == join(project.settings().constitution)
 
@@ -183,8 +187,8 @@ def is_constitution(project: Project, path: str) -> bool:
 def roles(project: Project) -> list[Role]:
     """Every role of every file, excluded files too: an agent loads them whatever our settings say."""
     files, settings = project.listing().files, project.settings()
-    names = {*_places(), *agent_folders(), "SKILL.md", STATE_FILE, *_ROOT_MEMORY, *settings.concise_memory_files}
-    names |= {posixpath.basename(settings.state_file), posixpath.basename(settings.constitution)}
+    names = {*_places(), *agent_folders(), "SKILL.md", *_ROOT_MEMORY, *settings.concise_memory_files}
+    names |= {*state_names(project), posixpath.basename(settings.constitution)}
     candidates = [
         path
         for path in files
