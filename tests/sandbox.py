@@ -12,13 +12,13 @@ from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
+from token_budget.api.actions import offers
 from token_budget.cli.main import main
-from token_budget.context.files import instruction_files
 from token_budget.document.text import Place
-from token_budget.queries.actions import offers
+from token_budget.files.change import apply
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.project import Project
 from token_budget.rules.engine import findings_in, fixes_for
-from token_budget.workspace.change import apply
-from token_budget.workspace.project import Project
 
 COMMAND = [sys.executable, "-m", "token_budget"]
 BEGIN, END = "<!-- BEGIN token-budget concise-mode -->", "<!-- END token-budget concise-mode -->"

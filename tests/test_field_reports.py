@@ -5,9 +5,9 @@ import codecs
 import pytest
 
 from sandbox import BEGIN, words
-from token_budget.queries.hover import hover
+from token_budget.api.hover import hover
+from token_budget.project.project import Project
 from token_budget.tokens import o200k
-from token_budget.workspace.project import Project
 
 COMMAND = ".claude/commands/plan.md"
 READ = "Read `constitution.md`.\n"

@@ -8,8 +8,8 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from token_budget.queries.hover import hover
-from token_budget.workspace.project import Project
+from token_budget.api.hover import hover
+from token_budget.project.project import Project
 
 SKILLS = "plugins/soleur/skills"
 PHASES = [f"{SKILLS}/{name}/SKILL.md" for name in ("brainstorm", "plan", "work", "review", "compound")]

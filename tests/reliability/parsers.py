@@ -6,7 +6,7 @@ from token_budget.document.ignores import find_ignores
 from token_budget.document.imports import SYNTAXES, without_block_comments
 from token_budget.document.markers import Markers, find_concise_blocks, marked_blocks
 from token_budget.document.text import Span, count_words
-from token_budget.edits.units import find_units
+from token_budget.edits.extract.parts import find_units
 from token_budget.errors import Unreadable
 
 MARKERS = Markers("<!-- BEGIN c -->", "<!-- END c -->")

@@ -7,10 +7,10 @@ from itertools import count
 import pytest
 
 from sandbox import BEGIN, COMMAND, words
-from token_budget.edits.concise import turn_on
+from token_budget.edits.concise.toggle import turn_on
 from token_budget.errors import Refusal
-from token_budget.workspace.change import apply
-from token_budget.workspace.project import Project
+from token_budget.files.change import apply
+from token_budget.project.project import Project
 
 SKILLS = [f".claude/skills/{name}/SKILL.md" for name in "ab"]
 TEXTS = [words(200, stem) for stem in "ab"]

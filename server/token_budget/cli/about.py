@@ -31,7 +31,7 @@ def explain(arguments: Namespace) -> int:
 
 
 def schema(_: Namespace) -> int:
-    from token_budget.workspace.settings import json_schema
+    from token_budget.project.settings import json_schema
 
     return print_json(json_schema(), for_people=True)
 

@@ -8,18 +8,18 @@ from pathlib import Path
 from token_budget.cli import check_formats
 from token_budget.cli.locate import open_project, root_of
 from token_budget.cli.terminal import print_document, warn, with_progress
-from token_budget.context.files import instruction_files
 from token_budget.document.encoding import decode
-from token_budget.edits.guard import add_guard_line
+from token_budget.edits.guard.read import add_guard_line
 from token_budget.errors import Refusal, Unreadable, UserError
+from token_budget.files import disk
+from token_budget.files.change import Change, apply
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.discovery import INVOKED, kind_of, roles_by_path
+from token_budget.project.project import Project, join
+from token_budget.project.speckit import is_generated
 from token_budget.rules import baseline
 from token_budget.rules.engine import findings_in, fixes_for, prepare
 from token_budget.rules.finding import SEVERITIES, Finding
-from token_budget.workspace import disk
-from token_budget.workspace.change import Change, apply
-from token_budget.workspace.discovery import INVOKED, kind_of, roles_by_path
-from token_budget.workspace.project import Project, join
-from token_budget.workspace.speckit import is_generated
 
 _FIX_ROUNDS = 5
 

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from token_budget.cli.locate import open_project
 from token_budget.cli.terminal import print_json, say, warn
-from token_budget.edits.concise import turn_off, turn_on
-from token_budget.edits.concise_file import status
+from token_budget.edits.concise.location import status
+from token_budget.edits.concise.toggle import turn_off, turn_on
 from token_budget.errors import Refusal, UserError
-from token_budget.workspace.change import apply
+from token_budget.files.change import apply
 
 
 def concise(arguments: Namespace) -> int:
@@ -25,7 +25,7 @@ def concise(arguments: Namespace) -> int:
             f"{current.file}: reading it back, concise mode is not {state}. Another program may have changed it."
         )
     if current.on:
-        from token_budget.rules.concise_unreachable import unreached
+        from token_budget.rules.checks.concise_unreachable import unreached
 
         warnings = [finding.message for finding in unreached(project, file)]
     if arguments.format == "json":

@@ -6,20 +6,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 from token_budget import bounds
+from token_budget.api import Answer
+from token_budget.api import context as context_query
+from token_budget.api import search as search_query
+from token_budget.api import show as show_query
+from token_budget.api import timeline as timeline_query
 from token_budget.cli.locate import open_project, root_of, split_section
 from token_budget.cli.terminal import print_document, print_json, say
 from token_budget.document.document import check_blank_runs
 from token_budget.document.encoding import decode, normalise
 from token_budget.errors import Unreadable, UserError
-from token_budget.queries import Answer
-from token_budget.queries import context as context_query
-from token_budget.queries import search as search_query
-from token_budget.queries import show as show_query
-from token_budget.queries import timeline as timeline_query
+from token_budget.files import disk
+from token_budget.project.project import Project, join
 from token_budget.report import text as render
 from token_budget.tokens import o200k
-from token_budget.workspace import disk
-from token_budget.workspace.project import Project, join
 
 
 def _answer(arguments: Namespace, answer: Answer, as_text: Callable[[Answer], list[str]]) -> int:

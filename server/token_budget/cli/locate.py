@@ -5,9 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from token_budget.errors import UserError
-from token_budget.workspace.project import Project
-from token_budget.workspace.root import find_root
-from token_budget.workspace.settings_layers import from_text
+from token_budget.project.project import Project
+from token_budget.project.root import find_root
+from token_budget.project.settings_layers import from_text
 
 
 def root_of(path: str) -> Path:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from token_budget import __version__
-from token_budget.queries import DEFAULT_LIMIT, DETAILS
+from token_budget.api import DEFAULT_LIMIT, DETAILS
 
 _PATH = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 

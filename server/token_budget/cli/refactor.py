@@ -3,24 +3,24 @@
 import os
 from argparse import Namespace
 
+from token_budget.api import Answer
+from token_budget.api.show import find_section
 from token_budget.cli.locate import open_project, split_section
 from token_budget.cli.terminal import print_document, print_json, say, with_progress
-from token_budget.context.files import instruction_files
-from token_budget.edits import extract as extract_edit
-from token_budget.edits import inline as inline_edit
-from token_budget.edits import isolate as isolate_edit
-from token_budget.edits import slim as slim_edit
-from token_budget.edits.slim_figures import figures, summary
-from token_budget.edits.units import section_unit
+from token_budget.edits.extract import move as extract_edit
+from token_budget.edits.extract.parts import section_unit
+from token_budget.edits.inline import restore as inline_edit
+from token_budget.edits.isolate import wrap as isolate_edit
+from token_budget.edits.slim import plan as slim_edit
+from token_budget.edits.slim.figures import figures, summary
 from token_budget.errors import UserError
-from token_budget.queries import Answer
-from token_budget.queries.show import find_section
+from token_budget.files.change import Change, apply
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.discovery import INVOKED, kind_of
+from token_budget.project.project import Project
+from token_budget.project.speckit import is_generated
 from token_budget.rules.engine import findings_in
 from token_budget.wording import counted, shorten
-from token_budget.workspace.change import Change, apply
-from token_budget.workspace.discovery import INVOKED, kind_of
-from token_budget.workspace.project import Project
-from token_budget.workspace.speckit import is_generated
 
 
 def _finish(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from token_budget.workspace.change import Change
+from token_budget.files.change import Change
 
 
 class Action(NamedTuple):

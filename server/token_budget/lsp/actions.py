@@ -2,16 +2,16 @@
 
 from lsprotocol import types
 
+from token_budget.api.actions import Offer, offers
 from token_budget.document.text import Place
-from token_budget.edits.concise_file import candidates, status
+from token_budget.edits.concise.location import candidates, status
 from token_budget.errors import Refusal
+from token_budget.files import disk
 from token_budget.lsp.editing import workspace_edit
 from token_budget.lsp.positions import Json
 from token_budget.lsp.publisher import diagnostics
 from token_budget.lsp.session import File, Session
-from token_budget.queries.actions import Offer, offers
-from token_budget.workspace import disk
-from token_budget.workspace.discovery import INVOKED, kind_of
+from token_budget.project.discovery import INVOKED, kind_of
 
 
 def concise_command(file: File) -> Json | None:

@@ -6,26 +6,26 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 
+from token_budget.api import DEFAULT_LIMIT, DETAILS
+from token_budget.api import context as context_query
+from token_budget.api import search as search_query
+from token_budget.api import show as show_query
+from token_budget.api import timeline as timeline_query
+from token_budget.api.actions import offers
 from token_budget.document.text import Place
-from token_budget.edits import concise_file
-from token_budget.edits import slim as slim_edit
-from token_budget.edits.concise import turn_off, turn_on
-from token_budget.edits.extract import destination
-from token_budget.edits.slim_figures import figures, summary
+from token_budget.edits.concise import location as concise_file
+from token_budget.edits.concise.toggle import turn_off, turn_on
+from token_budget.edits.extract.move import destination
+from token_budget.edits.slim import plan as slim_edit
+from token_budget.edits.slim.figures import figures, summary
 from token_budget.errors import Refusal, UserError, unknown
 from token_budget.lsp.editing import make
 from token_budget.lsp.positions import Json
 from token_budget.lsp.publisher import status_of
 from token_budget.lsp.session import File, Session, path_of
-from token_budget.queries import DEFAULT_LIMIT, DETAILS
-from token_budget.queries import context as context_query
-from token_budget.queries import search as search_query
-from token_budget.queries import show as show_query
-from token_budget.queries import timeline as timeline_query
-from token_budget.queries.actions import offers
+from token_budget.project.project import Project, is_outside, join
 from token_budget.report import text as render
 from token_budget.report.page import page
-from token_budget.workspace.project import Project, is_outside, join
 
 T = TypeVar("T")
 

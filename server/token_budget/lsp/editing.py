@@ -9,9 +9,9 @@ from pygls.exceptions import JsonRpcException
 from token_budget.document.document import Document
 from token_budget.document.text import Edit
 from token_budget.errors import Refusal
+from token_budget.files.change import Change, Removal, Transaction, remove_if_unchanged
 from token_budget.lsp.positions import Json, Positions
 from token_budget.lsp.session import Folder, Session
-from token_budget.workspace.change import Change, Removal, Transaction, remove_if_unchanged
 
 _ECHO_SECONDS = 0.3
 

@@ -2,12 +2,12 @@
 
 from lsprotocol import types
 
+from token_budget.api import hover as hover_query
+from token_budget.api.navigation import loaders_of, target_at
 from token_budget.document.text import Place
 from token_budget.lsp.actions import concise_command
 from token_budget.lsp.positions import Json
 from token_budget.lsp.session import File, Session
-from token_budget.queries import hover as hover_query
-from token_budget.queries.navigation import loaders_of, target_at
 from token_budget.wording import counted
 
 

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from token_budget.lsp.positions import Buffer
 from token_budget.lsp.publisher import Publisher
 from token_budget.lsp.session import Folder, Session, path_of
-from token_budget.workspace.settings_layers import from_editor
+from token_budget.project.settings_layers import from_editor
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Server

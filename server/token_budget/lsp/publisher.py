@@ -11,16 +11,16 @@ from functools import lru_cache
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from token_budget.context.files import instruction_files
+from token_budget.api.status import status
 from token_budget.document.text import Place
 from token_budget.lsp.positions import Json
 from token_budget.lsp.session import File, Folder, Session
-from token_budget.queries.status import status
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project import settings_layers
+from token_budget.project.memo import query
+from token_budget.project.project import Project
 from token_budget.rules.engine import findings_in
 from token_budget.rules.finding import Finding
-from token_budget.workspace import settings_layers
-from token_budget.workspace.memo import query
-from token_budget.workspace.project import Project
 
 SOURCE = "token-budget"
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from token_budget.context.files import instruction_files
 from token_budget.errors import UserError
 from token_budget.lsp.positions import BOM, Buffer, Json, Positions, Units
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.project import Project, is_outside
+from token_budget.project.root import find_root, is_project
+from token_budget.project.settings_layers import Entry
 from token_budget.rules.finding import Finding
-from token_budget.workspace.project import Project, is_outside
-from token_budget.workspace.root import find_root, is_project
-from token_budget.workspace.settings_layers import Entry
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Server

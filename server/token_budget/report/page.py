@@ -8,14 +8,14 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from token_budget.context.agent_config import Setup
-from token_budget.context.runs import find_run
-from token_budget.queries import Answer
-from token_budget.queries.context import NOT_COUNTED, context
-from token_budget.queries.timeline import runs_by_size, steps_of
+from token_budget.api import Answer
+from token_budget.api.context import NOT_COUNTED, context
+from token_budget.api.timeline import runs_by_size, steps_of
+from token_budget.model.agent_settings import Setup
+from token_budget.model.runs import find_run
+from token_budget.project.project import Project, is_outside
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import cap, counted
-from token_budget.workspace.project import Project, is_outside
 
 _RUNS = 20
 _STATUS = {

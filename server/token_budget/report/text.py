@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from token_budget.queries import Answer
+from token_budget.api import Answer
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import counted, shorten
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
+from token_budget.project.settings import RULE_IDS
 from token_budget.rules.finding import Rule
-from token_budget.workspace.settings import RULE_IDS
 
-RULES: dict[str, Rule] = {name: import_module(f"{__name__}.{name.replace('-', '_')}").RULE for name in RULE_IDS}
+RULES: dict[str, Rule] = {name: import_module(f"{__name__}.checks.{name.replace('-', '_')}").RULE for name in RULE_IDS}

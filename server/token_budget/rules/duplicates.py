@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.agents import profile
-from token_budget.context.costs import file_tokens
-from token_budget.context.reloads import Origin, reloads_in
-from token_budget.context.resolve import display_name
-from token_budget.context.steps import step_place, steps
 from token_budget.edits import Action
-from token_budget.edits.guard import add_guard_line, guard, guard_edit, guard_line_files
+from token_budget.edits.guard.read import add_guard_line, guard, guard_edit, guard_line_files
+from token_budget.model.costs import file_tokens
+from token_budget.model.repeated_reads import Origin, reloads_in
+from token_budget.model.resolve import display_name
+from token_budget.model.steps import step_place, steps
+from token_budget.project.discovery import is_constitution, kind_of
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.project.speckit import is_generated
 from token_budget.rules.finding import Finding
 from token_budget.wording import cap, counted
-from token_budget.workspace.discovery import is_constitution, kind_of
-from token_budget.workspace.memo import query
-from token_budget.workspace.project import Project
-from token_budget.workspace.speckit import is_generated
 
 _CHAIN = 8
 _ONLY_IMPORTS = re.compile(r"\s*+(?:@\S++\s*+){1,2}")

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from token_budget.context.agent_config import Setup
-from token_budget.context.costs import always_on
-from token_budget.context.files import instruction_files
-from token_budget.context.reloads import reloads
-from token_budget.context.repeats import compare_files
-from token_budget.context.runs import Run, runs, trace
-from token_budget.context.steps import steps
 from token_budget.document.ignores import find_ignores
 from token_budget.document.text import Place
 from token_budget.edits import Action
+from token_budget.model.agent_settings import Setup
+from token_budget.model.costs import always_on
+from token_budget.model.instruction_files import instruction_files
+from token_budget.model.repeated_reads import reloads
+from token_budget.model.repeated_text import compare_files
+from token_budget.model.runs import Run, runs, trace
+from token_budget.model.steps import steps
+from token_budget.project.discovery import detected_agents, roles_by_path
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.project.speckit import is_generated
 from token_budget.rules import RULES
 from token_budget.rules.finding import Finding, Rule
 from token_budget.tokens import o200k
-from token_budget.workspace.discovery import detected_agents, roles_by_path
-from token_budget.workspace.memo import query
-from token_budget.workspace.project import Project
-from token_budget.workspace.speckit import is_generated
 
 CRASH = "internal-error"
 

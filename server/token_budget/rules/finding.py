@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from token_budget.document.text import Place
 from token_budget.edits import Action
-from token_budget.workspace.project import Project
+from token_budget.project.project import Project
 
 SEVERITIES = ("info", "warning", "error")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from token_budget.document.document import Document, Section
 from token_budget.document.text import Span
 from token_budget.edits import Action
+from token_budget.project.project import Project
 from token_budget.rules.finding import Finding
 from token_budget.wording import sentence_list, shorten
-from token_budget.workspace.project import Project
 
 _NAMED = 3
 
@@ -35,7 +35,7 @@ def name_heaviest(document: Document) -> str:
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    from token_budget.edits.shrink import shrink_actions  # slow to import, and a plain check needs none of it
+    from token_budget.edits.slim.actions import shrink_actions  # slow to import, and a plain check needs none of it
 
     document = project.require(finding.place.path)
     heaviest = [Section(document.outline.headings[number], span) for _, number, span in heaviest_sections(document)]

@@ -1,0 +1,59 @@
+"""The text of the concise block."""
+
+import re
+from datetime import UTC, datetime
+
+from token_budget.edits.concise.location import markers
+from token_budget.project.discovery import roles_by_path
+from token_budget.project.project import Project
+from token_budget.project.speckit import uses_speckit
+from token_budget.tokens import o200k
+
+# Tells `off` that `on` made the file, and how many folders for it.
+CREATED = re.compile(r"^<!-- new file(?: \+(\d))? -->$", re.MULTILINE)
+
+_SPECKIT = (
+    "`/speckit.*` or `speckit-*` commands (constitution, specify, clarify, plan, tasks, analyze, implement, checklist,"
+    " token-budget.*)"
+)
+_DIRECTIVE = """Only during {scope}:
+- Do not narrate plans or steps, recap the prompt, or announce writes.
+- End with only the files created or changed, one per line, and any blocking question or unmet assumption \
+in one sentence; else "Done."
+- Leave untouched tables, code and data in artifacts, and a report or question that is the command's product.
+- "explain", "walk me through", "why" or "what did you do" lifts this for one reply."""
+_TOKENS_FOR_NAMES = 24
+
+
+def command_names(project: Project) -> list[str]:
+    """The project's slash commands, a whole plugin as one."""
+    roles = [found[0] for found in roles_by_path(project).values() if found[0].kind in ("command", "skill")]
+    in_plugin = [role.plugin for role in roles if role.plugin]
+    ordered = sorted(roles, key=lambda role: role.kind)
+    names = (
+        f"{role.plugin}:{role.name if in_plugin.count(role.plugin) < 4 else '*'}" if role.plugin else role.name
+        for role in ordered
+    )
+    return list(dict.fromkeys(f"`/{name}`" for name in names))
+
+
+def _scope(project: Project) -> str:
+    scope = project.settings().concise_scope
+    if scope == "speckit" or (scope == "auto" and uses_speckit(project)):
+        return _SPECKIT
+    names = command_names(project)
+    shown = names[:8]
+    while len(", ".join(shown).encode()) > _TOKENS_FOR_NAMES and o200k.count(", ".join(shown)) > _TOKENS_FOR_NAMES:
+        shown.pop()
+    listed = ", ".join(shown) + (" and all others" if len(shown) < len(names) else "")
+    return "this project's slash commands" + (f" ({listed})" if shown else "")
+
+
+def block_text(project: Project, new_folders: int | None = None) -> str:
+    """`new_folders` is given if the file is made for the block."""
+    begin, end = markers(project)
+    directive = project.settings().concise_directive.strip() or _DIRECTIVE.format(scope=_scope(project))
+    lines = [begin, f"<!-- toggled: {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} -->"]
+    if new_folders is not None:
+        lines.append(f"<!-- new file{f' +{min(new_folders, 9)}' if new_folders else ''} -->")
+    return "\n".join([*lines, "", "## Token Budget — concise mode (active)", "", directive, "", end])

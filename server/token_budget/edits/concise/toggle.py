@@ -1,0 +1,120 @@
+"""Switching concise mode on and off."""
+
+import re
+from pathlib import Path
+
+from token_budget.document.document import Document
+from token_budget.document.markers import find_concise_blocks, marked_blocks
+from token_budget.document.text import Edit, Span
+from token_budget.edits.concise.block import CREATED, block_text, command_names
+from token_budget.edits.concise.location import Status, blocks_in, has_several_agents, markers, status
+from token_budget.edits.memory_text import after_last_line, header_for, insertion, new_memory_file, removal, safe_offset
+from token_budget.errors import Refusal
+from token_budget.files import disk
+from token_budget.files.change import Change, Removal
+from token_budget.model.agent_settings import Setup
+from token_budget.model.memory import sent_memory
+from token_budget.project.project import Project
+
+_HOME_SECTION = re.compile(r"[\W\d]*(.*?)\b(?:conventions|workflow)\W*", re.IGNORECASE)
+
+
+def _sound_status(project: Project, file: str | None) -> Status:
+    current = status(project, file)
+    if current.problem:
+        raise Refusal(f"{current.problem}. Mend the markers by hand. Nothing was changed.")
+    return current
+
+
+def turn_on(project: Project, file: str | None = None) -> Change:
+    current = _sound_status(project, file)
+    if current.on:
+        return Change(notes=[f"✓ Concise mode is already enabled in {current.file}."])
+    change = add_block(project, current.file)
+    if not file and has_several_agents(project):
+        change.notes.append(f"Multiple agents detected → directive written to {current.file} (read by all).")
+    change.notes.append(f"✓ Concise mode enabled in {current.file}.")
+    if not command_names(project) and not project.settings().concise_directive:
+        change.notes.append("This project has no slash commands, so concise mode will have no effect yet.")
+    return change
+
+
+def add_block(project: Project, path: str) -> Change:
+    disk.writable(project.root, project.absolute(path) if path.startswith("~") else path)
+    if path.lower().endswith(".toml"):
+        raise Refusal(f"{path} is not a markdown file. Nothing was changed.")
+    if not project.real(path):
+        return new_memory_file(project, path, block_text(project, disk.missing_folders(Path(project.absolute(path)))))
+    document = project.require(path)
+    change = Change().edit(document, insertion(document, _place_for_block(document), block_text(project)))
+    after = change.after(document)
+    found = find_concise_blocks(after, markers(project))
+    if (
+        found.damage
+        or len(found.blocks) != 1
+        or Change().edit(after, removal(after, found.blocks[0])).result(after) != document.raw
+    ):
+        raise Refusal(
+            f"{path}: the block could not be removed again cleanly; check concise.directive. Nothing was changed."
+        )
+    return change
+
+
+def _place_for_block(document: Document) -> int:
+    titles = [heading for heading in document.outline.headings if heading.level == 1]
+    foreign = marked_blocks(document)
+    homes = []
+    for heading, span in document.sections:
+        top_level = heading.level == 1 or (
+            heading.level == 2 and all(span.start < other.start for other in titles[1:2])
+        )
+        named = _HOME_SECTION.fullmatch(heading.title[:80])
+        if top_level and named and not any(block.holds(span.start) for block in foreign):
+            homes.append((bool(named[1]), span))
+    if not homes or min(homes)[1].end == len(document.body):
+        return safe_offset(document)
+    return safe_offset(document, after_last_line(document, min(homes)[1]))
+
+
+def turn_off(project: Project, file: str | None = None) -> Change:
+    current = _sound_status(project, file)
+    change = Change(notes=[] if current.on else ["✓ Concise mode is already disabled."])
+    for path in current.files:
+        document, blocks = project.require(path), blocks_in(project, path).blocks
+        change.merge(remove_blocks(document, blocks))
+        created = CREATED.search(document.slice(blocks[0]))
+        after = change.after(document)
+        if created and after.text.strip() == header_for(path).strip():
+            change.removals.append(Removal(after, int(created[1] or 0)))
+        change.notes.append(f"✓ Concise mode disabled. {path} restored.")
+    return change
+
+
+def remove_blocks(document: Document, blocks: list[Span]) -> Change:
+    edits: list[Edit] = []
+    for block in blocks:
+        edit = removal(document, block)
+        edits.append(edit._replace(start=max(edit.start, edits[-1].end)) if edits else edit)
+    return Change().edit(document, *edits)
+
+
+def sees_block(project: Project, agent: str) -> bool:
+    """Whether a whole block is in the agent's always-on text."""
+    sent = sent_memory(project, Setup(agent))
+    cuts = {cut.path: cut.line for cut in sent.cuts}
+    for path in {load.path for load in sent.loads}:
+        for block in blocks_in(project, path).blocks[:1]:
+            if path not in cuts or project.require(path).line_of(block.end) <= cuts[path]:
+                return True
+    return False
+
+
+def move_to_top(project: Project, path: str) -> Change:
+    """Move the block to just under the title, ahead of any cut."""
+    document, block = project.require(path), blocks_in(project, path).blocks[0]
+    first = document.outline.headings[0]
+    under_title = first.level == 1 and not document.body[: first.start].strip()
+    offset = safe_offset(document, first.end + 1 if under_title else 0)
+    if block.start <= offset + 1:
+        raise Refusal(f"The block is at the top of {path} already.")
+    return Change().edit(document, insertion(document, offset, document.slice(block)), removal(document, block))

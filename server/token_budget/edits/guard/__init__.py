@@ -1,0 +1,1 @@
+"""Guard: make a read conditional on the file not being in context yet."""

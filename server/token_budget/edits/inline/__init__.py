@@ -1,0 +1,1 @@
+"""Inline: put a reference's text back in place of the line that points to it."""

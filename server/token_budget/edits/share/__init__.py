@@ -1,0 +1,1 @@
+"""Share: keep one copy of a repeated passage in a reference."""

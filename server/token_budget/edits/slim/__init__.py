@@ -1,0 +1,1 @@
+"""Slim: choose the extractions that bring bodies under their limit, or down by a target."""

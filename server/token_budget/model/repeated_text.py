@@ -1,0 +1,213 @@
+"""Passages that stand twice in one context."""
+
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from token_budget.document.document import Document
+from token_budget.document.passages import SIMILAR, are_similar, landmarks
+from token_budget.document.text import Place, Span, occurrences
+from token_budget.model.agent_settings import Setup
+from token_budget.model.instruction_files import memory_files
+from token_budget.model.memory import loaded_paths
+from token_budget.model.runs import Run, runs, trace
+from token_budget.model.steps import is_standing
+from token_budget.project.discovery import INVOKED, roles_by_path
+from token_budget.project.memo import firewall, query
+from token_budget.project.project import Project
+
+SMALLEST = 100  # tokens
+
+_MOST_SEARCHES = 12
+_similar = lru_cache(maxsize=2048)(are_similar)
+
+
+class Passage(NamedTuple):
+    """A run of paragraphs."""
+
+    path: str
+    paragraphs: tuple[Span, ...]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.paragraphs[0].start, self.paragraphs[-1].end)
+
+
+class Copy(NamedTuple):
+    passage: Passage
+    original: Passage
+    tokens: int
+
+
+class _Match(NamedTuple):
+    """A paragraph and the one that it repeats. Paragraphs that follow each other have consecutive numbers."""
+
+    number: int
+    span: Span
+    other_number: int
+    other_span: Span
+
+
+class _Paragraphs:
+    """The paragraphs of the segments in which some texts stand."""
+
+    def __init__(self, document: Document, texts: set[str]) -> None:
+        self.body = body = document.body
+        if len(texts) > _MOST_SEARCHES:
+            chosen = [n for n, one in enumerate(document.segments) if not texts.isdisjoint(one.landmarks)]
+        else:
+            chosen = sorted({document.segment_index(at) for text in texts for at in occurrences(body, text)})
+        self.spans: dict[int, Span] = {}
+        self.keys: dict[int, tuple[int, ...]] = {}
+        number = last = -1
+        for index in chosen:
+            if index - last > 2:
+                number, last = number + 3, index - 1
+            for near in range(last + 1, index + 1):
+                for span, keys in document.segments[near].paragraphs:
+                    number += 1
+                    self.spans[number], self.keys[number] = span.shifted(document.starts[near]), keys
+            last = index
+
+    def text(self, number: int) -> str:
+        return self.body[slice(*self.spans[number])]
+
+
+class _Landmarks(NamedTuple):
+    all: set[str]
+    repeated: set[str]
+
+
+@query
+def _landmarks(project: Project, path: str) -> _Landmarks:
+    document = project.document(path)
+    found = landmarks(document.body) if document else []
+    distinct = set(found)
+    repeated = {text for text, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
+    return _Landmarks(distinct, repeated)
+
+
+@query
+def place_of(project: Project, passage: Passage) -> Place:
+    return project.require(passage.path).place(passage.span)
+
+
+@firewall
+def _shared(project: Project, path: str, earlier: str) -> set[str]:
+    ours = _landmarks(project, path)
+    return ours.repeated if path == earlier else ours.all & _landmarks(project, earlier).all
+
+
+@firewall
+def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
+    """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
+    if not (shared := _shared(project, path, earlier)):
+        return []
+    ours = _Paragraphs(project.require(path), shared)
+    theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)
+    first_with = {key: number for number, keys in reversed(theirs.keys.items()) for key in keys}
+    found = []
+    for number, keys in ours.keys.items():
+        votes = [first_with[key] for key in keys if key in first_with and (path != earlier or first_with[key] < number)]
+        for other in dict.fromkeys(votes):
+            one, two = ours.text(number), theirs.text(other)
+            if keys[0] == theirs.keys[other][0] or (
+                votes.count(other) > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and _similar(one, two)
+            ):
+                found.append(_Match(number, ours.spans[number], other, theirs.spans[other]))
+                break
+    return found
+
+
+@query
+def _contexts(project: Project, run: Run) -> list[tuple[str, ...]]:
+    """The files in each context of a run, in order."""
+    traced = trace(project, run)
+    contexts: dict[int, list[str]] = {}
+    for event in traced.events:
+        if event.kind == "always-on":
+            contexts[event.context] = list(loaded_paths(project, Setup(traced.agent))) if traced.agent else []
+        elif not event.status and (event.kind == "body" or is_standing(event.path)):
+            contexts[event.context].append(event.path)
+    return [tuple(files) for files in contexts.values()]
+
+
+@query
+def _predecessors(project: Project) -> dict[str, tuple[str, ...]]:
+    """For each file, the files before it in some context. Of two that come in either order, one is the earlier."""
+    contexts = [loaded_paths(project, setup) for setups in memory_files(project).values() for setup in setups]
+    alone = [Run("", "alone", (path,)) for path, roles in roles_by_path(project).items() if roles[0].kind in INVOKED]
+    contexts += [files for run in (*runs(project), *alone) for files in _contexts(project, run)]
+    found: dict[str, dict[str, None]] = {}
+    for context in dict.fromkeys(contexts):
+        files = [path for path in dict.fromkeys(context) if not project.is_excluded(path)]
+        for position, path in enumerate(files):
+            before = found.setdefault(path, {})
+            before.update((other, None) for other in files[:position] if path not in found[other])
+    return {path: tuple(before) for path, before in found.items()}
+
+
+@query
+def _predecessors_of(project: Project, path: str) -> tuple[str, ...]:
+    return _predecessors(project).get(path, ())
+
+
+def compare_files(project: Project) -> None:
+    """Do the part of the search that needs no tokenizer."""
+    for path, before in _predecessors(project).items():
+        for earlier in (*before, path):
+            _matches(project, path, earlier)
+
+
+@query
+def _copies(project: Project, path: str) -> list[Copy]:
+    found: list[Copy] = []
+    taken: set[Span] = set()
+    for earlier in (*_predecessors_of(project, path), path):
+        for stretch in _stretches([match for match in _matches(project, path, earlier) if match.span not in taken]):
+            passage = Passage(path, tuple(match.span for match in stretch))
+            span = passage.span
+            if span.end - span.start >= SMALLEST and (tokens := project.require(path).tokens_in(span)) >= SMALLEST:
+                found.append(Copy(passage, Passage(earlier, tuple(match.other_span for match in stretch)), tokens))
+                taken.update(passage.paragraphs)
+    return sorted(found)
+
+
+def _stretches(matches: list[_Match]) -> list[list[_Match]]:
+    """Matched paragraphs that follow each other in both places."""
+    found: list[list[_Match]] = []
+    for match in matches:
+        last = found[-1][-1] if found else None
+        if last and match.number == last.number + 1 and 0 < match.other_number - last.other_number <= 2:
+            found[-1].append(match)
+        else:
+            found.append([match])
+    return found
+
+
+@query
+def _groups(project: Project) -> dict[str, list[list[Copy]]]:
+    """All copies of each passage, under the file that holds the first of them."""
+    copies = [copy for path in _predecessors(project) for copy in _copies(project, path)]
+    copy_at = {(copy.passage.path, span): copy for copy in copies for span in copy.passage.paragraphs}
+    groups: list[list[Copy]] = []
+    group_at: dict[tuple[str, Span], list[Copy]] = {}
+    for copy in copies:
+        original = copy.original
+        for _ in range(8):  # a copy of a copy belongs with the original
+            original = copy_at.get((original.path, original.paragraphs[0]), copy._replace(original=original)).original
+        covered = [(original.path, span) for span in original.paragraphs]
+        group = next((group_at[key] for key in covered if key in group_at), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(copy)
+        group_at.update(dict.fromkeys(covered, group))
+    found: dict[str, list[list[Copy]]] = {}
+    for group in groups:
+        found.setdefault(group[0].passage.path, []).append(group)
+    return found
+
+
+@query
+def repeats_in(project: Project, path: str) -> list[list[Copy]]:
+    return _groups(project).get(path, [])

@@ -1,0 +1,47 @@
+"""Concise mode is on, but a detected agent will not see the block.
+
+AGENTS.md does not reach every agent: Claude Code skips it beside a CLAUDE.md, Gemini CLI does not read it, and Codex
+cuts its tail. The fixes import the file, add the block to a file that the agent loads, or move it ahead of the cut.
+"""
+
+from collections.abc import Iterator
+
+from token_budget.agents import profile
+from token_budget.document.text import line_around
+from token_budget.edits import Action
+from token_budget.edits.concise.location import blocks_in, status
+from token_budget.edits.concise.toggle import sees_block
+from token_budget.edits.make_loaded import block_actions, memory_file_of
+from token_budget.model.agent_settings import Setup
+from token_budget.model.memory import sent_memory
+from token_budget.project.discovery import detected_agents
+from token_budget.project.project import Project
+from token_budget.rules.finding import Finding, Rule
+
+
+def unreached(project: Project, file: str | None = None) -> Iterator[Finding]:
+    current = status(project, file)
+    for agent in detected_agents(project) if current.on else ():
+        if profile(agent).evidence == "unverified" or sees_block(project, agent):
+            continue
+        path, host = current.file, memory_file_of(project, agent)
+        cut = next((cut for cut in sent_memory(project, Setup(agent)).cuts if cut.path == path), None)
+        if cut:
+            why = f"it cuts {path} at line {cut.line:,}. Move the block to the top"
+        elif profile(agent).memory.imports and host != path:
+            why = (
+                f"it does not load {path}. Add the line @{path} to {host}, or run `token-budget concise on"
+                f" --file={host}`"
+            )
+        else:
+            why = f"it does not load {path}. Run `token-budget concise on --file={host}`"
+        document = project.require(path)
+        place = document.place(line_around(document.body, blocks_in(project, path).blocks[0].start))
+        yield Finding(place, f"{profile(agent).name} will not see the concise block: {why}.", subject=agent)
+
+
+def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    return block_actions(project, finding.subject, finding.place.path)
+
+
+RULE = Rule("concise-unreachable", "warning", __doc__, check_project=unreached, fixes=fixes)

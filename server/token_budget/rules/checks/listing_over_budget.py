@@ -1,0 +1,57 @@
+"""Descriptions pass an agent's listing budget, so that the model sees some skills by name only.
+
+Shorten the largest descriptions, or set `disable-model-invocation: true` on what only people start. Claude Code also
+cuts each single description at 1,536 characters. Both limits can be set under `agent_limits`.
+"""
+
+from collections.abc import Iterator
+
+from token_budget.document.text import Place
+from token_budget.model.agent_settings import Setup, configured
+from token_budget.model.listing import listing
+from token_budget.project.discovery import detected_agents
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.rules.finding import Finding, Rule
+from token_budget.wording import sentence_list
+
+
+@query
+def _description_place(project: Project, path: str) -> Place:
+    document = project.require(path)
+    at = document.front_matter.source.find("\ndescription:")
+    return document.line_place(document.text.count("\n", 0, at + 1) + 1)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for agent in detected_agents(project):
+        profile = configured(project, agent)
+        limits, entries = profile.limits, listing(project, Setup(agent)).budgeted
+        total = sum(len(entry.text) for entry in entries)
+        largest = sorted(
+            (one for one in entries if not project.is_excluded(one.role.path)), key=lambda one: -len(one.text)
+        )
+        if 0 < limits.listing_chars < total and largest:
+            names = [f"{entry.name} ({len(entry.text):,})" for entry in largest]
+            yield Finding(
+                _description_place(project, largest[0].role.path),
+                f"The listing of skills and commands has {total:,} characters, and {profile.name} has room for about "
+                f"{limits.listing_chars:,}: some lose their description. Shorten the largest: "
+                + sentence_list(names, 3, "`token-budget context --detail standard` lists all."),
+                tuple((_description_place(project, entry.role.path), "Also large") for entry in largest[1:3]),
+                subject=agent,
+                size=total,
+            )
+            continue
+        for entry in largest:
+            if 0 < limits.description_chars < entry.description_chars:
+                yield Finding(
+                    _description_place(project, entry.role.path),
+                    f"This description has {entry.description_chars:,} characters, and {profile.name} cuts it at "
+                    f"{limits.description_chars:,}. Shorten it.",
+                    subject=f"{agent} description",
+                    size=entry.description_chars,
+                )
+
+
+RULE = Rule("listing-over-budget", "warning", __doc__, check_project=check)

@@ -1,0 +1,34 @@
+"""The body of a command, skill or subagent is over `limits.body_words` or `limits.body_tokens`.
+
+The whole body enters the context on each invocation, and stays there. Move what only some runs need to references,
+with Extract or `token-budget slim`. For a body that is large on purpose, raise its limit under `overrides`.
+On a file that Spec Kit generated, the level is info.
+"""
+
+from collections.abc import Iterator
+
+from token_budget.project.discovery import INVOKED, kind_of
+from token_budget.project.project import Project
+from token_budget.project.speckit import is_generated
+from token_budget.rules.finding import Finding, Rule
+from token_budget.rules.sizes import name_heaviest, size_fixes
+
+
+def check(project: Project, path: str) -> Iterator[Finding]:
+    if kind_of(project, path) not in INVOKED:
+        return
+    document, settings = project.require(path), project.settings().for_path(path)
+    most_words, most_tokens = settings.limits_body_words, settings.limits_body_tokens
+    # A token is at least one byte, so a short body needs no tokenizer.
+    could_be_over = len(document.body) > most_tokens or len(document.body.encode()) > most_tokens
+    if document.body_words > most_words or (could_be_over and document.body_tokens > most_tokens):
+        yield Finding(
+            document.line_place(),
+            f"The body has {document.body_words:,} words (limit {most_words:,}) and {document.body_tokens:,} tokens "
+            f"(limit {most_tokens:,}). Slim it, or extract a section.{name_heaviest(document)}",
+            size=document.body_tokens,
+            severity="info" if is_generated(project, path) else "",
+        )
+
+
+RULE = Rule("oversized-body", "warning", __doc__, check_file=check, fixes=size_fixes)

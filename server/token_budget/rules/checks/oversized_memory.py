@@ -1,0 +1,73 @@
+"""A memory file, with what it imports, is over `limits.memory_tokens`.
+
+This text is sent on every turn. Extract the sections that only some tasks need: the agent then reads them on demand.
+Moving text behind an `@import` saves nothing, since imports are sent on every turn too.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from token_budget.document.text import Place
+from token_budget.model.instruction_files import memory_files
+from token_budget.model.memory import with_imports
+from token_budget.project.discovery import kind_of
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.rules.finding import Finding, Rule
+from token_budget.rules.sizes import name_heaviest, size_fixes
+from token_budget.wording import sentence_list
+
+
+@query
+def _parts(project: Project, path: str) -> Counter[str]:
+    """Tokens by file, for the agent that is sent the most. Empty if that is surely within the limit."""
+    limit, document = project.settings().for_path(path).limits_memory_tokens, project.document(path)
+    setups = memory_files(project).get(path, ())
+    if document is None or kind_of(project, path) not in (("memory", "rule") if setups else ("memory",)):
+        return Counter()
+    by_agent = [[(load.path, load) for load in with_imports(project, setup.agent, path).loads] for setup in setups]
+    if not by_agent:
+        return Counter({path: document.tokens} if len(document.data) > limit else {})
+    totals = [Counter[str]()]
+    for loads in by_agent:
+        if sum(len(load.text.encode()) for _, load in loads) > limit:
+            totals.append(Counter())
+            for file, load in loads:
+                totals[-1][file] += load.tokens
+    return max(totals, key=Counter.total)
+
+
+def _is_over(project: Project, path: str) -> bool:
+    return _parts(project, path).total() > project.settings().for_path(path).limits_memory_tokens
+
+
+def check(project: Project, path: str) -> Iterator[Finding]:
+    if kind_of(project, path) not in ("memory", "rule") or not _is_over(project, path):
+        return
+    parts, document = _parts(project, path), project.require(path)
+    limit = project.settings().for_path(path).limits_memory_tokens
+    imports = [(file, tokens) for file, tokens in parts.most_common() if file != path]
+    # A file that only passes on another oversized memory file is not the place to act.
+    if any(
+        _is_over(project, file)
+        and path not in _parts(project, file)
+        and parts.total() - _parts(project, file).total() < limit / 10
+        for file, _ in imports
+    ):
+        return
+    names = [f"{file} ({tokens:,})" for file, tokens in imports]
+    detail = (
+        " Imports: " + sentence_list(names, 3, "`token-budget context --detail standard` lists all.")
+        if names
+        else name_heaviest(document)
+    )
+    yield Finding(
+        document.line_place(),
+        f"This file{' with its imports' if imports else ''} has {parts.total():,} tokens (limit {limit:,}), paid on"
+        f" every turn. Extract what only some tasks need; an @import saves nothing.{detail}",
+        tuple((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]),
+        size=parts.total(),
+    )
+
+
+RULE = Rule("oversized-memory", "warning", __doc__, check_file=check, fixes=size_fixes)
