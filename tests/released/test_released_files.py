@@ -1,0 +1,85 @@
+"""What a release wrote into users' projects keeps its meaning."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from released.stored import BASELINE, COMMAND, unpack
+
+RULE = "duplicate-constitution"
+
+
+def recorded(kind):
+    """Each case's name, the files before the release's step, and the files that it wrote."""
+    cases = [
+        pytest.param(name, unpack(case["before"]), unpack(case["written"]), id=f"{path.parent.name}-{name}")
+        for path in sorted(Path(__file__).parent.glob("*/stored.json"))
+        for name, case in json.loads(path.read_bytes())[kind].items()
+    ]
+    assert cases
+    return pytest.mark.parametrize(("name", "before", "written"), cases)
+
+
+@recorded("concise")
+def test_off_gives_back_the_original_bytes(box, name, before, written):
+    original = box.write(before).snapshot()
+    box.write(written).ok("concise", "off")
+    assert box.snapshot() == original
+
+
+@recorded("concise")
+def test_a_block_is_seen_as_on(box, name, before, written):
+    status = box.write(before | written).json("concise")
+    assert (status["concise"], [status["memoryFile"]]) == (True, list(written))
+    assert status["lastToggled"]
+
+
+@recorded("baselines")
+def test_a_baseline_accepts_the_same_findings(box, name, before, written):
+    assert box.write(before | written).findings(name)
+    assert box.findings(name, "--baseline", BASELINE) == []
+
+
+@recorded("ignores")
+def test_a_comment_still_silences_its_finding(box, name, before, written):
+    assert box.write(before).findings(RULE)
+    assert box.write(written).findings(RULE) == []
+
+
+@recorded("guards")
+def test_a_guard_is_still_a_guard(box, name, before, written):
+    reads = box.write(before | written).json("show", COMMAND)["reads"]
+    assert {read["guarded"] for read in reads if read["target"].endswith("constitution.md")} == {True}
+    assert box.findings(RULE) == []
+    guarded = box.snapshot()
+    box.ok("check", "--fix")
+    assert box.snapshot() == guarded
+
+
+@recorded("guard_lines")
+def test_the_guard_line_still_covers_every_command(box, name, before, written):
+    assert box.write(before).findings(RULE)
+    assert box.write(written).findings(RULE) == []
+    guarded = box.snapshot()
+    box.ok("check", "--fix", "--guard-line")
+    assert box.snapshot() == guarded
+
+
+@recorded("pointers")
+def test_inline_gives_back_the_original_bytes(box, name, before, written):
+    [source] = before.keys() & written.keys()
+    original = box.write(before).snapshot()
+    box.write(written).ok("inline", source, "--write")
+    assert box.snapshot() == original
+
+
+@recorded("subagents")
+def test_isolated_steps_still_have_a_context_of_their_own(box, name, before, written):
+    items = box.write(before | written).json("timeline", "go")["items"]
+    contexts = {item["name"]: item["context"] for item in items if item["kind"] == "body"}
+    assert contexts == {"go": 1, "plan": 1, "work": 1, "compound": 1} | dict.fromkeys(name.split(","), 2)
+    assert [found for found in box.findings() if found["rule"].startswith("state-")] == []
+    isolated = box.snapshot()
+    box.ok("isolate", COMMAND, "--steps", name, "--write")
+    assert box.snapshot() == isolated
