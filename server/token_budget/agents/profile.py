@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from token_budget.document.frontmatter import Parser
+from token_budget.document.imports import Syntax
+
 
 class Memory(NamedTuple):
     groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
@@ -15,7 +18,7 @@ class Memory(NamedTuple):
     empty_counts: bool = True  # whether an empty file hides its fallback
     personal: Sequence[str] = ()
     personal_pick: str = "all"
-    imports: str = ""  # a syntax of document/imports.py
+    imports: Syntax = ""
     hops: int = 0
     inline_imports: bool = False  # each import is pasted in where it stands, as often as it stands there
     imports_within: str = "root"  # or cwd
@@ -53,7 +56,7 @@ class Listed(NamedTuple):
     named_by_folder: bool = False
     keeps_namesakes: bool = False
     sends_front_matter: bool = False
-    attachments: str = ""  # a syntax of document/imports.py
+    attachments: Syntax = ""
 
 
 class Limits(NamedTuple):
@@ -82,7 +85,7 @@ class Profile(NamedTuple):
     subagents: Listed
     limits: Limits
     tokenizer: str = ""  # of tokens/native.py
-    front_matter: str = "lenient"  # a parser of document/frontmatter.py
+    front_matter: Parser = "lenient"
     plugin_manifest: str = ""
     hook_files: Sequence[str] = ()
     config_files: Sequence[str] = ()  # the agent's own project settings, JSON or TOML

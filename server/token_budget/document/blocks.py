@@ -1,24 +1,36 @@
 """The CommonMark block tree of a text, with offsets in characters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, cast, get_args
 
 from token_budget.document.text import Span, whole_lines
 
-_BLOCKS = frozenset({"Paragraph", "Heading", "BlockQuote", "CodeBlock", "HtmlBlock", "List", "Item", "Table"})
+BlockKind: TypeAlias = Literal[
+    "Paragraph", "Heading", "BlockQuote", "CodeBlock", "HtmlBlock", "List", "Item", "Table", "Rule"
+]
+EventKind: TypeAlias = Literal[
+    "Start", "End", "Text", "Code", "Html", "InlineHtml", "FootnoteReference", "SoftBreak", "HardBreak", "Rule"
+]
+Tag: TypeAlias = (
+    BlockKind
+    | Literal["", "TableHead", "TableRow", "TableCell", "Emphasis", "Strong", "Link", "Image", "FootnoteDefinition"]
+)
+
+_BLOCKS = frozenset(get_args(BlockKind))
 _DEEPEST = 32
 
 
 class Event(NamedTuple):
-    kind: str  # Start, End, Text, Code, Html, InlineHtml, Rule, ...
-    tag: str  # of a Start or an End
+    kind: EventKind
+    tag: Tag  # of a Start or an End
     span: Span
+    detail: Any  # what pyromark says besides, such as a link's type
 
 
 @dataclass
 class Block:
-    kind: str
+    kind: BlockKind
     span: Span  # whole lines, without the last line end
     children: list["Block"] = field(default_factory=list)
 
@@ -28,42 +40,63 @@ class Block:
             yield from child.walk()
 
 
-def events(text: str) -> list[Event]:
+def events(text: str, *, footnotes: bool = False) -> list[Event]:
     import pyromark
 
-    found: Any = list(pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES))
-    offsets = None if text.isascii() else _character_offsets(text, found)
+    options = pyromark.Options.ENABLE_TABLES
+    if footnotes:
+        options |= pyromark.Options.ENABLE_FOOTNOTES
+    found: Any = list(pyromark.events_with_range(text, options=options))
     result = []
-    for event, at in found:
-        kind, payload = (event, "") if isinstance(event, str) else next(iter(event.items()))
-        tag = (payload if isinstance(payload, str) else next(iter(payload))) if kind in ("Start", "End") else ""
-        start, end = at["start"], at["end"]
-        result.append(Event(kind, tag, Span(offsets[start], offsets[end]) if offsets else Span(start, end)))
+    for (event, _), span in zip(found, _spans(text, [at for _, at in found]), strict=True):
+        kind, detail = _unwrapped(event)
+        tag: Tag = ""
+        if kind in ("Start", "End"):
+            tag, detail = _unwrapped(detail)
+        result.append(Event(kind, tag, span, detail))
     return result
 
 
-def _character_offsets(text: str, found: Any) -> dict[int, int]:
+def link_definitions(text: str) -> dict[str, Span]:
+    """Each `[label]: destination`, under its label. A footnote is none."""
+    import pyromark
+
+    options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+    found = pyromark.reference_definitions(text, options=options)
+    return dict(zip(found, _spans(text, [definition["span"] for definition in found.values()]), strict=True))
+
+
+def _unwrapped(variant: Any) -> tuple[Any, Any]:
+    """pyromark gives a name with no data as "Name", and one with data as {"Name": data}."""
+    return (variant, None) if isinstance(variant, str) else next(iter(variant.items()))
+
+
+def _spans(text: str, ranges: list[Any]) -> Iterable[Span]:
+    """Spans in characters, from pyromark's ranges in UTF-8 bytes."""
+    if text.isascii():
+        return (Span(at["start"], at["end"]) for at in ranges)
     data = text.encode()
     offsets, last = {0: 0}, 0
-    for byte in sorted({value for _, at in found for value in at.values()}):
+    for byte in sorted({value for at in ranges for value in at.values()}):
         offsets[byte] = offsets[last] + len(data[last:byte].decode(errors="ignore"))
         last = byte
-    return offsets
+    return (Span(offsets[at["start"]], offsets[at["end"]]) for at in ranges)
 
 
 def parse_blocks(text: str) -> list[Block]:
-    root = Block("", Span(0, len(text)))
-    stack, hidden = [root], 0
+    top: list[Block] = []
+    stack, hidden = [top], 0  # the children of each open block, and the number of open blocks past the deepest
     for event in events(text):
         if event.kind == "Rule" and not hidden:
-            stack[-1].children.append(Block("Rule", whole_lines(text, event.span)))
+            stack[-1].append(Block("Rule", whole_lines(text, event.span)))
         elif event.tag not in _BLOCKS:
             continue
         elif hidden or (event.kind == "Start" and len(stack) > _DEEPEST):
             hidden += 1 if event.kind == "Start" else -1
         elif event.kind == "Start":
-            stack[-1].children.append(Block(event.tag, whole_lines(text, event.span)))
-            stack.append(stack[-1].children[-1])
+            block = Block(cast(BlockKind, event.tag), whole_lines(text, event.span))
+            stack[-1].append(block)
+            stack.append(block.children)
         else:
             stack.pop()
-    return root.children
+    return top

@@ -5,23 +5,21 @@ Structure is reported in offsets into `body`; `place` and `replace` turn those i
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
-from token_budget.document.calls import Call, find_names
-from token_budget.document.cues import constitution_words
+from token_budget.document.calls import Call
 from token_budget.document.encoding import Encoding, dominant_newline, normalise
+from token_budget.document.finder import Finder
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
-from token_budget.document.imports import SYNTAXES, Import
-from token_budget.document.lazy import lazy
-from token_budget.document.outline import Fence, Heading, Located, Outline, enclosing, scan
+from token_budget.document.imports import SYNTAXES, Import, Syntax
+from token_budget.document.outline import Heading, Outline, enclosing, scan
 from token_budget.document.paths import find_paths
-from token_budget.document.prose import Prose
-from token_budget.document.reads import Access
+from token_budget.document.reads import Access, Verb
 from token_budget.document.segment import Segment
 from token_budget.document.text import Edit, Lines, Place, Span, count_words, line_around
 from token_budget.document.toml_body import TomlBody, parse_toml
@@ -31,14 +29,21 @@ from token_budget.tokens import o200k
 SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
 
 
-_BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")
-_DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")
+_BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")  # white space, as long as the bound
+_DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")  # "> > > >", past the bound
+# From <subagent-steps> to its closing tag, or to the end.
 _DELEGATED = re.compile(rf"{SUBAGENT_OPEN}.*?(?:{SUBAGENT_CLOSE}|\Z)", re.DOTALL)
 
 
 def check_blank_runs(text: str) -> None:
     if len(text) >= bounds.BLANK_RUN and _BLANK_RUN.search(text):
         raise Unreadable(f"it holds a run of more than {bounds.BLANK_RUN:,} white-space characters")
+
+
+def _check_quote_depth(text: str) -> None:
+    runs = _DEEP_QUOTE.finditer(text) if text.count(">") > bounds.QUOTE_DEPTH else ()
+    if any(text[run.start() - 1 : run.start()] in "\n " for run in runs):
+        raise Unreadable(f"its block quotes nest more than {bounds.QUOTE_DEPTH} levels deep")
 
 
 class Section(NamedTuple):
@@ -60,21 +65,17 @@ class Document:
         self.body = self.toml.text if self.toml else text[self.body_start :]
         check_blank_runs(text)
         check_blank_runs(self.body if self.toml else "")
-        if text.count(">") > bounds.QUOTE_DEPTH and any(
-            text[m.start() - 1 : m.start()] in "\n " for m in _DEEP_QUOTE.finditer(text)
-        ):
-            raise Unreadable(f"its block quotes nest more than {bounds.QUOTE_DEPTH} levels deep")
+        _check_quote_depth(text)
         header = text[: self.body_start]
         same_header = previous and previous.front_matter.source == header
         self.front_matter: FrontMatter = previous.front_matter if previous and same_header else FrontMatter(header)
         self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
         self._known: dict[str, Segment] = previous._known if previous else {}
         self._last_position = (0, 0)
-        self._last_prose: tuple[int, Prose] | None = None
 
     # Sizes
 
-    @lazy
+    @cached_property
     def tokens(self) -> int:
         """Of the whole file."""
         if self.toml or self.body_start:
@@ -84,11 +85,11 @@ class Document:
             return o200k.count(self.text[: self.body_start] + first.text) + self.body_tokens - first.tokens
         return self.body_tokens
 
-    @lazy
+    @cached_property
     def body_tokens(self) -> int:
         return self._tokens_before[-1]
 
-    @lazy
+    @cached_property
     def _tokens_before(self) -> list[int]:
         """The running total at each segment's start, and at the end."""
         return list(accumulate([segment.tokens for segment in self.segments], initial=0))
@@ -98,11 +99,11 @@ class Document:
         texts = [segment.text for segment in self.segments]
         return [self.text if self.toml else self.text[: self.body_start] + texts[0], *texts]
 
-    @lazy
+    @cached_property
     def body_words(self) -> int:
         return count_words(self.body)
 
-    @lazy
+    @cached_property
     def data(self) -> bytes:
         """The bytes that the file has, or would have if saved now."""
         try:
@@ -125,17 +126,17 @@ class Document:
 
     # Structure
 
-    @lazy
+    @cached_property
     def outline(self) -> Outline:
         return scan(self.body)
 
-    @lazy
+    @cached_property
     def starts(self) -> list[int]:
         """Segment boundaries. Counts add up across a cut before `#`."""
         body = self.body
         return [0, *(start for start, _, _, _ in self.outline.headings if start and body[start] == "#"), len(body)]
 
-    @lazy
+    @cached_property
     def segments(self) -> list[Segment]:
         body, known = self.body, self._known
         texts = [body[start:end] for start, end in pairwise(self.starts)]
@@ -146,7 +147,7 @@ class Document:
     def segment_index(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.segments)) - 1
 
-    @lazy
+    @cached_property
     def section_ends(self) -> list[int]:
         headings = self.outline.headings
         ends = [len(self.body)] * len(headings)
@@ -157,7 +158,7 @@ class Document:
             opened.append(index)
         return ends
 
-    @lazy
+    @cached_property
     def sections(self) -> list[Section]:
         pairs = zip(self.outline.headings, self.section_ends, strict=True)
         return [Section(heading, Span(heading.start, end)) for heading, end in pairs]
@@ -176,80 +177,34 @@ class Document:
     def in_fence(self, offset: int) -> bool:
         return enclosing(self.outline.fences, offset) is not None
 
-    @lazy
+    @cached_property
     def blocks(self) -> list[Block]:
         return parse_blocks(self.body)
 
     # Instructions
 
-    @lazy
+    @cached_property
     def paths(self) -> list[Span]:
         return list(islice(find_paths(self.body), bounds.NAMES))
 
+    @cached_property
+    def _finder(self) -> Finder:
+        delegated = [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
+        return Finder(self.body, self.outline, self.segments, self.starts, self.paths, delegated)
+
     def accesses(self, matters: Callable[[str], object] = bool) -> list[Access]:
         """The reads and writes of the paths that `matters` accepts. Telling them from mentions is costly."""
-        spans = [span for span in self.paths if matters(self.body[span.start : span.end])]
-        by_segment = self._by_segment(spans)
-        naming = {self.segment_index(offset) for offset in constitution_words(self.body)}
-        found = []
-        for index in sorted(by_segment.keys() | naming):
-            segment, start = self.segments[index], self.starts[index]
-            prose = partial(self._prose, index)
-            own = segment.accesses(by_segment.get(index, []), prose)
-            if index in naming and not any("constitution" in access.target.lower() for access in own):
-                own = sorted([*own, *segment.reads_by_name(prose)], key=lambda access: access.span)
-            found += [
-                one._replace(span=one.span.shifted(start), delegation=self._delegation(one, start)) for one in own
-            ]
-        return found
+        return self._finder.accesses(matters)
 
     @property
     def reads(self) -> list[Access]:
-        return [access for access in self.accesses() if access.verb == "read"]
+        return [access for access in self.accesses() if access.verb is Verb.READ]
 
     def calls(self, is_command: Callable[[str], object]) -> list[Call]:
         """Each use of a name that `is_command` accepts."""
-        found = []
-        for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
-            start = self.starts[index]
-            for call in self.segments[index].calls(spans, partial(self._prose, index)):
-                delegation = self._delegation(call, start) if call.mode else None
-                found.append(Call(call.span.shifted(start), call.name, call.mode, call.handoff, delegation))
-        return found
+        return self._finder.calls(is_command)
 
-    def _prose(self, index: int) -> Prose:
-        if self._last_prose is None or self._last_prose[0] != index:
-            start, end = self.starts[index : index + 2]
-
-            def inside(items: Sequence[Located]) -> Sequence[Located]:
-                return items[bisect_left(items, (start,)) : bisect_left(items, (end,))]
-
-            paths, comments = (
-                [one.shifted(-start) for one in inside(spans)] for spans in (self.paths, self.outline.comments)
-            )
-            fences = [Fence(one.start - start, one.end - start, *one[2:]) for one in inside(self.outline.fences)]
-            self._last_prose = index, Prose(self.segments[index].text, paths, fences, comments)
-        return self._last_prose[1]
-
-    def _by_segment(self, spans: list[Span]) -> dict[int, list[Span]]:
-        """Spans under their segment's number, counted from its start."""
-        grouped: dict[int, list[Span]] = {}
-        for span in spans:
-            index = self.segment_index(span.start)
-            grouped.setdefault(index, []).append(span.shifted(-self.starts[index]))
-        return grouped
-
-    @lazy
-    def _delegated(self) -> list[Span]:
-        return [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
-
-    def _delegation(self, step: Access | Call, start: int) -> int | None:
-        for region in self._delegated:
-            if region.holds(start + step.span.start):
-                return region.start
-        return None if step.delegation is None else start + step.delegation
-
-    def imports(self, syntax: str) -> list[Import]:
+    def imports(self, syntax: Syntax) -> list[Import]:
         if not syntax or "@" not in self.body:
             return []
         if syntax != "claude-memory":
@@ -262,15 +217,15 @@ class Document:
 
     # Between the body and the file
 
-    @lazy
+    @cached_property
     def lines(self) -> Lines:
         return Lines(self.text)
 
-    @lazy
+    @cached_property
     def raw_lines(self) -> Lines:
         return Lines(self.raw)
 
-    @lazy
+    @cached_property
     def newline(self) -> str:
         return dominant_newline(self.raw)
 
@@ -283,7 +238,7 @@ class Document:
         return self.toml.to_body(offset) if self.toml else offset - self.body_start
 
     def _position(self, offset: int) -> tuple[int, int]:
-        # Counting on from the last answer is far cheaper than an index of all lines after each keystroke.
+        # Counting on from the last answer saves building an index of all lines after every edit.
         at, line = self._last_position
         line += self.text.count("\n", at, offset) if offset >= at else -self.text.count("\n", offset, at)
         self._last_position = (offset, line)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from token_budget import bounds
-from token_budget.document.lazy import lazy
 from token_budget.errors import Unreadable
 
 if TYPE_CHECKING:
@@ -13,15 +13,20 @@ if TYPE_CHECKING:
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 Fields: TypeAlias = "Mapping[str, Value]"
+# How an agent treats invalid YAML: it takes what it can, gives up, or quotes some values and tries again.
+Parser: TypeAlias = Literal["lenient", "strict", "special", "colon"]
 
-_OPEN = re.compile(r"\s{0,20}?(?<![^\n])---[ \t]*\n")
-_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_KEY = re.compile(r"^[ \t]{0,4}[\"']?([\w-]+)[\"']?[ \t]*:", re.MULTILINE)
-_TOP_KEY = re.compile(r"^([\w-]+)[ \t]*:", re.MULTILINE)
-_PAIR = re.compile(r"^([\w-]+):[ \t]+(\S.*)$", re.MULTILINE)
-_BRACKET = re.compile(r"[\[\]{}]")
+_OPEN = re.compile(r"\s{0,20}?(?<![^\n])---[ \t]*\n")  # "---" on the first line that is not blank
+_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")  # a line of "---" or "..."
+_KEY = re.compile(r"^[ \t]{0,4}[\"']?([\w-]+)[\"']?[ \t]*:", re.MULTILINE)  # "name:", '  "name":'
+_TOP_KEY = re.compile(r"^([\w-]+)[ \t]*:", re.MULTILINE)  # "name:", not indented
+_PAIR = re.compile(r"^([\w-]+):[ \t]+(\S.*)$", re.MULTILINE)  # "name: value"
+_BRACKET = re.compile(r"[\[\]{}]")  # "[", "]", "{" or "}"
 # How an agent's second attempt at invalid YAML picks the values that it puts in quotes.
-_REQUOTED = {"special": re.compile(r"[{}\[\]*&#!|>%@`]|: "), "colon": re.compile(r"^[^|>].*:")}
+_REQUOTED: dict[Parser, re.Pattern[str]] = {
+    "special": re.compile(r"[{}\[\]*&#!|>%@`]|: "),  # "[file] to plan", "Use when: asked"
+    "colon": re.compile(r"^[^|>].*:"),  # "Use when: asked", but not "|" or ">"
+}
 
 
 def front_matter_end(text: str) -> int:
@@ -91,11 +96,11 @@ class FrontMatter:
         self.source = source
         self._yaml = source.strip().partition("\n")[2].rpartition("\n")[0]
 
-    @lazy
+    @cached_property
     def _strict(self) -> "Fields | None":
         return _parse(self._yaml) if self._yaml else {}
 
-    @lazy
+    @cached_property
     def fields(self) -> Fields:
         """Every key, with each entry that is not valid YAML taken as plain text."""
         return dict(self._entries()) if self._strict is None else self._strict
@@ -107,8 +112,8 @@ class FrontMatter:
             entry = _parse(text[key.start() : end])
             yield key[1], entry[key[1]] if entry and key[1] in entry else " ".join(text[key.end() : end].split())
 
-    def as_parsed_by(self, parser: str) -> Fields:
-        """The fields that an agent's parser finds: `lenient`, `strict`, or a retry that quotes values."""
+    def as_parsed_by(self, parser: Parser) -> Fields:
+        """The fields that an agent's parser finds."""
         if parser == "lenient":
             return self.fields
         if not self.source.startswith("---"):

@@ -8,9 +8,10 @@ from token_budget.document.blocks import Block
 from token_budget.document.document import Document
 from token_budget.document.text import Span, line_around
 
+# "<!-- token-budget: ignore RULE, RULE -- reason -->", or with "ignore-file"
 _COMMENT = re.compile(r"<!--[ \t]*token-budget:[ \t]*ignore(-file)?(?![\w-])([^>\n]{0,400}?)-->")
-_RULE = re.compile(r"[a-z]+(?:-[a-z]+)*")
-_VISIBLE = re.compile(r"\S")
+_RULE = re.compile(r"[a-z]+(?:-[a-z]+)*")  # "broken-import"
+_VISIBLE = re.compile(r"\S")  # anything but white space
 
 
 class Ignore(NamedTuple):
@@ -31,26 +32,28 @@ def find_ignores(document: Document) -> list[Ignore]:
     ]
     found: list[Ignore] = []
     for comment in reversed(comments):
-        span, line = Span(*comment.span()), line_around(body, comment.start())
         rules = frozenset(_RULE.findall(comment[2].partition(" -- ")[0]))
-        if comment[1]:
-            lines = None
-        elif document.slice(line).strip() != comment[0]:
-            lines = range(document.line_of(span.start), document.line_of(span.start) + 1)
-        else:
-            following = _VISIBLE.search(body, line.end)
-            start = following.start() if following else line.end
-            stacked = found[-1].lines if found and found[-1].span.start == start else None
-            last = (
-                stacked.stop - 1
-                if stacked
-                else document.line_of(_block_end(document.blocks, line_around(body, start).start))
-            )
-            # A finding about the whole file stands on line 1, where front matter leaves no room for a comment.
-            at_top = span.start < 2000 and not _COMMENT.sub("", body[: span.start]).strip()
-            lines = range(1 if at_top else document.line_of(span.start), last + 1)
+        span = Span(*comment.span())
+        lines = None if comment[1] else _silenced_lines(document, span, found[-1] if found else None)
         found.append(Ignore(span, rules, lines))
     return found[::-1]
+
+
+def _silenced_lines(document: Document, comment: Span, next_ignore: Ignore | None) -> range:
+    """A comment's own line if it shares that with text. Otherwise the block below it, past any further comments."""
+    body, first = document.body, document.line_of(comment.start)
+    line = line_around(body, comment.start)
+    if document.slice(line).strip() != document.slice(comment):
+        return range(first, first + 1)
+    following = _VISIBLE.search(body, line.end)
+    start = following.start() if following else line.end
+    if next_ignore and next_ignore.span.start == start and next_ignore.lines:
+        last = next_ignore.lines[-1]
+    else:
+        last = document.line_of(_block_end(document.blocks, line_around(body, start).start))
+    # A finding about the whole file stands on line 1, where front matter leaves no room for a comment.
+    at_top = comment.start < 2000 and not _COMMENT.sub("", body[: comment.start]).strip()
+    return range(1 if at_top else first, last + 1)
 
 
 def _block_end(blocks: list[Block], offset: int) -> int:

@@ -3,20 +3,26 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
-from token_budget.document.blocks import events
+from token_budget.document.blocks import Event, events
 from token_budget.document.text import Span
 
-_MAY_IMPORT = re.compile(r"@(?<![A-Za-z0-9]@)[\w./~-]")
-_CLAUDE = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")
-_CLAUDE_PATH = re.compile(r"[A-Za-z0-9._-]|~/|/.")
-_GEMINI = re.compile(r"@(?<![^ \t\n]@)([./A-Za-z][^ \t\n]*)")
-_BACKTICKS = re.compile(r"`+")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_CLAUDE_ATTACHMENT = re.compile(r"@(?<!\S@)(\S+)\b")
-_OPENCODE_ATTACHMENT = re.compile(r"@(?<![\w`]@)(\.?[^\s`,.]+(?:\.[^\s`,.]+)*)")
-_GEMINI_INJECTION = re.compile(r"@\{[ \t]*([^{}\n]*[^{}\s])[ \t]*\}")
+# The empty one is for files in which an agent expands nothing.
+Syntax: TypeAlias = Literal[
+    "", "claude-memory", "gemini-memory", "claude-command", "opencode-command", "gemini-command"
+]
+
+# Starting at the "@" and looking back from there saves trying a pattern at every position.
+_MAY_IMPORT = re.compile(r"@(?<![A-Za-z0-9]@)[\w./~-]")  # "@d" in "@docs", but not in "me@docs"
+_CLAUDE = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")  # "@docs/my\ file.md"
+_CLAUDE_PATH = re.compile(r"[A-Za-z0-9._-]|~/|/.")  # the start of "docs", "./docs", "~/docs" or "/docs"
+_GEMINI = re.compile(r"@(?<![^ \t\n]@)([./A-Za-z][^ \t\n]*)")  # "@./docs/a.md," with its comma
+_BACKTICKS = re.compile(r"`+")  # "`", "```"
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # "<!-- a note -->"
+_CLAUDE_ATTACHMENT = re.compile(r"@(?<!\S@)(\S+)\b")  # "@a.md" in "see @a.md."
+_OPENCODE_ATTACHMENT = re.compile(r"@(?<![\w`]@)(\.?[^\s`,.]+(?:\.[^\s`,.]+)*)")  # "@a.md", but not in "`@a.md`"
+_GEMINI_INJECTION = re.compile(r"@\{[ \t]*([^{}\n]*[^{}\s])[ \t]*\}")  # "@{docs/a.md}"
 
 
 class Import(NamedTuple):
@@ -40,26 +46,42 @@ def _claude_memory(text: str) -> Iterator[Import]:
 
 
 def _claude_scanned(text: str) -> Iterator[tuple[int, str]]:
+    """Each piece of text that is searched for imports, with its offset."""
+    parsed = events(text)
+    for event in parsed:
+        if html := _comment_block(text, event):
+            yield event.span.start, _COMMENT.sub(lambda comment: " " * len(comment[0]), html)
+    for span in _text_runs(parsed) + _code_in_items(parsed):
+        yield span.start, text[span.start : span.end]
+
+
+def _comment_block(text: str, event: Event) -> str:
+    """The block that `event` opens, if that starts with a whole comment; otherwise empty."""
+    html = text[event.span.start : event.span.end] if (event.kind, event.tag) == ("Start", "HtmlBlock") else ""
+    return html if html.lstrip().startswith("<!--") and "-->" in html else ""
+
+
+def _text_runs(parsed: list[Event]) -> list[Span]:
+    """Text outside code blocks, with the pieces that touch joined."""
     runs: list[Span] = []
-    spans_in_items: list[Span] = []
-    code = items = 0
-    for event in events(text):
-        step = 1 if event.kind == "Start" else -1
+    in_code = False
+    for event in parsed:
         if event.tag == "CodeBlock":
-            code += step
-        elif event.tag == "Item":
-            items += step
-        elif event.tag == "HtmlBlock" and step > 0:
-            html = text[event.span.start : event.span.end]
-            if html.lstrip().startswith("<!--") and "-->" in html:
-                yield event.span.start, _COMMENT.sub(lambda comment: " " * len(comment[0]), html)
-        elif event.kind == "Code" and items:
-            spans_in_items.append(event.span)
-        elif event.kind == "Text" and not code:
+            in_code = event.kind == "Start"
+        elif event.kind == "Text" and not in_code:
             joins = runs and runs[-1].end == event.span.start
             runs.append(Span(runs.pop().start, event.span.end) if joins else event.span)
-    for span in runs + spans_in_items:
-        yield span.start, text[span.start : span.end]
+    return runs
+
+
+def _code_in_items(parsed: list[Event]) -> list[Span]:
+    spans, depth = [], 0
+    for event in parsed:
+        if event.tag == "Item":
+            depth += 1 if event.kind == "Start" else -1
+        elif event.kind == "Code" and depth:
+            spans.append(event.span)
+    return spans
 
 
 def _gemini_memory(text: str) -> Iterator[Import]:
@@ -88,7 +110,7 @@ def _by_pattern(pattern: re.Pattern[str]) -> Callable[[str], Iterator[Import]]:
     return lambda text: (Import(Span(*match.span()), match[1].partition("#")[0]) for match in pattern.finditer(text))
 
 
-SYNTAXES: dict[str, Callable[[str], Iterator[Import]]] = {
+SYNTAXES: dict[Syntax, Callable[[str], Iterator[Import]]] = {
     "claude-memory": _claude_memory,
     "gemini-memory": _gemini_memory,
     "claude-command": _by_pattern(_CLAUDE_ATTACHMENT),
@@ -103,11 +125,9 @@ def without_block_comments(text: str) -> str:
         return text
     parts, done, depth = [], 0, 0
     for event in events(text):
-        if event.kind == "Start" and depth == 0 and event.tag == "HtmlBlock":
-            html = text[event.span.start : event.span.end]
-            if html.lstrip().startswith("<!--") and "-->" in html:
-                rest = _COMMENT.sub("", html)
-                parts += [text[done : event.span.start], rest if rest.strip() else ""]
-                done = event.span.end
+        if depth == 0 and (html := _comment_block(text, event)):
+            rest = _COMMENT.sub("", html)
+            parts += [text[done : event.span.start], rest if rest.strip() else ""]
+            done = event.span.end
         depth += (event.kind == "Start") - (event.kind == "End")
     return "".join([*parts, text[done:]])

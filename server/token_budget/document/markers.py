@@ -9,9 +9,10 @@ from token_budget.document.text import Span, indent_of, line_around
 
 CONSTITUTION_GUARD = "<!-- token-budget: constitution-guard -->"
 
+# "<!-- toggled: 2025-01-31T09:00Z -->"
 _TOGGLED = re.compile(r"^[ \t]*<!--[ \t]*toggled:[ \t]*(\S+?)[ \t]*-->", re.MULTILINE)
-_EDGE = re.compile(r"(?<![a-z])(?:(?P<open>begin|start)|end)(?![a-z])", re.IGNORECASE)
-_NOT_NAME = re.compile(r"[\W_]+")
+_EDGE = re.compile(r"(?<![a-z])(?:(?P<open>begin|start)|end)(?![a-z])", re.IGNORECASE)  # "BEGIN", "start", "End"
+_NOT_NAME = re.compile(r"[\W_]+")  # "<!-- ", ":", " -->"
 
 
 class Markers(NamedTuple):

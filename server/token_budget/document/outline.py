@@ -11,16 +11,16 @@ from typing import NamedTuple, TypeVar
 
 from token_budget.document.text import Span, indent_of
 
-# Every pattern starts at a literal line break, which is far quicker to search for than `^`.
+# A line that may be structure. Starting at a line break, and not at `^`, saves trying the pattern at every character.
 _STRUCTURE = re.compile(
-    r"\n(?=[ \t>*+0-9.)-]*+[#`~<=]|---)"  # most lines fail here, quickly
-    r"(?:(?P<heading> {0,3}#{1,6})(?![^ \t\n])(?P<title>.*)"
-    r"|(?P<lead>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)"
-    r"|[ \t]*+(?P<comment><!--)"
-    r"|(?P<underline>={3,}+|-{3,}+)[ \t]*+(?![^\n]))"
+    r"\n(?=[ \t>*+0-9.)-]*+[#`~<=]|---)"  # saves trying the four choices below on a line of ordinary text
+    r"(?:(?P<heading> {0,3}#{1,6})(?![^ \t\n])(?P<title>.*)"  # "## Title"
+    r"|(?P<lead>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)"  # "```sh", "> 1. ~~~"
+    r"|[ \t]*+(?P<comment><!--)"  # "<!--"
+    r"|(?P<underline>={3,}+|-{3,}+)[ \t]*+(?![^\n]))"  # "===", "---"
 )
-_NOT_A_TITLE = re.compile(r"[ \t>|<#`~=_-]|[*+] |\d+[.)] ")
-_DEDENT = re.compile(r"\n[^\s>]")
+_NOT_A_TITLE = re.compile(r"[ \t>|<#`~=_-]|[*+] |\d+[.)] ")  # the start of "> quote", "| row" or "1. item"
+_DEDENT = re.compile(r"\n[^\s>]")  # a line that is neither indented nor quoted
 _NESTING_LOOKAHEAD = 200
 
 
@@ -29,6 +29,9 @@ class Fence(NamedTuple):
     end: int  # before the closing line's line end
     language: str
     closed: bool = True
+
+    def shifted(self, by: int) -> "Fence":
+        return self._replace(start=self.start + by, end=self.end + by)
 
 
 Located = TypeVar("Located", Span, Fence)
@@ -66,10 +69,7 @@ def scan(text: str) -> Outline:
             continue
         kind = mark.lastgroup
         if kind == "title":
-            hashes, title = mark[1], mark[2].strip()
-            if title[-1:] == "#" and title.rstrip("#")[-1:] in ("", " "):
-                title = title.rstrip("# ")
-            outline.headings.append(Heading(start, mark.end() - 1, hashes.count("#"), title))
+            outline.headings.append(_heading(mark))
         elif kind == "info":
             if "`" not in mark["info"] or mark["fence"][0] == "~":
                 outline.fences.append(_fence(text, marks, index))
@@ -83,33 +83,47 @@ def scan(text: str) -> Outline:
     return outline
 
 
+def _heading(mark: re.Match[str]) -> Heading:
+    title = mark["title"].strip()
+    if title.endswith("#") and title.rstrip("#")[-1:] in ("", " "):  # "## Title ##", but not "## C#"
+        title = title.rstrip("# ")
+    return Heading(mark.start(), mark.end() - 1, mark["heading"].count("#"), title)
+
+
 def _fence(text: str, marks: list[re.Match[str]], index: int) -> Fence:
     opener = marks[index]
-    marker, lead = opener["fence"], opener["lead"]
     language = opener["info"].strip().partition(" ")[0].lower()
-    following = marks[index + 1 : index + 2]
-    if following and following[0][0] == f"\n{lead}{marker}" and not lead.strip():  # nearly always
-        return Fence(opener.start(), following[0].end() - 1, language)
+    if closer := _closer(marks, index):
+        return Fence(opener.start(), closer.end() - 1, language)
+    dedent = _DEDENT.search(text, opener.end() - 1) if opener["lead"] else None  # an open fence ends with its list item
+    return Fence(opener.start(), dedent.start() if dedent else len(text), language, closed=False)
+
+
+def _closer(marks: list[re.Match[str]], index: int) -> re.Match[str] | None:
+    """The line that balances the fence at `index`; failing that, the first line that could close it."""
+    marker, lead = marks[index].group("fence", "lead")
     deepest = len(lead.expandtabs(4)) + 3
-    depth, first_close = 1, None
+    depth, first = 1, None
     for at in range(index + 1, len(marks)):
         mark = marks[at]
-        if at - index > _NESTING_LOOKAHEAD and (first_close or lead):
+        if at - index > _NESTING_LOOKAHEAD and (first or lead):
             break
-        other = mark["fence"]
-        if not other or not other.startswith(marker) or indent_of(mark["lead"]) > deepest:
+        if not (mark["fence"] or "").startswith(marker) or indent_of(mark["lead"]) > deepest:
             continue
-        if mark["info"].strip():
-            depth += "`" not in mark["info"]
-        elif not mark["lead"].strip(" \t>") and (">" in mark["lead"]) == (">" in lead):
-            depth -= 1
-            first_close = first_close or mark
-            if depth == 0:
-                return Fence(opener.start(), mark.end() - 1, language)
-    if first_close:
-        return Fence(opener.start(), first_close.end() - 1, language)
-    dedent = _DEDENT.search(text, opener.end() - 1) if lead else None  # an open fence ends with its list item
-    return Fence(opener.start(), dedent.start() if dedent else len(text), language, closed=False)
+        change = _depth_change(mark, is_quoted=">" in lead)
+        depth += change
+        if depth == 0:
+            return mark
+        if change < 0:
+            first = first or mark
+    return first
+
+
+def _depth_change(mark: re.Match[str], *, is_quoted: bool) -> int:
+    """1 if a fence line inside a fence opens another, -1 if it closes one, and otherwise 0."""
+    if mark["info"].strip():
+        return 0 if "`" in mark["info"] else 1
+    return -1 if not mark["lead"].strip(" \t>") and (">" in mark["lead"]) == is_quoted else 0
 
 
 def _underlined(text: str, start: int, end: int, earliest: int) -> Heading | None:

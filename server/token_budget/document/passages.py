@@ -11,8 +11,8 @@ from token_budget.document.text import Span
 
 SIMILAR = 0.7
 
-_BLANK = re.compile(r"\n(?:[ \t]*\n)+")
-# Each starts with a literal, which is far quicker to search for than a choice.
+_BLANK = re.compile(r"\n(?:[ \t]*\n)+")  # one or more blank lines
+# The first 28 characters of a line, the last 28 of a long line, and the first 28 after ". " or "。".
 _LANDMARKS = [re.compile(start + "(.{28})") for start in (r"\n[ \t]*+", r"\n.{172,}", r"\. ++", "。")]
 _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 

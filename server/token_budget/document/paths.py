@@ -7,14 +7,15 @@ from token_budget.document.text import Span
 
 _DOCUMENTS = "mdc?|markdown|txt|rst|ya?ml|jsonc?|toml|xml|csv|adoc"
 _SOURCES = "py|tsx?|jsx?|mjs|rb|go|rs|java|kt|swift|cs|cpp|c|h|php|sh|ps1|sql|html|css|cfg|ini|proto|graphql|log"
+# ".md" and ".py", but not in ".mdx" or ".md.bak"
 _EXTENSION = re.compile(rf"\.(?:{_DOCUMENTS}|MD|(?P<source>{_SOURCES}))(?![A-Za-z0-9_/]|[.-][A-Za-z0-9])")
-_NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_./\\~$*{}<>\[\]@+-]*")
-_QUOTED_BACKWARDS = re.compile(r"[^\s`:=(,|\"']+(?=`)")
-_TAG = re.compile(r"<\w+>(?=[^/.-])")
+_NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_./\\~$*{}<>\[\]@+-]*")  # "nalp/scod" for "docs/plan.md"
+_QUOTED_BACKWARDS = re.compile(r"[^\s`:=(,|\"']+(?=`)")  # the same after a backtick, in any script
+_TAG = re.compile(r"<\w+>(?=[^/.-])")  # "<file>" in "<file>plan.md", but not "<name>" in "<name>/plan.md"
 _LONGEST = 260
 _PAIRS = {"[": "]", "{": "}", "<": ">"}
 
-PLACEHOLDER = re.compile(r"[<{\[*$]|YYYY|NNN|\.\.\.")
+PLACEHOLDER = re.compile(r"[<{\[*$]|YYYY|NNN|\.\.\.")  # in "<name>.md", "*.md", "$DIR/a.md", "YYYY-MM.md"
 
 
 def find_paths(text: str) -> Iterator[Span]:

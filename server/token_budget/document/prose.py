@@ -2,29 +2,32 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from token_budget.document.cues import Cues, cues_for
-from token_budget.document.lazy import lazy
 from token_budget.document.outline import Fence, enclosing
 from token_budget.document.text import Span, indent_of
 
 PATH = "\ue000"  # every character of a path is masked with this, so that no cue matches inside a file name
+# A list marker: "- ", "  2.1) ", "> * [x] "
 ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|(?P<number>\d{1,9}(?:\.\d+)*[a-z]?[.)]))[ \t]+(?:\[[ xX]\] )?")
 SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "!"})
 PROSE_FENCES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "xml", "yaml", "prompt"})
 
-_OWN_LINE = re.compile(r"[ \t>]*+(?:#{1,6} |\||```|~~~|<|@|---|$)")
+_OWN_LINE = re.compile(r"[ \t>]*+(?:#{1,6} |\||```|~~~|<|@|---|$)")  # "## Title", "| row", "<tag>", a blank line
+# "**Inputs:**", "1. **Setup**"
 _LABEL = re.compile(r"[ \t>]*+(?:[-*+] |\d+[.)] )?(?:\*\*|__).*(?:\*\*|__)[:：]?[ \t]*$")
+# ". ", "; " and "。", but not the dot of "e.g. " or "2. "
 _SENTENCE_END = re.compile(
     r"[.!?;。！？；](?:(?<=[。！？；])|(?<=;)\s"
     r"|(?<!;)(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\d.)[*_\"')]*\s)"
 )
-_CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")
-_PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
-_LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")
+_CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")  # ", ", ": ", ". ", " - "
+PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
+_LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
 _WINDOW = 400
 _WRAPPED_LINES = 8
 _LEAD_DISTANCE = 60
@@ -106,37 +109,54 @@ class Prose:
     def _lead(self, line: int) -> int | None:
         if line == 0 or self.is_heading(line):
             return None
-        text = self.lines[line]
-        indent = indent_of(text)
-        listed = bool(ITEM.match(text)) or text.lstrip().startswith(("|", "```", "~~~"))
-        fence = self.fence_at(self.starts[line])
-        top = self.line_at(fence.start) if fence else -1
-        adjacent = True
-        for at in range(line - 1, max(line - _LEAD_DISTANCE, -1), -1):
-            other = self.lines[at]
-            if not other.strip():
-                continue
-            if at == top:
-                return self._lead(at)
-            if at < top or top < 0:
-                if self.fence_at(self.starts[at]):
-                    adjacent = False
-                    continue
-                if other.startswith("#"):
-                    return at
-            if indent_of(other) < indent:
+        if fence := self.fence_at(self.starts[line]):
+            opener = self.line_at(fence.start)
+            if opener < line:
+                inside = self._lead_in_fence(line, opener)
+                return self._lead(opener) if inside is None else inside
+        lead = self._lead_outside_fences(line)
+        return 0 if lead is None and self.is_heading(0) else lead
+
+    def _lines_above(self, line: int, first: int = 0) -> Iterator[int]:
+        """Those that are not blank and near enough to be a lead, nearest first."""
+        return (at for at in range(line - 1, max(line - _LEAD_DISTANCE, first - 1), -1) if self.lines[at].strip())
+
+    def _lead_in_fence(self, line: int, opener: int) -> int | None:
+        indent = indent_of(self.lines[line])
+        for at in self._lines_above(line, opener + 1):
+            if indent_of(self.lines[at]) < indent:
                 return at
-            if indent_of(other) == indent and not ITEM.match(other) and not other.lstrip().startswith("|"):
-                introduces = other.rstrip(" *").endswith((":", "：")) or _LABEL.match(other)
-                points_on = self.cues.forward.search(other[-_WINDOW:]) or self.cues.subagent.search(other[:_WINDOW])
-                if (introduces and (listed or adjacent)) or (listed and points_on):
-                    return at
-                if at < top or top < 0:
-                    break
-            adjacent = adjacent and at > top >= 0
-        if line > top >= 0:
-            return self._lead(top)
-        return 0 if self.is_heading(0) else None
+            if self._is_text_at(at, indent) and self._introduces(at, line, is_adjacent=True):
+                return at
+        return None
+
+    def _lead_outside_fences(self, line: int) -> int | None:
+        indent = indent_of(self.lines[line])
+        for passed, at in enumerate(self._lines_above(line)):
+            if self.fence_at(self.starts[at]):
+                continue
+            if self.lines[at].startswith("#") or indent_of(self.lines[at]) < indent:
+                return at
+            if self._is_text_at(at, indent):
+                return at if self._introduces(at, line, is_adjacent=not passed) else None
+        return None
+
+    def _is_text_at(self, line: int, indent: int) -> bool:
+        """Whether a line has this indent, and is neither a list item nor a table row."""
+        text = self.lines[line]
+        return indent_of(text) == indent and not ITEM.match(text) and not text.lstrip().startswith("|")
+
+    def _introduces(self, lead: int, line: int, *, is_adjacent: bool) -> bool:
+        above, text = self.lines[lead], self.lines[line]
+        is_label = above.rstrip(" *").endswith((":", "：")) or bool(_LABEL.match(above))
+        if not ITEM.match(text) and not text.lstrip().startswith(("|", "```", "~~~")):
+            return is_label and is_adjacent
+        cues = self.cues
+        return is_label or bool(cues.forward.search(above[-_WINDOW:]) or cues.subagent.search(above[:_WINDOW]))
+
+    def nearest_lead(self, sentence: Sentence) -> str:
+        """The text of the line that introduces a sentence; empty if none does."""
+        return next(iter(self.lead_texts(sentence.first_line)), "")
 
     def lead_texts(self, line: int) -> list[str]:
         """The text of each lead; of one that ends in a colon, its last sentence."""
@@ -171,16 +191,18 @@ class Prose:
         skip = sentence.later if sentence.later.lstrip(" *").lower().startswith(("skip", "only")) else ""
         if sentence.earlier.rstrip(" *").endswith("?"):  # "Need a plan? Read ..."
             return sentence.earlier.strip()
-        aside = " ".join(_PARENTHESES.findall(sentence.earlier[:100]))  # "Validate (when asked). Read ..."
+        aside = " ".join(PARENTHESES.findall(sentence.earlier[:100]))  # "Validate (when asked). Read ..."
         for text in (sentence.before + sentence.after, skip, aside, *self.lead_texts(sentence.first_line)):
-            rest = self.cues.always_true.sub("", text)
-            if self.cues.otherwise.search(rest) or (
-                self.cues.condition.search(rest) and not self.cues.guard.search(rest)
-            ):
+            if self._states_condition(text):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
         choice = next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
         return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
+
+    def _states_condition(self, text: str) -> bool:
+        cues = self.cues
+        rest = cues.always_true.sub("", text)
+        return bool(cues.otherwise.search(rest) or (cues.condition.search(rest) and not cues.guard.search(rest)))
 
     def delegation(self, span: Span, sentence: Sentence) -> int | None:
         """The offset of the line that hands this step to a subagent, if one does."""
@@ -201,12 +223,10 @@ class Prose:
             return False
         return fence.language in ("markdown", "md") or any(self.cues.sample.search(lead[-80:]) for lead in leads)
 
-    @lazy
+    @cached_property
     def guard_lines(self) -> list[int]:
-        if not self.cues.may_guard(self.masked):
-            return []
         return sorted({self.line_at(guard.start()) for guard in self.cues.guard.finditer(self.masked)})
 
 
 def without_parentheses(text: str) -> str:
-    return _PARENTHESES.sub(" ", text)
+    return PARENTHESES.sub(" ", text)

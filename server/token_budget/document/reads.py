@@ -1,26 +1,53 @@
 """Telling a read of a file, or a write to it, from a mere mention."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from token_budget.document.guards import is_guarded
+from token_budget.document.outline import Fence
 from token_budget.document.prose import ITEM, PATH, PROSE_FENCES, SHELLS, Prose, Sentence, without_parentheses
-from token_budget.document.text import Span, indent_of
+from token_budget.document.text import Span
 
+# What stands before the path in "cat ", "; head -n 5 " or "cat a.md "
 _CAT = re.compile(
     rf"(?:^|[`;&]|\bthen|\bdo|!\{{|\$ )\s*(?:cat|head|Get-Content)(?: +-[\w-]+(?: \d+)?| +\"?{PATH}+\"?)* +[\"']?$"
 )
-_CAT_CAPTURED = re.compile(r"[\"']?\s*(?:2>\S+\s*)?(?:\|(?!\|)|>)")
-_REDIRECT = re.compile(r"(?:[^-=<>\d](>>?)|\btee( -a)?) *[\"']?$")
-_WORD = re.compile(r"[A-Za-zÀ-ÿА-я][\w'-]*|[^\W\0-\u052f]{1,3}")
+_CAT_CAPTURED = re.compile(r"[\"']?\s*(?:2>\S+\s*)?(?:\|(?!\|)|>)")  # " | wc" or " > out", after the path
+_REDIRECT = re.compile(r"(?:[^-=<>\d](>>?)|\btee( -a)?) *[\"']?$")  # " > ", " >> " or "tee -a ", before the path
+_WORD = re.compile(r"[A-Za-zÀ-ÿА-я][\w'-]*|[^\W\0-\u052f]{1,3}")  # a word, or up to three CJK characters
+# What joins a path to the one before: ", ", " and also the project "
 _JOINED = re.compile(
     r"(?:[,，、+&]|\b(?:and|or|then|plus|y|и)\b|[和与及と])(?:\W|\b(?:the|also)\b)*(?:[\w-]+\W+){0,4}$"
 )
-_LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")
-_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")
-_OWN_PARENTHESIS = re.compile(r"(?:#[\w-]+)?[`*\"')\]}]*\s*[(（]([^()（）]*)")
-_LONGEST_GAP, _GLANCE_GAP, _GUARD_DISTANCE = 12, 4, 12
+_LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")  # "**Rules:** ", "the main "
+_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
+_LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
+
+
+class Verb(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    APPEND = "append"
+    OVERWRITE = "overwrite"
+
+
+class Form(StrEnum):
+    PROSE = "prose"
+    SHELL = "shell"  # `cat path`, `> path`
+    AT = "at"  # `@path`
+    NAME = "name"  # "the constitution"
+
+
+class _Order(Enum):
+    """What the last order before a path says about it."""
+
+    READ = auto()
+    WRITE = auto()
+    WITHHELD = auto()  # negated, or only something to tell the user
+    OTHER = auto()  # another verb, or another object
+    NONE = auto()
 
 
 class Access(NamedTuple):
@@ -28,8 +55,8 @@ class Access(NamedTuple):
 
     span: Span
     target: str  # as written
-    verb: str  # read, write, append or overwrite
-    form: str = "prose"  # prose; shell (`cat`); at (`@path`); name ("the constitution")
+    verb: Verb
+    form: Form = Form.PROSE
     guarded: bool = False
     deliberate: bool = False
     condition: str = ""
@@ -41,83 +68,106 @@ def access_at(prose: Prose, span: Span) -> Access | None:
     if prose.in_comment(span.start):
         return None
     sentence = prose.sentence(span)
-    verb, form = _verb(prose, span, sentence)
-    target = prose.text[span.start : span.end]
-    if verb == "read":
-        return _read(prose, span, sentence, target, form)
-    if verb == "write":
-        words = sentence.before + sentence.after
-        if prose.cues.append.search(words):
-            verb = "append"
-        elif prose.cues.overwrite.search(words):
-            verb = "overwrite"
-    if not verb:
+    verb, form = _verb_and_form(prose, span, sentence)
+    if verb is None:
         return None
-    return Access(span, target, verb, form, condition=prose.condition(sentence))
+    if verb is Verb.READ:
+        return _read(prose, span, sentence, form)
+    if verb is Verb.WRITE:
+        verb = _kind_of_write(prose, sentence)
+    return Access(span, prose.text[span.start : span.end], verb, form, condition=prose.condition(sentence))
 
 
-def _read(prose: Prose, span: Span, sentence: Sentence, target: str, form: str) -> Access:
+def _kind_of_write(prose: Prose, sentence: Sentence) -> Verb:
+    words = sentence.before + sentence.after
+    if prose.cues.append.search(words):
+        return Verb.APPEND
+    return Verb.OVERWRITE if prose.cues.overwrite.search(words) else Verb.WRITE
+
+
+def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     cues, words = prose.cues, sentence.before + sentence.after
-    lead = "".join(prose.lead_texts(sentence.first_line)[:1])
+    target, lead = prose.text[span.start : span.end], prose.nearest_lead(sentence)
     deliberate = bool(cues.reread.search(words) or cues.edit.search(words + sentence.later) or cues.edit.search(lead))
-    guarded = _is_guarded(prose, sentence, target)
+    guarded = is_guarded(prose, sentence, target)
     partial = sentence.after.lstrip("` ").startswith(("#", "§")) or bool(cues.partial.search(words))
     condition, delegation = prose.condition(sentence), prose.delegation(span, sentence)
     if not condition and cues.edit.search(sentence.before):
         condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
-    return Access(span, target, "read", form, guarded, deliberate, condition, partial, delegation)
+    return Access(span, target, Verb.READ, form, guarded, deliberate, condition, partial, delegation)
 
 
-def _verb(prose: Prose, span: Span, sentence: Sentence) -> tuple[str, str]:
-    """What is done to the path ("" for nothing), and the form of the instruction."""
-    before, fence = sentence.before, prose.fence_at(span.start)
-    shell = fence is not None and fence.language in SHELLS
-    if (fence and not shell and fence.language not in PROSE_FENCES) or (fence and prose.is_sample(fence)):
-        return "", ""
-    if cat := _CAT.search(before):
-        quiet = _CAT_CAPTURED.match(sentence.after) or (not fence and prose.is_withheld(before, cat))
-        return "" if quiet else "read", "shell"
-    if (shell or before.count("`") % 2) and (redirect := _REDIRECT.search(before)):
-        return "append" if redirect[1] == ">>" or redirect[2] else "overwrite", "shell"
-    if shell:
-        return "", ""
-    verb = _governing_verb(prose, before, fenced=fence is not None)
-    if before.endswith("@{") or (before.endswith("@") and not fence and before[-2:-1] in ("", " ", "*", "[", "\t")):
-        return ("read", "at") if verb in (None, "read", "") else (verb or "", "prose")
-    if verb in ("read", "write"):
-        return verb, "prose"
-    if verb == "withheld":
-        return "", ""
-    if _is_read_afterwards(prose, sentence):
-        return "read", "prose"
+def _verb_and_form(prose: Prose, span: Span, sentence: Sentence) -> tuple[Verb | None, Form]:
+    """What is done to the path, if anything, and the form of the instruction."""
+    fence = prose.fence_at(span.start)
+    if fence and _orders_nothing(prose, fence):
+        return None, Form.PROSE
+    if cat := _CAT.search(sentence.before):
+        is_unseen = _CAT_CAPTURED.match(sentence.after) or (not fence and prose.is_withheld(sentence.before, cat))
+        return None if is_unseen else Verb.READ, Form.SHELL
+    in_shell = fence is not None and fence.language in SHELLS
+    if verb := _redirection(sentence.before, in_shell=in_shell):
+        return verb, Form.SHELL
+    return (None, Form.SHELL) if in_shell else _in_prose(prose, sentence, fenced=fence is not None)
+
+
+def _orders_nothing(prose: Prose, fence: Fence) -> bool:
+    return (fence.language not in SHELLS and fence.language not in PROSE_FENCES) or prose.is_sample(fence)
+
+
+def _redirection(before: str, *, in_shell: bool) -> Verb | None:
+    redirect = _REDIRECT.search(before) if in_shell or before.count("`") % 2 else None
+    if not redirect:
+        return None
+    return Verb.APPEND if redirect[1] == ">>" or redirect[2] else Verb.OVERWRITE
+
+
+def _in_prose(prose: Prose, sentence: Sentence, *, fenced: bool) -> tuple[Verb | None, Form]:
+    order = _last_order(prose, sentence.before, fenced=fenced)
+    if order is _Order.WITHHELD:
+        return None, Form.PROSE
+    if order is _Order.WRITE:
+        return Verb.WRITE, Form.PROSE
+    if _follows_at_sign(sentence.before, fenced=fenced):
+        return Verb.READ, Form.AT
+    if order is _Order.READ or _is_read_afterwards(prose, sentence):
+        return Verb.READ, Form.PROSE
     if prose.cues.write_after.search(sentence.after):
-        return "write", "prose"
-    return "read" if verb is None and _is_listed_for_reading(prose, sentence) else "", "prose"
+        return Verb.WRITE, Form.PROSE
+    return Verb.READ if order is _Order.NONE and _is_listed_for_reading(prose, sentence) else None, Form.PROSE
 
 
-def _governing_verb(prose: Prose, before: str, *, fenced: bool) -> str | None:
-    """The kind of the last order before a path: read, write, withheld, "" for any other, None if there is none."""
+def _follows_at_sign(before: str, *, fenced: bool) -> bool:
+    return before.endswith("@{") or (before.endswith("@") and not fenced and before[-2:-1] in ("", " ", "*", "[", "\t"))
+
+
+def _last_order(prose: Prose, before: str, *, fenced: bool) -> _Order:
     before = without_parentheses(_LINK_TEXT.sub("", before))
-    for verb in reversed(list(prose.cues.verb.finditer(before))):
-        if not prose.is_order(before, verb):
-            continue
-        kind, gap = verb.lastgroup, before[verb.end() :]
-        if kind == "other" or (before.count("`", 0, verb.start()) % 2 and "`" not in gap):
-            return ""
-        if prose.is_withheld(before, verb):
-            return "withheld"
-        if kind == "write":
-            return "write"
-        tail = gap.rpartition(PATH)[2]
-        words = len(_WORD.findall(tail))
-        if kind == "glance" and (fenced or words > _GLANCE_GAP):
-            return ""
-        if PATH in gap:
-            is_object = (words == 0 or bool(_JOINED.search(tail))) and not prose.cues.negation.search(tail)
-        else:
-            is_object = words <= _LONGEST_GAP and not prose.cues.not_object.search(tail)
-        return "read" if is_object else ""
-    return None
+    verb = next(
+        (verb for verb in reversed(list(prose.cues.verb.finditer(before))) if prose.is_order(before, verb)), None
+    )
+    if not verb:
+        return _Order.NONE
+    gap = before[verb.end() :]
+    in_same_code_span = before.count("`", 0, verb.start()) % 2 and "`" not in gap
+    if verb.lastgroup == "other" or in_same_code_span:
+        return _Order.OTHER
+    if prose.is_withheld(before, verb):
+        return _Order.WITHHELD
+    if verb.lastgroup == "write":
+        return _Order.WRITE
+    return _Order.READ if _is_object(prose, gap, is_glance=verb.lastgroup == "glance", fenced=fenced) else _Order.OTHER
+
+
+def _is_object(prose: Prose, gap: str, *, is_glance: bool, fenced: bool) -> bool:
+    """Whether a path is what a verb says to read, given the text between them."""
+    tail = gap.rpartition(PATH)[2]
+    words = len(_WORD.findall(tail))
+    if is_glance and (fenced or words > _GLANCE_GAP):
+        return False
+    if PATH in gap:  # "read a.md and b.md"
+        return (words == 0 or bool(_JOINED.search(tail))) and not prose.cues.negation.search(tail)
+    return words <= _LONGEST_GAP and not prose.cues.not_object.search(tail)
 
 
 def _is_read_afterwards(prose: Prose, sentence: Sentence) -> bool:
@@ -137,15 +187,25 @@ def _is_listed_for_reading(prose: Prose, sentence: Sentence) -> bool:
     if sentence.earlier or prose.is_heading(sentence.first_line):
         return False
     if line.lstrip().startswith("|"):
-        top = sentence.first_line
-        while top > 0 and prose.lines[top - 1].lstrip().startswith("|"):
-            top -= 1
-        column = prose.lines[top].split("|")[sentence.before.count("|") :][:1]
-        return any(_orders_reading(prose, lead + ":") for lead in column) or any(
-            _orders_reading(prose, lead) for lead in prose.lead_texts(sentence.first_line)[:1]
-        )
+        return _is_in_reading_table(prose, sentence)
     if not _LABELLED.fullmatch(head) or not (ITEM.match(line) or not _WORD.search(head)):
         return False
+    return _is_under_reading_order(prose, sentence)
+
+
+def _is_in_reading_table(prose: Prose, sentence: Sentence) -> bool:
+    """Whether the header of the path's column, or the table's lead-in, says to read."""
+    top = sentence.first_line
+    while top > 0 and prose.lines[top - 1].lstrip().startswith("|"):
+        top -= 1
+    header = prose.lines[top].split("|")[sentence.before.count("|") :][:1]
+    return any(_orders_reading(prose, cell + ":") for cell in header) or _orders_reading(
+        prose, prose.nearest_lead(sentence)
+    )
+
+
+def _is_under_reading_order(prose: Prose, sentence: Sentence) -> bool:
+    """Short labels may stand between the order and the list."""
     for lead in prose.lead_texts(sentence.first_line)[:3]:
         if _orders_reading(prose, lead):
             return True
@@ -160,52 +220,16 @@ def _orders_reading(prose: Prose, lead: str) -> bool:
         return True
     if not (lead.endswith((":", "：")) or lead.startswith("#") or len(lead) < 50):
         return False
-    lead = without_parentheses(lead).rpartition(". ")[2]
-    verbs = [verb for verb in prose.cues.verb.finditer(lead) if prose.is_order(lead, verb)]
-    reads = [verb for verb in verbs if verb.lastgroup == "read"]
-    if not reads or prose.is_withheld(lead, reads[-1]):
-        return False
-    rest = lead[reads[-1].end() :]
-    return PATH not in rest and not any(verb.lastgroup == "write" for verb in verbs if verb.start() > reads[-1].start())
+    return _ends_in_reading(prose, without_parentheses(lead).rpartition(". ")[2])
 
 
-def _is_guarded(prose: Prose, sentence: Sentence, target: str) -> bool:
-    if not prose.guard_lines:
+def _ends_in_reading(prose: Prose, text: str) -> bool:
+    """Whether an order to read is still waiting for its object at the end of `text`."""
+    verbs = prose.cues.verb.finditer(text)
+    orders = [verb for verb in verbs if verb.lastgroup in ("read", "write") and prose.is_order(text, verb)]
+    if not orders or orders[-1].lastgroup != "read":
         return False
-    cues = prose.cues
-    own = _OWN_PARENTHESIS.match(sentence.after)
-    if own and cues.guard.search(own[1]):
-        return True
-    shared_after = re.sub(
-        r"[(（][^()（）]*[)）]", lambda part: "" if cues.this_file.search(part[0]) else part[0], sentence.after
-    )
-    if cues.guard.search(without_parentheses(sentence.before)) or cues.guard.search(shared_after):
-        return True
-    if PATH not in sentence.before and not sentence.earlier and cues.guard.search(sentence.before):
-        return True
-    if any(PATH not in text and cues.guard.search(text) for text in (sentence.earlier, sentence.later)):
-        return True
-    name = re.split(r"[/\\ ]", target)[-1].rpartition(".")[0].lower() or "constitution"
-    leads, indent = prose.leads(sentence.first_line), indent_of(prose.lines[sentence.first_line])
-    if any(
-        cues.guard.search(text) and not cues.this_file.search(text) for text in prose.lead_texts(sentence.first_line)
-    ):
-        return True
-    otherwise = any(cues.otherwise.search(text) for text in (sentence.before, *prose.lead_texts(sentence.first_line)))
-    start = bisect_left(prose.guard_lines, min([sentence.first_line, *leads[:-1]]) - _GUARD_DISTANCE)
-    for line in prose.guard_lines[start : bisect_left(prose.guard_lines, sentence.last_line + 3)]:
-        text = prose.lines[line][:1000]
-        named = name in prose.unmasked(line)[:1000].lower()
-        if cues.this_file.search(text) and PATH in text:
-            continue
-        if line > sentence.last_line:
-            if PATH not in text and (indent_of(text) > indent or (named and not ITEM.match(text))):
-                return True
-        elif line < sentence.first_line:
-            reads_itself = PATH in text and any(verb.lastgroup == "read" for verb in cues.verb.finditer(text))
-            if otherwise or (not reads_itself and (named or (PATH not in text and cues.forward.search(text)))):
-                return True
-    return False
+    return not prose.is_withheld(text, orders[-1]) and PATH not in text[orders[-1].end() :]
 
 
 def reads_by_name(prose: Prose) -> Iterator[Access]:
@@ -218,5 +242,5 @@ def reads_by_name(prose: Prose) -> Iterator[Access]:
         before = sentence.before.rstrip()
         is_label = sentence.after.startswith(("**", ":")) or sentence.before.count("**") % 2
         verbs = [verb for verb in prose.cues.read.finditer(before) if verb.end() == len(before)]
-        if verbs and not is_label and _governing_verb(prose, before, fenced=False) == "read":
-            yield _read(prose, span, sentence, name[0], "name")
+        if verbs and not is_label and _last_order(prose, before, fenced=False) is _Order.READ:
+            yield _read(prose, span, sentence, Form.NAME)

@@ -1,10 +1,10 @@
 """A body's text from one heading to the next: the unit of analysis that an edit elsewhere leaves alone."""
 
 from collections.abc import Callable
+from functools import cached_property
 
-from token_budget.document.calls import Call, classify, plain_mention
+from token_budget.document.calls import Call, classify
 from token_budget.document.imports import SYNTAXES, Import
-from token_budget.document.lazy import lazy
 from token_budget.document.passages import Paragraph, find_paragraphs, landmarks
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access, access_at, reads_by_name
@@ -20,15 +20,15 @@ class Segment:
     def __init__(self, text: str) -> None:
         self.text = text
 
-    @lazy
+    @cached_property
     def tokens(self) -> int:
         return o200k.count(self.text)
 
-    @lazy
+    @cached_property
     def _accesses(self) -> dict[Span, Access | None]:
         return {}
 
-    @lazy
+    @cached_property
     def _calls(self) -> dict[Span, Call]:
         return {}
 
@@ -46,18 +46,18 @@ class Segment:
         """How each of these names is used."""
         for span in names:
             if span not in self._calls:
-                self._calls[span] = plain_mention(self.text, span) or classify(prose(), span)
+                self._calls[span] = classify(prose(), span)
         return [self._calls[span] for span in names]
 
-    @lazy
+    @cached_property
     def memory_imports(self) -> list[Import]:
         """Claude Code's imports. They need a full parse, which is worth keeping."""
         return list(SYNTAXES["claude-memory"](self.text))
 
-    @lazy
+    @cached_property
     def landmarks(self) -> list[str]:
         return landmarks(self.text)
 
-    @lazy
+    @cached_property
     def paragraphs(self) -> list[Paragraph]:
         return find_paragraphs(self.text)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_ASCII = bytes(range(128))
+_LINE_END = re.compile(r"\r\n|\r|\n")  # CRLF, CR or LF
 _OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+# A byte table that turns "to be" into "xx xx".
 _SHAPE = bytes(ord(" " if byte < 128 and chr(byte).isspace() else "x") for byte in range(256))
 
 
@@ -105,12 +105,8 @@ def whole_lines(text: str, span: Span) -> Span:
     return Span(line_around(text, first).start, line_around(text, last).end)
 
 
-def beyond_ascii(text: str) -> str:
-    return "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
-
-
 def count_words(text: str) -> int:
-    """`len(text.split())`, without making the words."""
+    """`len(text.split())`. It saves making a string of each word in the file after every edit."""
     if not text.isascii() and any(map(text.__contains__, _OTHER_SPACES)):
         return len(text.split())
     shape = text.encode().translate(_SHAPE)

@@ -9,9 +9,11 @@ from token_budget.document.frontmatter import Fields
 from token_budget.errors import Refusal, Unreadable
 
 _BODY_KEYS = ("prompt", "developer_instructions")
+# `prompt = """`, with any kind of quote
 _OPENING = re.compile(rf"^[ \t]*[\"']?(?:{'|'.join(_BODY_KEYS)})[\"']?[ \t]*=[ \t]*(\"\"\"|'''|\"|')", re.MULTILINE)
+# `\n`, `\u00e9`, or a backslash that ends a line
 _ESCAPE = re.compile(r"\\(?:([ \t]*\n\s*)|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|x[0-9A-Fa-f]{2}|.)")
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")  # a control character, other than a tab or a line end
 
 
 @dataclass(frozen=True)

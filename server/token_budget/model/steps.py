@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from token_budget.agents import profile
-from token_budget.document.calls import CLEAR, Call
+from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
 from token_budget.document.reads import Access
@@ -87,7 +87,11 @@ def located_steps(project: Project, path: str) -> list[Located]:
         if not any(access.span.end == other.span.end or other.span.covers(access.span) for other in inlined):
             subagent = subagents.setdefault(access.delegation, len(subagents))
             found.append(Located(access.span, _step_for(project, document, access)._replace(subagent=subagent)))
-    calls = [(call, target) for call, target in named_commands(project, path) if call.mode and target != path]
+    calls = [
+        (call, target)
+        for call, target in named_commands(project, path)
+        if call.mode is not Mode.MENTION and target != path
+    ]
     for call, target in calls:
         if _goes_back_in_speckit(project, path, target):
             continue

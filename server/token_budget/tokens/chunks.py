@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 # No o200k token spans a line break that is followed by anything but white space or a slash.
-LINE_CUT = re.compile(r"(?<=\n)(?=[^\s/])")
-PARAGRAPH_CUT = re.compile(r"\n\n(?=[^\s/])")
+LINE_CUT = re.compile(r"(?<=\n)(?=[^\s/])")  # the point before "b" in "a\nb"
+PARAGRAPH_CUT = re.compile(r"\n\n(?=[^\s/])")  # the line breaks in "a\n\nb"
 
 _ENTRY_OVERHEAD = 100
 

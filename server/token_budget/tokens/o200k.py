@@ -13,13 +13,13 @@ NAME = "o200k_base"
 VOCABULARY = Path(__file__).with_name("data") / "o200k_base.tiktoken.gz"
 
 # The encoding's split pattern. It is part of the vocabulary's definition; a test holds it against tiktoken's.
-_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
-_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_LEAD = r"[^\r\n\p{L}\p{N}]?"
-_CLITIC = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"  # "A", "漢"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"  # "a", "漢"
+_LEAD = r"[^\r\n\p{L}\p{N}]?"  # the space or sign before a word
+_CLITIC = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"  # "'s" in "it's"
 PATTERN = (
-    rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}"
-    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+    rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}"  # " Word", " WORD"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"  # "123", " -->", white space
 )
 
 _SPLIT_ABOVE = 4096

@@ -1,4 +1,7 @@
-"""Counting in a second process, so that a short-lived command can analyse while the tokenizer loads and counts."""
+"""Counting in a second process.
+
+It saves a short-lived command the wait for the tokenizer to load and count: the analysis goes on meanwhile.
+"""
 
 import marshal
 import os

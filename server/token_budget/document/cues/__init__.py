@@ -6,13 +6,14 @@ Each key holds regular expressions, matched in any letter case. `en.toml` explai
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from token_budget.document.text import beyond_ascii, occurrences
+from token_budget.document.text import occurrences
 
-_NEVER = "(?!)"
+_NEVER = "(?!)"  # matches nothing
+_ASCII = re.compile(r"[\x00-\x7f]+")  # "plan" in "plan 计划"
 
 
 @cache
@@ -20,36 +21,96 @@ def _languages() -> dict[str, dict[str, Any]]:
     return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
+class _Cue:
+    """The pattern for the key that has this attribute's name. It is compiled on first use."""
+
+    def __init__(self, *, whole_words: bool = True) -> None:
+        self._whole_words = whole_words
+
+    def __set_name__(self, owner: type, key: str) -> None:
+        self._key = key
+
+    def __get__(self, cues: "Cues", owner: type) -> re.Pattern[str]:
+        pattern = re.compile(cues.source(self._key, whole_words=self._whole_words), re.IGNORECASE)
+        setattr(cues, self._key, pattern)
+        return pattern
+
+
 class Cues:
-    """The cues of some languages. An attribute is the pattern for the key of that name, compiled on first use."""
+    """The cues of some languages."""
+
+    # Reads and writes
+    read = _Cue()
+    before_order = _Cue()
+    not_object = _Cue()
+    read_after = _Cue()
+    write_after = _Cue()
+    reading_list = _Cue()
+    negation = _Cue()
+    reported = _Cue()
+    sample = _Cue()
+    guard = _Cue()
+    this_file = _Cue()
+    forward = _Cue()
+    reread = _Cue()
+    edit = _Cue()
+    partial = _Cue()
+    append = _Cue()
+    overwrite = _Cue()
+    constitution = _Cue()
+
+    # Conditions and subagents
+    condition = _Cue()
+    always_true = _Cue()
+    otherwise = _Cue()
+    choice = _Cue()
+    subagent = _Cue()
+
+    # Commands
+    invoke = _Cue()
+    handoff = _Cue()
+    suggestion = _Cue()
+    example = _Cue()
+    advice = _Cue()
+    purpose = _Cue()
+    then = _Cue()
+    alternative = _Cue()
+    sequence = _Cue()
+    no_call_before = _Cue()
+    not_callee = _Cue()
+    no_call_after = _Cue()
+    asks = _Cue()
+
+    # Parts of a body
+    handoff_title = _Cue()
+    trouble_title = _Cue(whole_words=False)
+    example_title = _Cue()
+    look_up_title = _Cue()
+    step_title = _Cue()
+    branch_title = _Cue()
+    optional_title = _Cue()
+    material = _Cue(whole_words=False)
+    on_request = _Cue()
+    other_branch = _Cue()
+    vague_condition = _Cue()
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._tables = [_languages()[language] for language in languages]
 
-    def source(self, key: str) -> str:
+    def source(self, key: str, *, whole_words: bool = True) -> str:
         parts = []
         for table in self._tables:
             if words := "|".join(table.get(key, ())):
                 # Latin cues also stand next to CJK letters, so their edges are not plain word boundaries.
-                letter = table.get("letters")
+                letter = whole_words and table.get("letters")
                 parts.append(f"(?<![{letter}])(?:{words})(?![{letter}])" if letter else words)
         return "|".join(parts) or _NEVER
 
-    def __getattr__(self, key: str) -> re.Pattern[str]:
-        if key == "verb":
-            source = "|".join(f"(?P<{kind}>{self.source(kind)})" for kind in ("read", "glance", "write", "other"))
-        elif key in _languages()["en"]:
-            source = self.source(key)
-        else:
-            raise AttributeError(key)
-        pattern = re.compile(source, re.IGNORECASE)
-        setattr(self, key, pattern)
-        return pattern
-
-    def may_guard(self, text: str) -> bool:
-        """A quick way to pass over most text, for languages that list `guard_stems`."""
-        lowered = text.lower()
-        return any(stem in lowered for table in self._tables for stem in table.get("guard_stems", [""]))
+    @cached_property
+    def verb(self) -> re.Pattern[str]:
+        """Any verb that may stand before a path. `lastgroup` tells its kind."""
+        kinds = ("read", "glance", "write", "other")
+        return re.compile("|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds), re.IGNORECASE)
 
     @property
     def guard_text(self) -> str:
@@ -67,14 +128,17 @@ _for_languages = cache(Cues)
 def cues_for(text: str) -> Cues:
     """English, which every translation mixes in, and each language that `text` shows a sign of."""
     found = {name for word, name in _sign_words() if word in text}
-    rest = beyond_ascii(text)
+    rest = "" if text.isascii() else _ASCII.sub("", text)
     if any(map(str.isalpha, rest)):
         found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
     return _for_languages(("en", *sorted(found)))
 
 
 def constitution_words(text: str) -> Iterator[int]:
-    """The offsets at which the constitution may be named. It is a quick way to pass over most text."""
+    """The offsets at which the constitution may be named.
+
+    Looking for plain stems saves running the `constitution` cue over the whole file after every edit.
+    """
     for table in _languages().values():
         for stem in table.get("constitution_stems", ()):
             yield from occurrences(text, stem)

@@ -1,0 +1,81 @@
+"""The search of a whole body for reads, writes and calls. Each segment remembers what was found in it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from token_budget import bounds
+from token_budget.document.calls import Call, Mode, find_names
+from token_budget.document.cues import constitution_words
+from token_budget.document.outline import Located, Outline
+from token_budget.document.prose import Prose
+from token_budget.document.reads import Access
+from token_budget.document.segment import Segment
+from token_budget.document.text import Span
+
+
+@dataclass
+class Finder:
+    body: str
+    outline: Outline
+    segments: list[Segment]
+    starts: list[int]  # of each segment, and then the body's end
+    paths: list[Span]
+    delegated: list[Span]  # the stretches that a subagent is told to run
+    _last_prose: tuple[int, Prose] | None = field(default=None, init=False)
+
+    def accesses(self, matters: Callable[[str], object]) -> list[Access]:
+        paths = self._by_segment([span for span in self.paths if matters(self.body[span.start : span.end])])
+        naming_constitution = set(map(self._segment_at, constitution_words(self.body)))
+        found = []
+        for index in sorted(paths.keys() | naming_constitution):
+            segment, start, prose = self.segments[index], self.starts[index], partial(self._prose, index)
+            own = segment.accesses(paths.get(index, []), prose)
+            if index in naming_constitution and not any("constitution" in access.target.lower() for access in own):
+                own = sorted([*own, *segment.reads_by_name(prose)], key=lambda access: access.span)
+            found += [
+                one._replace(span=one.span.shifted(start), delegation=self._delegation(one, start)) for one in own
+            ]
+        return found
+
+    def calls(self, is_command: Callable[[str], object]) -> list[Call]:
+        found = []
+        for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
+            start = self.starts[index]
+            for call in self.segments[index].calls(spans, partial(self._prose, index)):
+                delegation = None if call.mode is Mode.MENTION else self._delegation(call, start)
+                found.append(Call(call.span.shifted(start), call.name, call.mode, call.handoff, delegation))
+        return found
+
+    def _segment_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def _by_segment(self, spans: list[Span]) -> dict[int, list[Span]]:
+        """Spans under their segment's number, counted from its start."""
+        grouped: dict[int, list[Span]] = {}
+        for span in spans:
+            index = self._segment_at(span.start)
+            grouped.setdefault(index, []).append(span.shifted(-self.starts[index]))
+        return grouped
+
+    def _prose(self, index: int) -> Prose:
+        if self._last_prose is None or self._last_prose[0] != index:
+            segment = Span(*self.starts[index : index + 2])
+            by = -segment.start
+            paths = [path.shifted(by) for path in _starting_in(segment, self.paths)]
+            comments = [comment.shifted(by) for comment in _starting_in(segment, self.outline.comments)]
+            fences = [fence.shifted(by) for fence in _starting_in(segment, self.outline.fences)]
+            self._last_prose = index, Prose(self.segments[index].text, paths, fences, comments)
+        return self._last_prose[1]
+
+    def _delegation(self, step: Access | Call, start: int) -> int | None:
+        """Where in the body the subagent is started that takes a step of the segment at `start`."""
+        for region in self.delegated:
+            if region.holds(start + step.span.start):
+                return region.start
+        return None if step.delegation is None else start + step.delegation
+
+
+def _starting_in(span: Span, ordered: Sequence[Located]) -> Sequence[Located]:
+    return ordered[bisect_left(ordered, (span.start,)) : bisect_left(ordered, (span.end,))]
