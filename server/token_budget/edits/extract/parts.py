@@ -6,38 +6,28 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from token_budget.document.blocks import Block
+from token_budget.document.cues import cues_for
 from token_budget.document.document import Document, Section
 from token_budget.document.prose import ITEM, SHELLS
 from token_budget.document.text import Span, indent_of, line_around, whole_lines
 
+# A condition, up to the end of its clause: "if the build fails" in "if the build fails, stop".
 _CLAUSE = r"((?:if|when|unless)\b(?:[^,:;.()—\n]|[.:](?=[^\s*])|\([^()\n]*\)){3,140}?)\s*(?:[,:;.)—]| -+ |$)"
+# "If it fails", "Step 2: only when asked"
 _OPENING = re.compile(rf"(?:(?:step |phase )?[\w.]{{1,4}}[.:)] )?(?:only )?{_CLAUSE}", re.IGNORECASE)
-_ANYWHERE = re.compile(rf"\b{_CLAUSE}", re.IGNORECASE)
+_ANYWHERE = re.compile(rf"\b{_CLAUSE}", re.IGNORECASE)  # "if it fails" in "Check if it fails."
+# What follows the name in "Rollback (only if it fails)" and "Rollback: when asked"
 _IN_TITLE = re.compile(rf"(?:\(|[:—-] )(?:(?:run|only|optional|conditional)[,:]? )*{_CLAUSE}", re.IGNORECASE)
 _ONLY = re.compile(
-    r"(?:(?:(?:run|do|use|apply|follow|this)[\w ]{0,24} )?only (?:[\w ]{0,24} )?|use (?:this )?(?:\w+"
-    rf" )?){_CLAUSE}",
+    r"(?:(?:(?:run|do|use|apply|follow|this)[\w ]{0,24} )?only (?:[\w ]{0,24} )?"  # "Run this step only if it fails"
+    rf"|use (?:this )?(?:\w+ )?){_CLAUSE}",  # "Use this template when asked"
     re.IGNORECASE,
 )
+# "Skip this step if it passed"
 _SKIP = re.compile(rf"skip(?: condition:| this[\w ]{{0,20}}?)? {_CLAUSE}", re.IGNORECASE)
-_BEST_FOR = re.compile(r"(?:best|use) for:? (.{3,100}?)[.:]?$", re.IGNORECASE)
-_NO_SUBJECT = re.compile(
-    r"if (?:it )?(?:exists?|present|any|so|not empty)|when (?:to|not to|\w+ )?(?:done|complete|finished|ready).*|when"
-    r" (?:not )?to .*",
-    re.IGNORECASE,
-)
-_OTHER_CASE = re.compile(r"\b(?:otherwise|else)\b|[.;] +(?:if|when)\b", re.IGNORECASE)
-_ON_REQUEST = re.compile(r"(?:when|if) (?:the )?user (?:selects|chooses|picks|asks|requests)", re.IGNORECASE)
-_OPTIONAL = re.compile(r"\((?:[\w ]*, )?(?:optional|conditional)\b|^\W*(?:[\d.]+ )?optional\b", re.IGNORECASE)
-_BRANCH = re.compile(r"(?:option|tier|mode|variant|alternative|path) [A-Z0-9]\b", re.IGNORECASE)
-_TROUBLE = re.compile(r"troubleshoot|error handling|common (?:issues|errors|problems)|\bfaq\b", re.IGNORECASE)
-_EXAMPLES = re.compile(r"\b(?:examples?|samples?)\b", re.IGNORECASE)
-_LOOK_UP = re.compile(
-    r"\b(?:templates?|appendix|glossary|cheat ?sheet|(?:quick|api) reference|references?$)", re.IGNORECASE
-)
-_STEP = re.compile(r"\W*(?:\d|step\b|phase\b|stage\b)", re.IGNORECASE)
-_SHOWN = re.compile(r"template|example|sample|format|output|summary|report|schema|structure", re.IGNORECASE)
-_DIVIDER = re.compile(r"\s*(?:-{3,}|\*{3,}|<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>)\s*")
+_NEXT_CASE = re.compile(r"[.;] +(?:if|when)\b", re.IGNORECASE)  # ". If", "; when"
+_DIVIDER = re.compile(r"\s*(?:-{3,}|\*{3,}|<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>)\s*")  # "---", "<steps>", "</steps>"
+_FOR_AN_EXAMPLE = "If you need an example"
 _SMALLEST_WORDS = 30
 
 
@@ -65,7 +55,12 @@ def plain(line: str) -> str:
 
 def _clause(match: re.Match[str] | None) -> str:
     clause = match[1].strip() if match else ""
-    if not clause or _NO_SUBJECT.fullmatch(clause) or clause.count("`") % 2 or clause.count('"') % 2:
+    if (
+        not clause
+        or cues_for(clause).vague_condition.fullmatch(clause)
+        or clause.count("`") % 2
+        or clause.count('"') % 2
+    ):
         return ""
     word, _, rest = clause.partition(" ")
     return f"{word.capitalize()} {rest}"
@@ -73,31 +68,48 @@ def _clause(match: re.Match[str] | None) -> str:
 
 def _condition(title: str, content: str) -> str:
     """When a part applies as a whole, from its title or its first line."""
-    if when := _clause(_OPENING.match(title)) or _clause(_IN_TITLE.search(title)):
-        return when
-    first, _, rest = content.strip().partition("\n")
-    opening, closing = plain(first), plain(rest.rpartition("\n")[2])
+    is_optional = bool(cues_for(title).optional_title.search(title))
+    return (
+        _clause(_OPENING.match(title))
+        or _clause(_IN_TITLE.search(title))
+        or _opening_condition(content, is_optional=is_optional)
+        or _skip_condition(content, is_optional=is_optional)
+        or _implied_condition(title, is_optional=is_optional)
+    )
+
+
+def _opening_condition(content: str, *, is_optional: bool) -> str:
+    first = content.strip().partition("\n")[0]
+    opening = plain(first)
     if when := _clause(_ONLY.match(opening)):
         return when
     # A condition in the first line speaks for the part only if no other case stands beside it.
     speaks_for_all = not ITEM.match(first) and not _has_other_case(content)
-    if speaks_for_all and _ON_REQUEST.match(opening):
+    if speaks_for_all and cues_for(opening).on_request.match(opening):
         return _clause(_OPENING.match(opening))
-    if _OPTIONAL.search(title):
-        stated = _clause(_ANYWHERE.search(opening.replace("whether", "if")))
-        if stated and (speaks_for_all or "whether" in opening):
-            return stated
-    for line in (opening, closing) if _OPTIONAL.search(title) else (opening,):
-        if when := _clause(_SKIP.match(line)):
+    if is_optional and (speaks_for_all or "whether" in opening):
+        return _clause(_ANYWHERE.search(opening.replace("whether", "if")))
+    return ""
+
+
+def _skip_condition(content: str, *, is_optional: bool) -> str:
+    """The opposite of "Skip this if ...", from the first line, or from the last line of an optional part."""
+    first, _, rest = content.strip().partition("\n")
+    for line in (first, rest.rpartition("\n")[2]) if is_optional else (first,):
+        if when := _clause(_SKIP.match(plain(line))):
             opposite = ("If " if when.startswith("Unless") else "Unless ") + when.partition(" ")[2]
             return opposite.replace("Unless no ", "If any ")
-    if best := _BEST_FOR.match(opening):
-        return f"If this option fits ({best[1][0].lower()}{best[1][1:]})"
-    if _OPTIONAL.search(title):
+    return ""
+
+
+def _implied_condition(title: str, *, is_optional: bool) -> str:
+    """For a title that marks its part as conditional, and does not say on what."""
+    cues = cues_for(title)
+    if is_optional:
         return "If you take this optional step" if "optional" in title.lower() else "If this step applies"
-    if _BRANCH.match(title):
-        return f"If you take {title[: title.index(' ') + 2]}"
-    return "If something goes wrong" if _TROUBLE.search(title) else ""
+    if branch := cues.branch_title.match(title):
+        return f"If you take {branch[0]}"
+    return "If something goes wrong" if cues.trouble_title.search(title) else ""
 
 
 def _has_other_case(text: str) -> bool:
@@ -105,21 +117,27 @@ def _has_other_case(text: str) -> bool:
     first, *others = text.strip("\n").split("\n")
     margin = len(item[0]) if (item := ITEM.match(first)) else indent_of(first)
     same_level = [line for line in others if indent_of(line) <= margin and not ITEM.match(line)]
-    return bool(_OTHER_CASE.search(". ".join(map(plain, [first, *same_level]))))
+    sentences = ". ".join(map(plain, [first, *same_level]))
+    return bool(cues_for(sentences).other_branch.search(sentences) or _NEXT_CASE.search(sentences))
 
 
 def _classify(document: Document, span: Span, head: int, title: str) -> Unit:
     content = Span(span.start + head, span.end)
     if when := _condition(title, document.slice(content)):
         return Unit(span, head, title, when, Need.CONDITIONAL)
-    if _EXAMPLES.search(title) and len(title) < 60:
-        return Unit(span, head, title, "If you need an example", Need.MATERIAL)
-    if _LOOK_UP.search(title) and not _STEP.match(title) and len(title) < 60:
-        return Unit(span, head, title, "", Need.MATERIAL)
-    rest = document.words_in(content) - sum(document.words_in(block.span) for block in _material(document, content))
-    if rest < _SMALLEST_WORDS and rest * 4 < document.words_in(content) and not _STEP.match(title):
-        return Unit(span, head, title, "", Need.MATERIAL)
-    return Unit(span, head, title, "", Need.PROCEDURE)
+    cues, is_short = cues_for(title), len(title) < 60
+    if is_short and cues.example_title.search(title):
+        return Unit(span, head, title, _FOR_AN_EXAMPLE, Need.MATERIAL)
+    is_look_up = (is_short and cues.look_up_title.search(title)) or _is_mostly_material(document, content)
+    return Unit(
+        span, head, title, "", Need.MATERIAL if is_look_up and not cues.step_title.match(title) else Need.PROCEDURE
+    )
+
+
+def _is_mostly_material(document: Document, span: Span) -> bool:
+    words = document.words_in(span)
+    rest = words - sum(document.words_in(block.span) for block in _material(document, span))
+    return rest < _SMALLEST_WORDS and rest * 4 < words
 
 
 def _material(document: Document, within: Span) -> Iterator[Block]:
@@ -140,7 +158,7 @@ def _is_material(document: Document, block: Block) -> bool:
     if language in ("", "text", "txt"):
         section = document.section_at(block.span.start)
         above = document.body[max(block.span.start - 200, 0) : block.span.start].rstrip().rpartition("\n")[2]
-        return bool(_SHOWN.search(above) or (section and _SHOWN.search(section.heading.title)))
+        return any(cues_for(text).material.search(text) for text in (above, section.heading.title if section else ""))
     return language not in SHELLS
 
 
@@ -162,16 +180,15 @@ def selection_unit(document: Document, selection: Span) -> Unit:
     if section and section.span.start == span.start and section.heading.end < span.end <= section.span.end:
         return _classify(document, span, section.heading.end - span.start, plain(section.heading.title))
     first = plain(document.slice(line_around(document.body, span.start)))
-    one_block = any(
-        inner.span == span
-        for block in document.blocks
-        if block.span.covers(span)
-        for inner in block.walk()
-        if inner.kind != "List"
-    )
-    when = _clause(_OPENING.match(first)) if one_block and not _has_other_case(document.slice(span)) else ""
+    is_one_case = _is_one_block(document, span) and not _has_other_case(document.slice(span))
+    when = _clause(_OPENING.match(first)) if is_one_case else ""
     title = _title_above(document, span) if first.startswith(("`", "~", "|")) else first
     return Unit(span, 0, title, when, Need.CONDITIONAL if when else Need.PROCEDURE)
+
+
+def _is_one_block(document: Document, span: Span) -> bool:
+    around = (inner for block in document.blocks if block.span.covers(span) for inner in block.walk())
+    return any(block.span == span and block.kind != "List" for block in around)
 
 
 def _title_above(document: Document, span: Span) -> str:
@@ -182,17 +199,21 @@ def _title_above(document: Document, span: Span) -> str:
 
 def find_units(document: Document) -> list[Unit]:
     """They overlap: a section, its subsections, their list items, labelled passages, templates and tables."""
-    found = []
+    found = dict.fromkeys([*_in_sections(document), *_in_blocks(document, document.blocks)])
+    return [unit for unit in found if document.words_in(unit.span) >= _SMALLEST_WORDS]
+
+
+def _in_sections(document: Document) -> Iterator[Unit]:
     titles = [section for section in document.sections if section.heading.level == 1]
     for section in document.sections:
-        if titles != [section]:
-            unit = section_unit(document, section)
-            nearly_all = section.span.end - section.span.start >= 0.9 * len(document.body)
-            found += [] if nearly_all and unit.need != Need.CONDITIONAL else [unit]
-        if document.own_text(section) != section.span and titles != [section]:
-            found.append(section_unit(document, section, own_text=True))
-    found += _in_blocks(document, document.blocks)
-    return [unit for unit in dict.fromkeys(found) if document.words_in(unit.span) >= _SMALLEST_WORDS]
+        if titles == [section]:
+            continue
+        unit = section_unit(document, section)
+        nearly_all = section.span.end - section.span.start >= 0.9 * len(document.body)
+        if not nearly_all or unit.need == Need.CONDITIONAL:
+            yield unit
+        if document.own_text(section) != section.span:
+            yield section_unit(document, section, own_text=True)
 
 
 def _in_blocks(document: Document, blocks: Sequence[Block]) -> Iterator[Unit]:
@@ -203,7 +224,8 @@ def _in_blocks(document: Document, blocks: Sequence[Block]) -> Iterator[Unit]:
             yield _item_unit(document, block, line, title)
         elif _is_material(document, block):
             title = _title_above(document, block.span)
-            yield Unit(block.span, 0, title, "If you need an example" if _EXAMPLES.search(title) else "", Need.MATERIAL)
+            when = _FOR_AN_EXAMPLE if cues_for(title).example_title.search(title) else ""
+            yield Unit(block.span, 0, title, when, Need.MATERIAL)
         elif block.kind == "Paragraph" and line.end == block.span.end and not ITEM.match(document.slice(line)):
             end = _labelled_end(document, blocks, index, title)
             if end:
@@ -217,17 +239,17 @@ def _item_unit(document: Document, item: Block, line: Span, title: str) -> Unit:
     rest = [child for child in item.children if child.span.start > line.end]
     if rest and not document.body[line.end : rest[0].span.start].strip() and len(title) < 200:
         unit = _classify(document, item.span, line.end - line.start, title)
-        has_both_branches = unit.when and re.search(r"\b(?:otherwise|else)\b", title, re.IGNORECASE)
+        has_both_branches = unit.when and cues_for(title).other_branch.search(title)
         return unit._replace(when="", need=Need.PROCEDURE) if has_both_branches else unit
     return selection_unit(document, item.span)
 
 
 def _labelled_end(document: Document, blocks: Sequence[Block], index: int, title: str) -> int | None:
     """Where the passage under a label such as "**Option A:**" or "If it fails:" ends, if that is beyond doubt."""
-    following = blocks[index + 1 :]
-    if _BRANCH.match(title):
+    following, branch = blocks[index + 1 :], cues_for(title).branch_title
+    if branch.match(title):
         for count, block in enumerate(following):
-            if block.kind in ("Rule", "Heading") or _BRANCH.match(plain(document.slice(block.span)[:80])):
+            if block.kind in ("Rule", "Heading") or branch.match(plain(document.slice(block.span)[:80])):
                 return following[count - 1].span.end if count else None
         return None
     end = None

@@ -1,6 +1,6 @@
 """Slim: choose the extractions that bring bodies under their limit, or down by a target."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -134,6 +134,35 @@ def _words_before_any_move(project: Project, path: str) -> int:
     return document.body_words + sum(deferred)
 
 
+def _to_target(project: Project, paths: Sequence[str], goal_words: int) -> list[Move]:
+    excess = sum(size_of(project, path).words for path in paths) - goal_words
+
+    def is_enough(moves: Sequence[Move]) -> bool:
+        return sum(move.gain.words for move in moves) >= excess
+
+    options = [move for path in paths for move in _options(project, path)[0]]
+    chosen: list[Move] = []
+    for tier in _tiers(options):
+        chosen = _choose(tier, chosen, is_enough)
+    chosen = _choose([move for move in options if move.gain.words >= _LAST_RESORT], chosen, is_enough, absorb=True)
+    return _without_needless(chosen, is_enough)
+
+
+def _tiers(options: Sequence[Move]) -> Iterator[list[Move]]:
+    """The moves that are worth a file, from those that fewest runs need to all of them."""
+    worthwhile = [move for move in options if move.gain.words >= _WORTH_A_FILE]
+    for need in Need:
+        yield [move for move in worthwhile if move.unit.need == need and not _is_marginal(move)]
+    yield worthwhile
+
+
+def _without_needless(moves: list[Move], is_enough: Callable[[Sequence[Move]], bool]) -> list[Move]:
+    for move in sorted(moves, key=lambda move: (-move.unit.need, move.gain.words)):
+        if is_enough(fewer := [other for other in moves if other is not move]):
+            moves = fewer
+    return moves
+
+
 def slim(project: Project, paths: Sequence[str], target: int | None = None) -> Plan:
     """`target` is the percentage by which the files' total of words is to fall."""
     plan = Plan()
@@ -141,23 +170,7 @@ def slim(project: Project, paths: Sequence[str], target: int | None = None) -> P
         plan.moves = [move for path in paths for move in _to_limit(project, path)]
     else:
         plan.goal_words = sum(_words_before_any_move(project, path) for path in paths) * (100 - target) // 100
-        excess = sum(size_of(project, path).words for path in paths) - plan.goal_words
-
-        def is_enough(moves: Sequence[Move]) -> bool:
-            return sum(move.gain.words for move in moves) >= excess
-
-        options = [move for path in paths for move in _options(project, path)[0]]
-        worthwhile = [move for move in options if move.gain.words >= _WORTH_A_FILE]
-        for need in Need:
-            tier = [move for move in worthwhile if move.unit.need == need and not _is_marginal(move)]
-            plan.moves = _choose(tier, plan.moves, is_enough)
-        plan.moves = _choose(worthwhile, plan.moves, is_enough)
-        plan.moves = _choose(
-            [move for move in options if move.gain.words >= _LAST_RESORT], plan.moves, is_enough, absorb=True
-        )
-        for move in sorted(plan.moves, key=lambda move: (-move.unit.need, move.gain.words)):
-            if is_enough(fewer := [other for other in plan.moves if other is not move]):
-                plan.moves = fewer
+        plan.moves = _to_target(project, paths, plan.goal_words)
     plan.moves.sort(key=lambda move: (paths.index(move.path), move.unit))
     for path in paths:
         if units := [move.unit for move in plan.moves if move.path == path]:
@@ -173,17 +186,21 @@ def why_still_large(project: Project, path: str, moves: Sequence[Move], *, with_
     reasons = []
     if not with_target and any(move.unit.need == Need.PROCEDURE for move in options):
         reasons.append("The rest is text that every run needs, which only --target moves.")
-    innermost = [
-        (unit, reason)
-        for unit, reason in blocked
-        if not any(span.overlaps(unit.span) for span in moved)
-        and not any(other != unit and unit.span.covers(other.span) for other, _ in blocked)
-    ]
-    innermost.sort(key=lambda pair: -document.words_in(pair[0].span))
-    if innermost:
+    if innermost := _innermost(blocked, moved):
+        innermost.sort(key=lambda pair: -document.words_in(pair[0].span))
         named = [
             f"“{shorten(unit.title, 50)}” ({counted(document.words_in(unit.span), 'word')}: {reason})"
             for unit, reason in innermost
         ]
         reasons.append("Cannot move: " + sentence_list(named, 3, f"`token-budget show {path}` marks each section."))
     return " ".join(reasons) or "It has no section, list item, template or table that is worth a file of its own."
+
+
+def _innermost(blocked: Sequence[tuple[Unit, str]], moved: Sequence[Span]) -> list[tuple[Unit, str]]:
+    """The blocked units that hold no other blocked unit, and of which nothing moved."""
+    return [
+        (unit, reason)
+        for unit, reason in blocked
+        if not any(span.overlaps(unit.span) for span in moved)
+        and not any(other != unit and unit.span.covers(other.span) for other, _ in blocked)
+    ]
