@@ -1,44 +1,164 @@
-"""Keeping relative links true when text moves from one file to another."""
+"""Keeping links true when text moves from one file to another, and finding those that a move would break."""
 
 import posixpath
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from token_budget.document.encoding import normalise
-from token_budget.document.outline import enclosing, scan
-from token_budget.document.text import Lines
-from token_budget.edits.extract.obstacles import anchor_of
+from token_budget.document.links import Anchor, Links, find_links
+from token_budget.document.outline import scan
+from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of, line_around
+from token_budget.model.instruction_files import instruction_files
+from token_budget.model.resolve import resolve_path
+from token_budget.project.memo import query
 from token_budget.project.project import Project, join
 
-_LINK = re.compile(
-    r"`[^`\r\n]*`|(?P<before>\]\(<?|(?:^|(?<=\r)) {0,3}\[[^\[\]\r\n]+\]:[ \t]+)(?P<target>[^\s()<>]+)", re.MULTILINE
-)
-_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]|.*[{}\[\]*]")
+# "https://a.org", "/docs", "~/docs", "$DIR/a.md", "docs/{name}.md", and a destination of "" or "#"
+_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]|.*[{}\[\]*]|#?$")
+_DEEPEST_INDENT = 64
+_DEEP_ROOT = "/up" * 32  # stands for the project's root, so that a path may lead out of it
 
 
 def relink(project: Project, text: str, old: str, new: str) -> str:
     """`text`, which stood in the file `old` and may have any line ends, as it must read in `new`."""
-    if "](" not in text and "]:" not in text:
-        return text
     normal = normalise(text)
-    outline, lines, raw_lines = scan(normal), Lines(normal), Lines(text)
-    own_anchors = {anchor_of(heading.title) for heading in outline.headings}
-    old_folder, new_folder = posixpath.dirname(old), posixpath.dirname(new)
+    opener = _list_opener(normal)
+    links = find_links(opener + normal, scan(opener + normal))
+    move = _Move(project, _spelled(old), _spelled(new), frozenset(anchor.name for anchor in links.anchors))
+    lines, raw_lines = Lines(normal), Lines(text)
+    edits: list[Edit] = []
+    for destination in links.destinations:
+        start, end = (raw_lines.offset(*lines.position(at)) for at in destination.shifted(-len(opener)))
+        if not _NOT_RELATIVE.match(text[start:end]) and not (edits and start < edits[-1].end):
+            edits.append(Edit(start, end, move.adjusted(text[start:end])))
+    return apply_edits(text, edits)
 
-    def moved(link: re.Match[str]) -> str:
-        offset = lines.offset(*raw_lines.position(link.start()))
-        target = link["target"]
-        if not target or _NOT_RELATIVE.match(target) or enclosing(outline.fences, offset):
-            return link[0]
-        path, hash_, anchor = target.partition("#")
-        if not path and anchor in own_anchors:
-            return link[0]
-        file = join(old_folder, path) if path else old
-        if path and not project.real(file) and (project.real(join(path)) or not re.search(r"[./]", path)):
-            return link[0]  # written from the project's root, or no path at all
-        if file == new and anchor and not path.startswith("./"):
-            return f"{link['before']}#{anchor}"
-        written = posixpath.relpath(join("/up" * 32, file), join("/up" * 32, new_folder))
-        written = ("./" if path.startswith("./") else "") + written + ("/" if path.endswith("/") else "")
-        return f"{link['before']}{written}{hash_}{anchor}"
 
-    return _LINK.sub(moved, text)
+def _list_opener(text: str) -> str:
+    """Lines to put before text from inside a list item, whose indent would otherwise make it code."""
+    indent = min(indent_of(text.lstrip("\n")), _DEEPEST_INDENT)
+    return "- " * (indent // 2) + " " * (indent % 2) + "item\n\n"
+
+
+def _spelled(path: str) -> str:
+    """A path as it can stand in any link."""
+    return path.replace(" ", "%20")
+
+
+def _relative(path: str, folder: str) -> str:
+    return posixpath.relpath(join(_DEEP_ROOT, path), join(_DEEP_ROOT, folder))
+
+
+class _Move(NamedTuple):
+    project: Project
+    old: str
+    new: str
+    anchors: frozenset[str]  # those that move with the text
+
+    def adjusted(self, destination: str) -> str:
+        """The destination from the new file, spelled so that the move back restores it to the letter.
+
+        That is its shortest spelling where possible. Otherwise it is the way to the old folder, `/./`, and the
+        destination as it was.
+        """
+        back = self._replace(old=self.new, new=self.old)
+        if destination.startswith(back.detour()):
+            return destination.removeprefix(back.detour())
+        shortest = self.shortest(destination)
+        return shortest if destination in (shortest, back.shortest(shortest)) else self.detour() + destination
+
+    def detour(self) -> str:
+        return _relative(posixpath.dirname(self.old), posixpath.dirname(self.new)) + "/./"
+
+    def shortest(self, destination: str) -> str:
+        path, hash_, anchor = destination.partition("#")
+        if not path and unquote(anchor).lower() in self.anchors:
+            return destination
+        file = join(posixpath.dirname(self.old), path) if path else self.old
+        if path and not self._is_relative(path, file):
+            return destination
+        dot, slash = "./" * path.startswith("./"), "/" * path.endswith("/")
+        if file == self.new and anchor and not dot:
+            return f"#{anchor}"
+        return f"{dot}{_relative(file, posixpath.dirname(self.new))}{slash}{hash_}{anchor}"
+
+    def _is_relative(self, path: str, file: str) -> bool:
+        """False for a path that is written from the project's root, and for a word that is no path at all."""
+        return self._exists(file) or (("." in path or "/" in path) and not self._exists(join(path)))
+
+    def _exists(self, path: str) -> bool:
+        path = unquote(path.partition("?")[0])
+        return bool(self.project.real(path) or self.project.is_folder(path))
+
+
+def broken_link(project: Project, path: str, span: Span) -> str | None:
+    """How moving `span` to a reference would break a link; None if it would not."""
+    for label, use, definition in _links(project, path).references:
+        if span.holds(use.start) != span.holds(definition.start):
+            return f"the link [{label}] would be parted from its definition"
+    body, anchors = project.require(path).body, _links(project, path).anchors
+    first_line = line_around(body, span.start)
+    has_heading = any(anchor.title and anchor.offset == span.start for anchor in anchors)
+    moved = Span(first_line.end, span.end) if has_heading else span  # a section's own heading stays
+    for link in _links_to(project, path):
+        is_inside = link.source == path and span.holds(link.offset)
+        if lost := _lost_anchor(anchors, link.anchor, span if is_inside else moved, is_inside=is_inside):
+            what = f"heading “{lost.title}”" if lost.title else f"anchor #{lost.name}"
+            line = project.require(link.source).line_of(link.offset)
+            return f"a link at {link.source}:{line} depends on its {what}"
+    return None
+
+
+def _lost_anchor(anchors: list[Anchor], target: Anchor, moved: Span, *, is_inside: bool) -> Anchor | None:
+    """An anchor in `moved` that a link to `target` depends on. Headings of one title are numbered, so all count."""
+    namesakes = [anchor for anchor in anchors if anchor.stem == target.stem]
+    moving = [anchor for anchor in namesakes if moved.holds(anchor.offset)]
+    if not moving:
+        return None
+    if is_inside:  # the link moves too, and holds if the numbers stay as they are
+        return None if moving[0] == namesakes[0] and target in moving else moving[0]
+    return moving[0] if moving[0].offset <= target.offset else None
+
+
+class _LinkToAnchor(NamedTuple):
+    source: str
+    offset: int
+    anchor: Anchor
+
+
+@query
+def _links(project: Project, path: str) -> Links:
+    document = project.require(path)
+    return find_links(document.body, document.outline)
+
+
+@query
+def _links_to(project: Project, path: str) -> list[_LinkToAnchor]:
+    """The links to a file's anchors, from the file itself and from the other instruction files."""
+    anchors = {anchor.name: anchor for anchor in _links(project, path).anchors}
+    return [
+        _LinkToAnchor(source, offset, anchors[name])
+        for source in dict.fromkeys([path, *instruction_files(project)])
+        for offset, name in _anchors_named(project, source, path)
+        if name in anchors
+    ]
+
+
+def _anchors_named(project: Project, source: str, target: str) -> Iterator[tuple[int, str]]:
+    """The offset and the anchor of each link in `source` that leads to `target`."""
+    document = project.document(source)
+    if not document or (source != target and f"{posixpath.splitext(target)[1]}#" not in document.body):
+        return
+    for span in _links(project, source).destinations:
+        written, _, anchor = map(unquote, document.slice(span).partition("#"))
+        if anchor and _file_meant(project, source, written) == target:
+            yield span.start, anchor.lower()
+
+
+def _file_meant(project: Project, source: str, written: str) -> str | None:
+    """By Markdown's rule, or failing that by an agent's."""
+    if not written:
+        return source
+    return project.real(join(posixpath.dirname(source), written)) or resolve_path(project, source, written)

@@ -6,27 +6,31 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from token_budget.document.blocks import Block
+from token_budget.document.calls import Call, Mode
 from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
 from token_budget.document.ignores import find_ignores
+from token_budget.document.links import anchor_of as anchor_of
 from token_budget.document.markers import CONSTITUTION_GUARD, marked_blocks
-from token_budget.document.text import Span, line_around
+from token_budget.document.text import Span, line_around, occurrences
 from token_budget.edits.concise.location import blocks_in
+from token_budget.edits.extract.links import broken_link
 from token_budget.model.steps import located_steps, named_commands
 from token_budget.project.discovery import INVOKED, kind_of
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.wording import shorten
 
+# What an agent fills in when it loads a body, and not when it reads a reference.
 _EXPANDED = re.compile(
-    r"\$ARGUMENTS|\$(?:[0-9](?![0-9,.]?[0-9])|@)|\$\{(?:@|CLAUDE_\w+|input:|selection|file|workspace|extensionPath)[^}\n]*\}"
-    r"|\{\{args\}\}|[!@]\{|(?<!\S)!`|```!|#(?:tool|file):"
+    r"\$ARGUMENTS|\$(?:[0-9](?![0-9,.]?[0-9])|@)"  # "$ARGUMENTS", "$1" and "$@", but not "$1.50"
+    r"|\$\{(?:@|CLAUDE_\w+|input:|selection|file|workspace|extensionPath)[^}\n]*\}"  # "${input:name}"
+    r"|\{\{args\}\}|[!@]\{|(?<!\S)!`|```!|#(?:tool|file):"  # "{{args}}", "!{ls}", "!`ls`", "#tool:search"
 )
-_AT_FILE = re.compile(r"@(?<![^\s*\[]@)[\w.~/-]*\.(?:mdc?|txt|json|ya?ml|toml)\b")
-_HANDOFF_TITLE = re.compile(r"\bhand[ -]?off\b|\bnext steps?\b|what.s next", re.IGNORECASE)
+_AT_FILE = re.compile(r"@(?<![^\s*\[]@)[\w.~/-]*\.(?:mdc?|txt|json|ya?ml|toml)\b")  # "@docs/style.md"
+# "<steps>" at the start of a line, or "</steps>" anywhere
 _TAG = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)(?:[ \t][^<>\n]*)?(?<!/)>|</([A-Za-z][\w-]*)>", re.MULTILINE)
-_DEFINITION = re.compile(r"^ {0,3}(\[[^\[\]\n]+\]):[ \t]", re.MULTILINE)
-_ANCHOR = re.compile(r"\]\(#([^)\s]+)\)")
+_HANDOFF = "the hand-off to the next command"
 
 
 class Pin(NamedTuple):
@@ -37,36 +41,47 @@ class Pin(NamedTuple):
 @query
 def pins(project: Project, path: str) -> list[Pin]:
     document = project.require(path)
-    body = document.body
-    found = [Pin(block, "the concise block") for block in blocks_in(project, path).blocks]
-    found += [Pin(block, "a block that a tool maintains") for block in marked_blocks(document)]
-    found += [Pin(ignore.span, "an ignore-file comment") for ignore in find_ignores(document) if ignore.lines is None]
-    for marker in (CONSTITUTION_GUARD, SUBAGENT_OPEN, SUBAGENT_CLOSE):
-        found += [Pin(Span(*match.span()), marker) for match in re.finditer(marker, body)]
-    expanded = [Span(*match.span()) for match in _AT_FILE.finditer(body)]
-    expanded += [span for span, step in located_steps(project, path) if step.inlined]
+    found = [*_marked(project, document), *_must_not_miss(document, project.settings().keep_inline)]
+    for span in _expanded(project, document):
+        found.append(Pin(span, f"`{shorten(document.slice(span), 40)}`, which works only in the body"))
     if kind_of(project, path) in INVOKED:
-        expanded += [Span(*match.span()) for match in _EXPANDED.finditer(body)]
-        found += _handoffs(project, document)
-    found += [Pin(span, f"`{shorten(document.slice(span), 40)}`, which works only in the body") for span in expanded]
-    found += _must_not_miss(document, project.settings().keep_inline)
+        found += [*_handoff_sections(document), *_calls(project, document)]
     return sorted(found)
+
+
+def _marked(project: Project, document: Document) -> Iterator[Pin]:
+    yield from (Pin(block, "the concise block") for block in blocks_in(project, document.path).blocks)
+    yield from (Pin(block, "a block that a tool maintains") for block in marked_blocks(document))
+    yield from (Pin(ignore.span, "an ignore-file comment") for ignore in find_ignores(document) if ignore.lines is None)
+    for marker in (CONSTITUTION_GUARD, SUBAGENT_OPEN, SUBAGENT_CLOSE):
+        yield from (Pin(Span(at, at + len(marker)), marker) for at in occurrences(document.body, marker))
+
+
+def _expanded(project: Project, document: Document) -> Iterator[Span]:
+    yield from (Span(*match.span()) for match in _AT_FILE.finditer(document.body))
+    yield from (span for span, step in located_steps(project, document.path) if step.inlined)
+    if kind_of(project, document.path) in INVOKED:
+        yield from (Span(*match.span()) for match in _EXPANDED.finditer(document.body))
 
 
 def _must_not_miss(document: Document, words: tuple[str, ...]) -> Iterator[Pin]:
     for word in filter(None, words):
+        # For "RULE": "rule" and "Rules", but not "ruler" or "rule-based".
         pattern = rf"(?<![\w-]){re.escape(word)}" + (r"[sS]?(?![\w-])" if word[-1].isalnum() else "")
         what = f"text marked {word.rstrip(':')}"
         for heading, span in document.sections:
             if re.search(pattern, heading.title, re.IGNORECASE):
                 yield Pin(span, what)
         for match in re.finditer(pattern, document.body, re.IGNORECASE):
-            line = document.slice(line_around(document.body, match.start())).strip()
-            is_label = (
-                line.lstrip("0123456789.-* ").rstrip("*: ") and line.rstrip(":").endswith("**") and len(line) < 80
-            )
-            if match[0].startswith(word) or " " in word or (is_label and not document.in_fence(match.start())):
+            if match[0].startswith(word) or " " in word or _is_in_label(document, match.start()):
                 yield Pin(_governed_by(document, match.start()), what)
+
+
+def _is_in_label(document: Document, offset: int) -> bool:
+    """Whether `offset` is on a short line that ends in bold, such as "**Mandatory checks:**"."""
+    line = document.slice(line_around(document.body, offset)).strip()
+    has_words = bool(line.lstrip("0123456789.-* ").rstrip("*: "))
+    return has_words and line.rstrip(":").endswith("**") and len(line) < 80 and not document.in_fence(offset)
 
 
 def _governed_by(document: Document, offset: int) -> Span:
@@ -86,20 +101,30 @@ def _governed_by(document: Document, offset: int) -> Span:
     return span
 
 
-def _handoffs(project: Project, document: Document) -> Iterator[Pin]:
-    what = "the hand-off to the next command"
-    calls = [call for call, target in named_commands(project, document.path) if call.mode and target != document.path]
-    yield from (Pin(call.span, "a step that calls another command") for call in calls if call.mode == "step")
+def _handoff_sections(document: Document) -> Iterator[Pin]:
     for section in document.sections:
-        if _HANDOFF_TITLE.search(section.heading.title):
-            yield Pin(document.own_text(section), what)
-    closing = len(document.body) * 2 // 3
+        if cues_for(section.heading.title).handoff_title.search(section.heading.title):
+            yield Pin(document.own_text(section), _HANDOFF)
+
+
+def _calls(project: Project, document: Document) -> Iterator[Pin]:
+    named = named_commands(project, document.path)
+    calls = [call for call, target in named if call.mode is not Mode.MENTION and target != document.path]
     for call in calls:
-        around = document.section_at(call.span.start)
-        span = document.own_text(around) if around else Span(0, len(document.body))
-        text = document.slice(span)
-        if (call.handoff and call is calls[-1]) or (call.span.start > closing and cues_for(text).handoff.search(text)):
-            yield Pin(span if len(text) < len(document.body) / 4 else line_around(document.body, call.span.start), what)
+        if call.mode is Mode.STEP:
+            yield Pin(call.span, "a step that calls another command")
+        if span := _handoff_around(document, call, is_last=call is calls[-1]):
+            yield Pin(span, _HANDOFF)
+
+
+def _handoff_around(document: Document, call: Call, *, is_last: bool) -> Span | None:
+    """If a call hands off to the next command: its section, or its line where the section is long."""
+    body, section = document.body, document.section_at(call.span.start)
+    span = document.own_text(section) if section else Span(0, len(body))
+    text, is_near_end = document.slice(span), call.span.start > len(body) * 2 // 3
+    if (call.handoff and is_last) or (is_near_end and cues_for(text).handoff.search(text)):
+        return span if len(text) < len(body) / 4 else line_around(body, call.span.start)
+    return None
 
 
 @query
@@ -122,31 +147,21 @@ def obstacle(project: Project, path: str, span: Span) -> str | None:
     for whole, what in _enclosures(project, path):
         if whole.overlaps(span) and not span.covers(whole):
             return f"it would cut through {what} (line {document.line_of(whole.start)})"
+    if tag := _cut_tag(document, span):
+        return f"it would cut through <{tag}>"
+    return broken_link(project, path, span)
+
+
+def _cut_tag(document: Document, span: Span) -> str | None:
+    """The name of a pair of tags of which `span` holds only one."""
     text = document.slice(span)
     tags = Counter[str]()
     for tag in _TAG.finditer(text) if "<" in text else ():
         if not document.in_fence(span.start + tag.start()):
             tags[tag[1] or tag[2]] += 1 if tag[1] else -1
     for name, depth in tags.items():
-        if (depth > 0 and f"</{name}>" in document.body[span.end :]) or (
-            depth < 0 and text.count(f"<{name}") < text.count(f"</{name}>")
-        ):
-            return f"it would cut through <{name}>"
-    return _link_obstacle(document, span, text)
-
-
-def _link_obstacle(document: Document, span: Span, text: str) -> str | None:
-    rest = document.body[: span.start] + document.body[span.end :]
-    for inside, outside in ((text, rest), (rest, text)):
-        for label in _DEFINITION.findall(inside) if "]:" in inside else ():
-            if label.lower() in outside.lower():
-                return f"the link {label} would be parted from its definition"
-    anchors = set(_ANCHOR.findall(rest)) if "](#" in rest else ()
-    for heading in document.outline.headings if anchors else ():
-        if span.start < heading.start < span.end and anchor_of(heading.title) in anchors:
-            return f"a link elsewhere points to its heading “{heading.title}”"
+        closes_later = depth > 0 and f"</{name}>" in document.body[span.end :]
+        opened_earlier = depth < 0 and text.count(f"<{name}") < text.count(f"</{name}>")
+        if closes_later or opened_earlier:
+            return name
     return None
-
-
-def anchor_of(title: str) -> str:
-    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
