@@ -13,12 +13,13 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from token_budget.api.actions import offers
+from token_budget.api.projects import open_project
 from token_budget.cli.main import main
 from token_budget.document.text import Place
-from token_budget.files.change import apply
+from token_budget.files.disk import Disk
+from token_budget.files.transaction import apply
 from token_budget.model.instruction_files import instruction_files
-from token_budget.project.project import Project
-from token_budget.rules.engine import findings_in, fixes_for
+from token_budget.rules.engine import automatic_fixes_for, findings_in, fixes_for
 
 COMMAND = [sys.executable, "-m", "token_budget"]
 BEGIN, END = "<!-- BEGIN token-budget concise-mode -->", "<!-- END token-budget concise-mode -->"
@@ -116,22 +117,26 @@ class Sandbox:
 
     def fix(self, rule, title=""):
         """Apply one fix of a rule's first finding, which must then be gone and cause no other."""
-        project = Project(self.root)
+        project = open_project(self.root)
         before = all_findings(project)
         finding = next(found for found in before if found.rule == rule)
-        action = next(action for action in fixes_for(project, finding) if title in action.title)
-        apply(self.root, action.make())
-        after = [found.rule for found in all_findings(Project(self.root))]
+        action = next(
+            action
+            for action in (*fixes_for(project, finding), *automatic_fixes_for(project, finding))
+            if title in action.title
+        )
+        apply(project.location, action.make())
+        after = [found.rule for found in all_findings(open_project(self.root))]
         assert after.count(rule) < sum(found.rule == rule for found in before)
         assert set(after) <= {found.rule for found in before}
         return action.title
 
     def actions(self, path, line, end_line=None):
         """The edits on offer at a line, or for a selection of whole lines, by title."""
-        project = Project(self.root)
+        project = open_project(self.root)
         end = len(project.require(path).lines.line(end_line - 1)) if end_line else 0
         return {one.action.title: one.action for one in offers(project, Place(path, line, 0, end_line or line, end))}
 
     def act(self, title, path, line, end_line=None):
         action = next(one for name, one in self.actions(path, line, end_line).items() if name.startswith(title))
-        apply(self.root, action.make())
+        apply(Disk(self.root).location, action.make())

@@ -6,7 +6,7 @@ import pytest
 
 from sandbox import BEGIN, words
 from token_budget.api.hover import hover
-from token_budget.project.project import Project
+from token_budget.api.projects import open_project
 from token_budget.tokens import o200k
 
 COMMAND = ".claude/commands/plan.md"
@@ -14,7 +14,7 @@ READ = "Read `constitution.md`.\n"
 
 
 def hovered(box, path, line):
-    return hover(Project(box.root), path, line, 1).markdown
+    return hover(open_project(box.root), path, line, 1).markdown
 
 
 def test_a_listing_entry_and_a_body_are_two_figures(box):

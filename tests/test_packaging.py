@@ -15,7 +15,7 @@ from sandbox import Sandbox
 from token_budget import __version__
 from token_budget.agents import profiles
 from token_budget.project.settings import KEYS, Settings, json_schema
-from token_budget.rules import RULES
+from token_budget.rules.engine import RULES
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 # Python raises an audit event for each socket, name look-up and connection.

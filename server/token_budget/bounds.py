@@ -8,5 +8,5 @@ FRONT_MATTER_DEPTH = 50
 FRONT_MATTER_VALUES = 10_000
 NAMES = 5_000  # of files, and of commands, that are analysed in one file
 IMPORTS = 1_000  # expansions for one agent's always-on text
-RUN_STEPS = 200
-RUN_DEPTH = 40
+RUN_LOADS = 20_000  # in one run; only subagents that start subagents can multiply to that
+COMPARED_FILES = 32  # earlier files of its contexts in which a file's passages are looked for

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 
 class UserError(Exception):
-    """Bad usage, bad settings or a refused write. The message names the file and the cause."""
+    """Bad usage, bad settings or a refused write. Each argument is a message that names the file and the cause."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
 
 
 class Refusal(UserError):

@@ -15,9 +15,6 @@ class Capped(Generic[T]):
     total: int
     hint: str | None
 
-    def as_json(self, key: str = "items") -> dict[str, object]:
-        return {key: list(self.items), "shown": len(self.items), "total": self.total, "hint": self.hint}
-
 
 def cap(items: Sequence[T], limit: int | None, *, noun: str = "", rest: str | None = None) -> Capped[T]:
     """Cut `items` to `limit`. `rest` says how to get the others; by default, with a higher `--limit`."""
@@ -42,3 +39,8 @@ def shorten(text: str, width: int) -> str:
     """One line of at most `width` characters."""
     text = " ".join(text[: width * 4].split())
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def one_line(text: str) -> str:
+    """A file's name may hold a line break, and what follows it must not pass for a line of ours."""
+    return text.replace("\r", "\\r").replace("\n", "\\n")

@@ -7,7 +7,7 @@ import pytest
 
 from sandbox import COMMAND, words
 from token_budget.cli import terminal
-from token_budget.rules import RULES
+from token_budget.rules.engine import RULES
 
 PLAN = ".claude/commands/a plan,1.md"
 READ = "Read `constitution.md`.\n\n"

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from token_budget.api.hover import hover
-from token_budget.project.project import Project
+from token_budget.api.projects import open_project
 
 SKILLS = "plugins/soleur/skills"
 PHASES = [f"{SKILLS}/{name}/SKILL.md" for name in ("brainstorm", "plan", "work", "review", "compound")]
@@ -28,7 +28,7 @@ def test_every_recording_of_an_agent_is_predicted(shared):
 def test_the_repeated_reads_of_a_plugin(corpus):
     box = corpus("soleur-before")
     assert box.places("duplicate-constitution") == [f"{PLAN}:44", f"{WORK}:39", f"{WORK}:46"]
-    project = Project(box.root)
+    project = open_project(box.root)
     assert "4,718 tokens" in hover(project, WORK, 39, 10).markdown
     assert "Body: **4,543 tokens**" in hover(project, WORK, 2, 0).markdown
 
@@ -93,7 +93,7 @@ def test_fix_and_isolate_a_pipeline(corpus):
     box.ok("isolate", one_shot, "--steps", "plan,deepen-plan", "--write")
     contexts = {item["name"]: item["context"] for item in box.json("timeline", "one-shot", "--limit", "999")["items"]}
     assert contexts["plan"] != contexts["work"]
-    assert re.search(r"work.*the plan's path", box.read(one_shot))
+    assert re.search(r"work.*Pass it the paths", box.read(one_shot))
     assert any(read["target"].endswith("session-state.md") for read in box.json("show", PHASES[4])["reads"])
 
 

@@ -48,7 +48,7 @@ def test_a_toml_commands_body_is_its_prompt():
         "café\n".encode("utf-16"),
         codecs.BOM_UTF16_BE + "café\n".encode("utf-16-be"),
         "café\n".encode("utf-16-le"),
-        "café\n".encode("cp1252"),
+        codecs.BOM_UTF32_BE + "café\n".encode("utf-32-be"),
     ],
 )
 def test_encodings(data):

@@ -94,6 +94,41 @@ def test_quitting_without_saving_after_an_extract_loses_no_text(neovim, box):
     assert box.read(".claude/skills/release/references/rollback.md") in before
 
 
+def test_undoing_an_inline_loses_no_text(neovim, box):
+    neovim(f"""
+        vim.cmd('edit {SKILL}')
+        wait('the warning', function() return #vim.diagnostic.get(0) == 1 end)
+        vim.fn.search('## Rollback')
+        act('Extract')
+        wait('the pointer', function() return buffer():find('references/rollback.md') ~= nil end)
+        vim.cmd('write')
+        vim.o.undolevels = vim.o.undolevels -- ends the undo step, as a key press would
+        act('Inline')
+        wait('the text', function() return buffer():find('Do not deploy again') ~= nil end)
+        vim.cmd('write')
+        vim.cmd('TokenBudget status')
+        vim.cmd('undo | write')
+    """)
+    assert "references/rollback.md" in box.read(SKILL)
+    assert "Do not deploy again" in box.read(".claude/skills/release/references/rollback.md")
+
+
+def test_the_toggle_keeps_every_byte_whatever_happens_on_save(neovim, box):
+    before = box.write({"CLAUDE.md": "# Mine  \r\n\nTrailing  \nNo final line end"}).snapshot()
+    neovim("""
+        vim.api.nvim_create_autocmd('BufWritePre', { command = [[%s/\\s\\+$//e]] })
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('TokenBudget on')
+        assert(buffer():find('BEGIN token%-budget') and not vim.bo.modified, buffer())
+        line_says('^concise on ·')
+        vim.cmd('TokenBudget off')
+        assert(not buffer():find('BEGIN token%-budget'), buffer())
+        line_says('^concise off ·')
+    """)
+    assert box.snapshot() == before
+
+
 def test_context_timeline_health_and_one_server(neovim, box):
     box.write({"api/AGENTS.md": "A", ".cursor/rules/a.mdc": "B", ".clinerules": "C"})
     neovim("""

@@ -71,6 +71,41 @@ def test_a_new_users_first_minutes(box, page, start, tmp_path, server):
     expect(code.toasts).to_have_count(0)
 
 
+def test_undoing_an_inline_loses_no_text(box, page, start):
+    skill, code = box.read(SKILL), start(INSTALLED)
+    code.open(SKILL)
+    page.locator(".squiggly-warning").first.wait_for(state="attached")
+    code.act(code.word("Rollback"), "Extract “Rollback")
+    code.word("references/rollback").wait_for()
+    page.keyboard.press("Control+s")
+    eventually(lambda: "references/rollback.md" in box.read(SKILL))
+    code.act(code.word("references/rollback"), "Inline")
+    expect(code.toasts).to_contain_text("an undo loses nothing")
+    page.keyboard.press("Control+s")
+    eventually(lambda: box.read(SKILL) == skill)
+    page.keyboard.press("Control+z")
+    code.word("references/rollback").wait_for()
+    page.keyboard.press("Control+s")
+    eventually(lambda: "references/rollback.md" in box.read(SKILL))
+    assert "Do not deploy again" in box.read(ROLLBACK)
+
+
+def test_the_toggle_keeps_every_byte_whatever_happens_on_save(box, page, start):
+    box.write({".vscode/settings.json": '{"files.trimTrailingWhitespace": true, "files.insertFinalNewline": true}'})
+    before = box.write({"CLAUDE.md": "# Mine  \r\n\nTrailing  \nNo final line end"}).snapshot()
+    code = start(INSTALLED)
+    code.open("CLAUDE.md")
+    expect(code.status).to_contain_text("Concise off ·")
+    code.status.click()
+    code.word("BEGIN").wait_for()
+    expect(code.status).to_contain_text("Concise on ·")
+    code.status.click()
+    code.word("BEGIN").wait_for(state="detached")
+    expect(code.status).to_contain_text("Concise off ·")
+    assert box.snapshot() == before
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+
+
 def test_the_status_bar_warns_and_follows_the_disk(box, page, start):
     memory, code = box.read("CLAUDE.md"), start(INSTALLED)
     box.write({"CLAUDE.md": f"{BEGIN}\n"})

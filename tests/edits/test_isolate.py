@@ -29,7 +29,7 @@ def test_the_contract_and_a_second_run(box):
     assert "loads the always-on text again" in said
     for part in ("Files produced", "Errors", "Decisions", "Components invoked", "## Step: plan, deepen", "Fallback"):
         assert part in box.read(GO)
-    assert "/work. Pass it the plan's path" in box.read(GO)
+    assert "/work. Pass it the paths" in box.read(GO)
     assert "forwarded errors" in box.read(".claude/commands/compound.md")
     assert box.findings() == []
     done = box.snapshot()

@@ -31,6 +31,23 @@ async def test_the_toggle_edits_a_closed_file_on_disk(editor, box):
         assert (await editor.command("concise", state="toggle"))["concise"] == on == (BEGIN in box.read("CLAUDE.md"))
 
 
+async def test_the_toggle_writes_past_a_buffer_that_the_client_calls_saved(editor, box):
+    before = box.write({"CLAUDE.md": "One  \r\nTwo\n"}).snapshot()
+    document = (await editor.start()).open("CLAUDE.md", "One  \nTwo\n")
+    for on in (True, False):  # the editor has no time to load the file in between
+        answer = await editor.command("concise", state="toggle", saved=[document.uri])
+        assert (answer["concise"], answer["unsaved"], BEGIN in box.read("CLAUDE.md")) == (on, False, on)
+    assert (box.snapshot(), editor.text("CLAUDE.md")) == (before, "One  \nTwo\n")
+
+
+async def test_text_does_not_move_out_of_a_buffer_whose_code_page_the_editor_guessed(editor, box):
+    before = box.write({SKILL: "## Undo\n\nОткати всё.\n".encode("cp1251")}).snapshot()
+    document = (await editor.start()).open(SKILL, before[SKILL].decode("latin-1"))
+    with pytest.raises(JsonRpcException, match="not UTF-8"):
+        await editor.act(document, span(0), "Extract")
+    assert box.snapshot() == before
+
+
 async def test_off_removes_an_open_file_that_on_created_once_it_is_saved(editor, box):
     await editor.start()
     await editor.command("concise", state="on", file="AGENTS.md")
@@ -49,7 +66,8 @@ async def test_extract_writes_the_reference_before_the_text_leaves(editor, box):
     await editor.act(document, span(4), "Inline")
     assert (editor.text(SKILL), box.read(REFERENCE)) == (TEXT, SECTION)
     editor.save(SKILL)
-    await until(lambda: not box.has(REFERENCE))
+    await editor.command("context")
+    assert box.read(REFERENCE) == SECTION  # an undo may still bring the pointer back
 
 
 async def test_a_declined_edit_removes_the_new_file(editor, box):

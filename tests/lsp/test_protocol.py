@@ -44,6 +44,14 @@ def server():
         yield server
 
 
+def diagnostics_in(notifications):
+    return {
+        params["uri"]: [(one["code"], one["range"]["start"], one["message"]) for one in params["diagnostics"]]
+        for params in (message["params"] for message in notifications)
+        if "diagnostics" in params
+    }
+
+
 @pytest.mark.parametrize("encoding", WIDTHS)
 def test_after_random_edits_diagnostics_equal_a_fresh_check(box, server, encoding):
     def position(text, line, column):
@@ -79,10 +87,7 @@ def test_after_random_edits_diagnostics_equal_a_fresh_check(box, server, encodin
             rules.add(found["rule"])
         server.notifications.append({"params": {"uri": box.uri(path), "diagnostics": last}})
         for _ in range(200):  # other files follow the edited one
-            for params in (message["params"] for message in server.notifications):
-                if "diagnostics" in params:
-                    shown = [(one["code"], one["range"]["start"], one["message"]) for one in params["diagnostics"]]
-                    published[params["uri"]] = shown
+            published |= diagnostics_in(server.notifications)
             server.notifications.clear()
             if (current := {uri: published.get(uri, []) for uri in expected}) == expected:
                 break

@@ -1,8 +1,9 @@
 import pytest
 
+from token_budget.api.projects import open_project
 from token_budget.model.instruction_files import instruction_files
-from token_budget.project.discovery import detected_agents, role_of
-from token_budget.project.project import Project
+from token_budget.project.detection import detected_agents
+from token_budget.project.roles import role_of
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ from token_budget.project.project import Project
     ],
 )
 def test_each_agents_files(box, path, agent, kind, name):
-    project = Project(box.write({path: 'prompt = "Plan."\n'}).root)
+    project = open_project(box.write({path: 'prompt = "Plan."\n'}).root)
     role = role_of(project, path)
     assert (detected_agents(project), role.agent, role.kind, role.name) == ((agent,), agent, kind, name)
 
@@ -52,14 +53,14 @@ def test_only_instructions_and_what_they_read_are_indexed(box):
         === build/AGENTS.md
         === CLAUDE.local.md
     """)
-    assert instruction_files(Project(box.root)) == ["AGENTS.md", "CLAUDE.local.md", "notes/style.md"]
+    assert instruction_files(open_project(box.root)) == ["AGENTS.md", "CLAUDE.local.md", "notes/style.md"]
 
 
 def test_include_and_exclude(box):
     box.write({"token-budget-config.yml": "include: ['prompts/*.md']\nexclude: [old/]\n"})
     box.write({"prompts/a.md": "A", "old/AGENTS.md": "B"})
-    assert instruction_files(Project(box.root)) == ["prompts/a.md"]
+    assert instruction_files(open_project(box.root)) == ["prompts/a.md"]
 
 
 def test_an_agents_file_alone_stands_for_codex(box):
-    assert detected_agents(Project(box.write({"AGENTS.md": "Hi"}).root)) == ("codex",)
+    assert detected_agents(open_project(box.write({"AGENTS.md": "Hi"}).root)) == ("codex",)

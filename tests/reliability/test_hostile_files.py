@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from sandbox import COMMAND
-from token_budget.rules import RULES
+from token_budget.rules.engine import RULES
 
 BAD, GOOD = ".claude/commands/bad.md", ".claude/commands/good.md"
 BOMB = "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]\n" for n in range(1, 12))

@@ -7,10 +7,11 @@ from itertools import count
 import pytest
 
 from sandbox import BEGIN, COMMAND, words
+from token_budget.api.projects import open_project
 from token_budget.edits.concise.toggle import turn_on
 from token_budget.errors import Refusal
-from token_budget.files.change import apply
-from token_budget.project.project import Project
+from token_budget.files.disk import Disk
+from token_budget.files.transaction import apply
 
 SKILLS = [f".claude/skills/{name}/SKILL.md" for name in "ab"]
 TEXTS = [words(200, stem) for stem in "ab"]
@@ -69,10 +70,10 @@ def test_a_full_disk_at_any_file(box, monkeypatch, step, stays_full):
 
 
 def test_a_file_that_changed_meanwhile_is_not_overwritten(box):
-    change = turn_on(Project(box.write({"AGENTS.md": "One\n"}).root))
+    change = turn_on(open_project(box.write({"AGENTS.md": "One\n"}).root))
     box.write({"AGENTS.md": "Two\n"})
     with pytest.raises(Refusal, match="changed meanwhile"):
-        apply(box.root, change)
+        apply(Disk(box.root).location, change)
     assert box.snapshot() == {"AGENTS.md": b"Two\n"}
 
 

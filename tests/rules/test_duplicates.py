@@ -109,9 +109,11 @@ def test_another_standing_file_but_no_artifact(box):
         === style.md
         Short lines.
         === plan.md
-        === .claude/commands/work.md
+        === .claude/commands/design.md
         Read `style.md`, `plan.md`, `missing.md` and `<feature>/notes.md`.
 
+        Next, run /work.
+        === .claude/commands/work.md
         Read «duplicate-load|`style.md`», `plan.md`, `missing.md` and `<feature>/notes.md`.
     """)
 

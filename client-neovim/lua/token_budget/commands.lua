@@ -33,22 +33,32 @@ local function describe(answer)
   return vim.list_extend(lines, type(answer.damage) == 'string' and { answer.damage } or {})
 end
 
---- Agents read the disk, so a buffer that this changes is written, unless it held unsaved work.
+local function reload(buffer)
+  if not vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
+    return vim.api.nvim_buf_delete(buffer, {})
+  end
+  local autoread = vim.bo[buffer].autoread
+  vim.bo[buffer].autoread = true
+  vim.cmd(('silent checktime %d'):format(buffer))
+  vim.bo[buffer].autoread = autoread
+end
+
+--- A file without unsaved work changes on disk, where no action on save can touch it, and is then loaded again.
 ---@param client vim.lsp.Client
 function M.concise(client, options)
-  local was_saved = {}
+  local saved = {}
   for buffer in pairs(client.attached_buffers) do
-    was_saved[vim.uri_from_bufnr(buffer)] = not vim.bo[buffer].modified
+    if not vim.bo[buffer].modified then
+      saved[vim.uri_from_bufnr(buffer)] = buffer
+    end
   end
-  local answer = ask(client, 'concise', vim.tbl_extend('force', options, { quiet = true }))
+  local answer = ask(client, 'concise', vim.tbl_extend('force', options, { saved = vim.tbl_keys(saved), quiet = true }))
   if not answer then
     return
   end
   for _, uri in ipairs(answer.changed or {}) do
-    if was_saved[uri] then
-      vim.api.nvim_buf_call(vim.uri_to_bufnr(uri), function()
-        vim.cmd('silent update')
-      end)
+    if saved[uri] then
+      reload(saved[uri])
     end
   end
   local lines = vim.list_extend(answer.messages or describe(answer), answer.unreachable)

@@ -18,3 +18,10 @@ def profile(agent: str) -> Profile:
     if agent not in profiles():
         raise unknown("agent", agent, profiles())
     return profiles()[agent]
+
+
+@cache
+def agent_folders() -> frozenset[str]:
+    """`.claude`, `.agents` and the like."""
+    signs = (sign for profile in profiles().values() for sign in profile.signs)
+    return frozenset({".specify"} | {sign.partition("/")[0] for sign in signs if "/" in sign})

@@ -1,27 +1,49 @@
 """The keys of an agent's profile. Paths are globs below a project folder, or below the user's home with `~/`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
 
 from token_budget.document.frontmatter import Parser
 from token_budget.document.imports import Syntax
+
+
+class Kind(StrEnum):
+    """What a file is to an agent."""
+
+    MEMORY = "memory"
+    RULE = "rule"
+    COMMAND = "command"
+    SKILL = "skill"
+    SUBAGENT = "subagent"
+    CONSTITUTION = "constitution"
+    STATE = "state"
+    REFERENCE = "reference"  # it is only imported or read
+
+
+INVOKED = (Kind.COMMAND, Kind.SKILL, Kind.SUBAGENT)
+MEMORY_OR_RULE = (Kind.MEMORY, Kind.RULE)
+
+Evidence = Literal["recordings", "source", "documentation", "unverified"]
 
 
 class Memory(NamedTuple):
     groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
     # all: every file. first-file: the first that exists in each folder.
     # first-group: the first group with a file anywhere on the way to the working folder.
-    pick: str = "all"
-    walk: str = "root"  # root: that folder alone. repository, filesystem: from there down to the working folder.
+    pick: Literal["all", "first-file", "first-group"] = "all"
+    # root: that folder alone. repository, filesystem: from there down to the working folder.
+    walk: Literal["root", "repository", "filesystem"] = "root"
+    root_only: Sequence[str] = ()  # names that are too common to be memory in any other folder
     deepest_first: bool = False
     after_rules: Sequence[str] = ()
     empty_counts: bool = True  # whether an empty file hides its fallback
     personal: Sequence[str] = ()
-    personal_pick: str = "all"
+    personal_pick: Literal["all", "first-file"] = "all"
     imports: Syntax = ""
     hops: int = 0
     inline_imports: bool = False  # each import is pasted in where it stands, as often as it stands there
-    imports_within: str = "root"  # or cwd
+    imports_within: Literal["root", "cwd"] = "root"
     strip_front_matter: bool = False
     strip_comments: bool = False
     nested_on_demand: bool = False  # files below the working folder load when the agent works there
@@ -57,6 +79,9 @@ class Listed(NamedTuple):
     keeps_namesakes: bool = False
     sends_front_matter: bool = False
     attachments: Syntax = ""
+    attaches_folders: bool = False
+    attaches_repeats: bool = False  # a file that is named twice is sent twice
+    starts_agent: str = ""  # front matter that names a subagent, whose body joins the same context
 
 
 class Limits(NamedTuple):
@@ -73,7 +98,7 @@ class Profile(NamedTuple):
     id: str
     name: str
     checked: str
-    evidence: str  # recordings, source, documentation or unverified
+    evidence: Evidence
     own_file: str  # for the concise block
     references: str  # where extracted text goes: a folder from which the agent loads nothing by itself
     layout: Sequence[str]  # files that detect the agent when the concise file is chosen
@@ -86,9 +111,12 @@ class Profile(NamedTuple):
     limits: Limits
     tokenizer: str = ""  # of tokens/native.py
     front_matter: Parser = "lenient"
+    mode_rules: Sequence[str] = ()  # rules that load only in some of the agent's modes
     plugin_manifest: str = ""
+    plugin_root: str = ""  # the variable by which a plugin's text names its own folder
     hook_files: Sequence[str] = ()
-    config_files: Sequence[str] = ()  # the agent's own project settings, JSON or TOML
+    config_files: Sequence[str] = ()  # the agent's own project settings
+    config_format: Literal["json", "json5", "toml"] = "json"
     # Dotted keys in those, for: memory_names, fallback_names, extra_files, excluded_files, memory_bytes.
     config_keys: Mapping[str, str] = {}
 
@@ -102,5 +130,5 @@ class Profile(NamedTuple):
         }
         return Profile(agent, **{**table, **parts})
 
-    def listed(self, kind: str) -> Listed:
-        return {"skill": self.skills, "command": self.commands, "subagent": self.subagents}[kind]
+    def listed(self, kind: Kind) -> Listed:
+        return {Kind.SKILL: self.skills, Kind.COMMAND: self.commands, Kind.SUBAGENT: self.subagents}[kind]

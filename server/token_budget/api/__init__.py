@@ -1,8 +1,1 @@
-"""Questions about a project. The answers are the JSON that both front ends give."""
-
-from typing import Any
-
-Answer = dict[str, Any]
-
-DEFAULT_LIMIT = 20
-DETAILS = ("summary", "standard", "full")
+"""Requests and their results. The command line and the server only adapt these; a result is the JSON that both give."""

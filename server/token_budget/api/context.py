@@ -1,113 +1,212 @@
 """`context`: what each agent is sent on every turn, and on invoking a command."""
 
+from typing import Literal, NotRequired, TypedDict
+
 from token_budget.agents import profile
-from token_budget.api import Answer
+from token_budget.api.page import Page, page
+from token_budget.api.requests import ContextRequest, ReportRequest
 from token_budget.errors import UserError
-from token_budget.model.agent_settings import Setup, has_start_hook
-from token_budget.model.costs import always_on, find_entry, on_demand, on_invocation
-from token_budget.model.listing import available, listing
-from token_budget.model.memory import Load, sent_memory
-from token_budget.project.discovery import Role, detected_agents
+from token_budget.files.paths import is_outside
+from token_budget.model.agent_settings import Session, has_start_hook
+from token_budget.model.costs import always_on, always_on_tokens, on_invocation
+from token_budget.model.listing import available, find_entry, listing
+from token_budget.model.memory import SentAs, SentText, sent_memory
+from token_budget.model.steps import Certainty
+from token_budget.model.totals import Charge, on_demand
+from token_budget.project.detection import detected_agents
+from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
 from token_budget.tokens.native import native_count
-from token_budget.wording import cap
 
 NOT_COUNTED = "the agent's system prompt, MCP tools, and the output of hooks and shell commands"
 
 _AGENTS_IN_SUMMARY = 4  # so that it fits in 150 tokens
+_NO_AGENT = "No agent was detected here. Name one with --agent."
 
 
-def setups(project: Project, agent: str | None, cwd: str = "", personal: bool = False) -> list[Setup]:
-    return [Setup(one, cwd, personal) for one in ([profile(agent).id] if agent else detected_agents(project))]
+class Native(TypedDict):
+    """A count in the agent's own tokenizer."""
+
+    tokenizer: str
+    tokens: int
+    estimate: bool
 
 
-def native(agent: str, loads: list[Load]) -> Answer | None:
-    count = native_count(profile(agent).tokenizer, (load.text for load in loads)) if agent else None
-    return count and count._asdict()
+class AgentTotal(TypedDict):
+    agent: str
+    name: str
+    tokens: int
+    memory: int
+    listing: int
+    at_least: bool
+    native: Native | None
+    checked: NotRequired[str]
+    evidence: NotRequired[str]
 
 
-def agent_total(project: Project, setup: Setup, *, full: bool) -> Answer:
-    loads = always_on(project, setup)
-    listed = sum(load.tokens for load in loads if load.kind == "listing")
-    total = sum(load.tokens for load in loads)
-    return {
-        "agent": setup.agent,
-        "name": profile(setup.agent).name,
-        "tokens": total,
-        "memory": total - listed,
-        "listing": listed,
-        "at_least": has_start_hook(project, setup.agent),
-        "native": native(setup.agent, loads),
-        **({"checked": profile(setup.agent).checked, "evidence": profile(setup.agent).evidence} if full else {}),
-    }
+class InvocationCosts(TypedDict):
+    on_invocation: int
+    on_demand: int
+    on_demand_conditional: int
 
 
-def invocation_costs(project: Project, role: Role, cwd: str = "") -> Answer:
-    reads = on_demand(project, role.path)
-    return {
-        "on_invocation": sum(load.tokens for load in on_invocation(project, role, cwd)),
-        "on_demand": sum(read.tokens for read in reads if read.every_run),
-        "on_demand_conditional": sum(read.tokens for read in reads if not read.every_run),
-    }
+class Invoked(InvocationCosts):
+    name: str
+    path: str
+    native: Native | None
 
 
-def _invoked(project: Project, chosen: list[Setup], name: str) -> tuple[Setup, Role]:
+Cost = Literal["always_on", "on_invocation", "on_demand"]
+Item = TypedDict(
+    "Item",
+    {
+        "agent": str,
+        "cost": Cost,
+        "kind": SentAs | Literal["read", "conditional read"],
+        "certainty": Certainty,
+        "path": str,
+        "name": str,
+        "tokens": int,
+        "from": str | None,
+        "bytes": NotRequired[int],
+        "native": NotRequired[Native | None],
+        "on_invocation": NotRequired[int],
+        "on_demand": NotRequired[int],
+        "on_demand_conditional": NotRequired[int],
+    },
+)
+
+
+class _Common(TypedDict):
+    tokenizer: str
+    not_counted: str
+    invoked: NotRequired[Invoked]
+
+
+class Summary(_Common, Page[AgentTotal]):
+    detail: Literal["summary"]
+
+
+class Itemised(_Common, Page[Item]):
+    detail: Literal["standard", "full"]
+    agents: list[AgentTotal]
+
+
+def sessions_for(project: Project, request: ContextRequest | ReportRequest) -> list[Session]:
+    if is_outside(request.cwd) or not project.is_folder(request.cwd):
+        raise UserError(f"{request.cwd} is no folder of this project.")
+    agents = [profile(request.agent).id] if request.agent else detected_agents(project)
+    return [Session(agent, request.cwd, request.personal) for agent in agents]
+
+
+def context(project: Project, request: ContextRequest) -> Summary | Itemised:
+    common: _Common = {"tokenizer": o200k.NAME, "not_counted": NOT_COUNTED}
+    sessions, items = sessions_for(project, request), []
+    if request.invoke:
+        session, role = _find_command(project, sessions, request.invoke)
+        sessions, items = [session], _invocation_items(project, session, role)
+        native = _native(session, on_invocation(project, role, session.cwd))
+        common["invoked"] = {"name": role.name, "path": role.path, **_costs(project, session, role), "native": native}
+    is_full = request.detail == "full"
+    totals = sorted((agent_total(project, one, full=is_full) for one in sessions), key=lambda total: -total["tokens"])
+    if request.detail == "summary":
+        rest = None if request.limit < _AGENTS_IN_SUMMARY else "Use --agent ID or --detail standard."
+        shown = page(totals, min(_AGENTS_IN_SUMMARY, request.limit), noun="agents", rest=rest)
+        return {**common, "detail": "summary", **shown}
+    items += [item for session in sessions for item in always_on_items(project, session, full=is_full)]
+    return {**common, "detail": request.detail, "agents": totals, **page(items, request.limit)}
+
+
+def context_text(project: Project, request: ContextRequest) -> str:
+    """The project's text as one agent sends it, less the agent's own wrapping."""
+    if not (sessions := sessions_for(project, request)):
+        raise UserError(_NO_AGENT)
+    session, role = _find_command(project, sessions, request.invoke) if request.invoke else (sessions[0], None)
+    parts = [*sent_memory(project, session).texts, "".join(sent.text for sent in listing(project, session).sent)]
+    parts += [sent.text for sent in on_invocation(project, role, session.cwd)] if role else []
+    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
+
+
+def _find_command(project: Project, sessions: list[Session], name: str) -> tuple[Session, Role]:
     """The first of these agents that has such a command."""
     errors = []
-    for setup in chosen:
+    for session in sessions:
         try:
-            return setup, find_entry(project, setup, name).role
+            return session, find_entry(project, session, name).role
         except UserError as error:
             errors.append(error)
-    raise errors[0] if errors else UserError("No agent was detected here. Name one with --agent.")
+    raise errors[0] if errors else UserError(_NO_AGENT)
 
 
-def _file_items(project: Project, setup: Setup, detail: str) -> list[Answer]:
-    roles = {entry.role.path: entry.role for entry in available(project, setup)} if detail == "full" else {}
+def _native(session: Session, texts: list[SentText]) -> Native | None:
+    count = native_count(profile(session.agent).tokenizer, (sent.text for sent in texts))
+    return {"tokenizer": count.tokenizer, "tokens": count.tokens, "estimate": count.estimate} if count else None
+
+
+def agent_total(project: Project, session: Session, *, full: bool = False) -> AgentTotal:
+    agent, texts, tokens = profile(session.agent), always_on(project, session), always_on_tokens(project, session)
+    listed = sum(sent.tokens for sent in texts if sent.kind == "listing")
+    total: AgentTotal = {
+        "agent": agent.id,
+        "name": agent.name,
+        "tokens": tokens,
+        "memory": tokens - listed,
+        "listing": listed,
+        "at_least": has_start_hook(project, agent.id),
+        "native": _native(session, texts),
+    }
+    return {**total, "checked": agent.checked, "evidence": agent.evidence} if full else total
+
+
+def _costs(project: Project, session: Session, role: Role) -> InvocationCosts:
+    reads = on_demand(project, session, role.path)
+    return {
+        "on_invocation": sum(sent.tokens for sent in on_invocation(project, role, session.cwd)),
+        "on_demand": reads.every_run,
+        "on_demand_conditional": reads.possible,
+    }
+
+
+def _sent_item(session: Session, cost: Cost, sent: SentText) -> Item:
+    return {
+        "agent": session.agent,
+        "cost": cost,
+        "kind": sent.kind,
+        "certainty": Certainty.CERTAIN,
+        "path": sent.path,
+        "name": sent.name,
+        "tokens": sent.tokens,
+        "from": sent.parent or None,
+    }
+
+
+def _read_item(session: Session, read: Charge) -> Item:
+    return {
+        "agent": session.agent,
+        "cost": "on_demand",
+        "kind": "conditional read" if read.load.is_possible else "read",
+        "certainty": read.load.certainty,
+        "path": read.load.path,
+        "name": "",
+        "tokens": read.size,
+        "from": read.load.site.path if read.load.site else None,
+    }
+
+
+def _invocation_items(project: Project, session: Session, role: Role) -> list[Item]:
+    items = [_sent_item(session, "on_invocation", sent) for sent in on_invocation(project, role, session.cwd)]
+    return items + [_read_item(session, read) for read in on_demand(project, session, role.path).reads]
+
+
+def always_on_items(project: Project, session: Session, *, full: bool = False) -> list[Item]:
+    roles = {entry.role.path: entry.role for entry in available(project, session)} if full else {}
     items = []
-    for load in always_on(project, setup):
-        item = {"agent": setup.agent, "cost": "always_on", **_load_item(load)}
-        if load.kind == "listing" and load.path in roles:
-            item |= invocation_costs(project, roles[load.path], setup.cwd)
-        if detail == "full":
-            item |= {"bytes": len(load.text.encode()), "native": native(setup.agent, [load])}
+    for sent in always_on(project, session):
+        item = _sent_item(session, "always_on", sent)
+        if full:
+            item = {**item, "bytes": len(sent.text.encode()), "native": _native(session, [sent])}
+        if sent.kind == "listing" and sent.path in roles:
+            item = {**item, **_costs(project, session, roles[sent.path])}
         items.append(item)
     return sorted(items, key=lambda item: (item["kind"] == "listing", -item["tokens"]))
-
-
-def _load_item(load: Load) -> Answer:
-    return {"kind": load.kind, "path": load.path, "name": load.name, "tokens": load.tokens, "from": load.parent or None}
-
-
-def context(project: Project, chosen: list[Setup], invoke: str | None, detail: str, limit: int | None) -> Answer:
-    answer: Answer = {"tokenizer": o200k.NAME, "detail": detail, "not_counted": NOT_COUNTED}
-    items: list[Answer] = []
-    if invoke:
-        setup, role = _invoked(project, chosen, invoke)
-        chosen, loads = [setup], on_invocation(project, role, setup.cwd)
-        answer["invoked"] = {"name": role.name, "path": role.path, **invocation_costs(project, role, setup.cwd)}
-        answer["invoked"]["native"] = native(setup.agent, loads)
-        items += [{"agent": setup.agent, "cost": "on_invocation", **_load_item(load)} for load in loads]
-        for read in on_demand(project, role.path):
-            item = _load_item(Load(read.path, "read" if read.every_run else "conditional read", ""))
-            items.append({"agent": setup.agent, "cost": "on_demand", **item, "tokens": read.tokens})
-    totals = sorted(
-        (agent_total(project, setup, full=detail == "full") for setup in chosen), key=lambda total: -total["tokens"]
-    )
-    if detail == "summary":
-        most = min(_AGENTS_IN_SUMMARY, _AGENTS_IN_SUMMARY if limit is None else limit)
-        rest = None if most < _AGENTS_IN_SUMMARY else "Use --agent ID or --detail standard."
-        return answer | cap(totals, most, noun="agents", rest=rest).as_json()
-    items += [item for setup in chosen for item in _file_items(project, setup, detail)]
-    return answer | {"agents": totals} | cap(items, limit).as_json()
-
-
-def sent_text(project: Project, chosen: list[Setup], invoke: str | None) -> str:
-    """The project's text as one agent sends it, less the agent's own wrapping."""
-    if not chosen:
-        raise UserError("No agent was detected here. Name one with --agent.")
-    setup, role = _invoked(project, chosen, invoke) if invoke else (chosen[0], None)
-    parts = [*sent_memory(project, setup).texts, "".join(load.text for load in listing(project, setup).loads)]
-    parts += [load.text for load in on_invocation(project, role, setup.cwd)] if role else []
-    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts if part)

@@ -1,29 +1,37 @@
 """What a place in a file costs, as markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from token_budget.agents import profile
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.api.context import NOT_COUNTED
+from token_budget.document.blocks import Block
 from token_budget.document.document import Document
+from token_budget.document.encoding import without_undecoded
 from token_budget.document.markers import toggled_at
 from token_budget.document.text import Place, Span, line_around
 from token_budget.edits.concise.location import blocks_in
-from token_budget.edits.concise.toggle import sees_block
-from token_budget.model.agent_settings import Setup, has_start_hook
-from token_budget.model.costs import always_on, always_on_tokens, file_tokens, on_demand, on_invocation
-from token_budget.model.instruction_files import memory_files
-from token_budget.model.memory import with_imports
-from token_budget.model.resolve import display_name
-from token_budget.model.steps import located_steps, named_commands
-from token_budget.project.discovery import INVOKED, agents_of, detected_agents, kind_of, roles_by_path
+from token_budget.edits.concise.reach import sees_block
+from token_budget.model.agent_settings import Session, has_start_hook
+from token_budget.model.commands import display_name
+from token_budget.model.costs import always_on, always_on_tokens, file_tokens, on_invocation
+from token_budget.model.instruction_files import sessions_with
+from token_budget.model.memory import SentText, always_on_files, always_on_paths, with_imports
+from token_budget.model.steps import Does, Step, located_steps, named_commands
+from token_budget.model.totals import OnDemand, on_demand
+from token_budget.project.detection import detected_agents
+from token_budget.project.places import Role
 from token_budget.project.project import Project
+from token_budget.project.roles import agents_of, kind_of, role_of
 from token_budget.tokens.native import native_count
 from token_budget.wording import cap, counted, shorten
 
+# What markdown would take for more than text: `*`, `[`, `<`, and the colon or dot that makes an address a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~!#$@]|:(?=//)|(?<=www)\.")
 _LISTED = 5
+_BLOCK_NAMES = {"Item": "list item", "CodeBlock": "code block", "HtmlBlock": "block", "BlockQuote": "quote"}
 
 
 class Hover(NamedTuple):
@@ -32,7 +40,7 @@ class Hover(NamedTuple):
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", shorten(text, 120))
+    return _MARKUP.sub(r"\\\g<0>", shorten(without_undecoded(text), 120))
 
 
 def as_plain_text(markdown: str) -> str:
@@ -53,33 +61,64 @@ def hover(project: Project, path: str, line: int, column: int) -> Hover | None:
 
 
 def _in_body(project: Project, document: Document, offset: int, *, whole_file: bool) -> Hover | None:
-    path, line = document.path, line_around(document.body, offset)
-    for span in blocks_in(project, path).blocks:
-        if span.start <= offset <= span.end:
-            return Hover(_concise(project, document, span), document.place(span))
-    reads = [(span, step) for span, step in located_steps(project, path) if step.verb == "read" and line.covers(span)]
-    names = [(call.span, target) for call, target in named_commands(project, path) if target and line.covers(call.span)]
-    for span, target in names:
-        if span.start - 1 <= offset <= span.end:
+    """The first of these that has something to say."""
+    kinds = (_on_concise_block, _on_command, _on_read, _on_heading, *(() if whole_file else (_on_block,)))
+    return next(filter(None, (kind(project, document, offset) for kind in kinds)), None)
+
+
+def _on_concise_block(project: Project, document: Document, offset: int) -> Hover | None:
+    block = next((span for span in blocks_in(project, document.path).blocks if span.start <= offset <= span.end), None)
+    if block is None:
+        return None
+    toggled = toggled_at(document.slice(block))
+    lines = [f"**Concise mode: on**{f' since {escape(toggled)}' if toggled else ''}", ""]
+    lines.append(f"The block costs **{counted(document.tokens_in(block), 'token')}** on every turn.")
+    if unseen := [profile(agent).name for agent in detected_agents(project) if not sees_block(project, agent)]:
+        lines += ["", f"It does not reach {', '.join(unseen)}."]
+    return Hover("\n".join(lines), document.place(block))
+
+
+def _on_command(project: Project, document: Document, offset: int) -> Hover | None:
+    for call, target in named_commands(project, document.path):
+        if target and call.span.start - 1 <= offset <= call.span.end:
             title = f"**{escape(display_name(project, target))}** · {escape(target)}"
-            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(span))
-    if reads and (not document.slice(line).startswith("#") or any(span.holds(offset) for span, _ in reads)):
-        span, step = min(reads, key=lambda read: max(read[0].start - offset, offset - read[0].end))
-        if step.target:
-            return Hover(_read(project, path, step.target, step.inlined, step.guarded), document.place(span))
-    section = document.section_at(offset)
-    if section and offset <= section.heading.end:
-        title = f"Section **{escape(section.heading.title)}**"
-        return Hover(_part(project, document, title, section.span), document.place(Span(*section.heading[:2])))
-    blocks = [
-        inner for block in document.blocks if block.span.start <= offset <= block.span.end for inner in block.walk()
+            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(call.span))
+    return None
+
+
+def _on_read(project: Project, document: Document, offset: int) -> Hover | None:
+    """The nearest read on the line. In a heading, only the one under the cursor."""
+    line = line_around(document.body, offset)
+    reach = Span(offset, offset + 1) if document.slice(line).startswith("#") else line
+    reads = [
+        one for one in located_steps(project, document.path) if one.step.does is Does.READ and reach.overlaps(one.span)
     ]
-    blocks = [block for block in blocks if block.span.start <= offset <= block.span.end]
-    if whole_file or not blocks:
+    nearest = min(reads, key=lambda one: max(one.span.start - offset, offset - one.span.end), default=None)
+    if nearest is None or not nearest.step.target:
+        return None
+    return Hover(_read(project, document.path, nearest.step), document.place(nearest.span))
+
+
+def _on_heading(project: Project, document: Document, offset: int) -> Hover | None:
+    section = document.section_at(offset)
+    if section is None or offset > section.heading.end:
+        return None
+    title = f"Section **{escape(section.heading.title)}**"
+    return Hover(_part(project, document, title, section.span), document.place(Span(*section.heading[:2])))
+
+
+def _on_block(project: Project, document: Document, offset: int) -> Hover | None:
+    """The innermost list item, code block or table; otherwise the outermost block."""
+
+    def holds(block: Block) -> bool:
+        return block.span.start <= offset <= block.span.end
+
+    blocks = [inner for block in filter(holds, document.blocks) for inner in filter(holds, block.walk())]
+    if not blocks:
         return None
     block = next((block for block in reversed(blocks) if block.kind in ("Item", "CodeBlock", "Table")), blocks[0])
-    name = {"Item": "list item", "CodeBlock": "code block", "HtmlBlock": "block", "BlockQuote": "quote"}.get(block.kind)
-    return Hover(_part(project, document, f"This {name or block.kind.lower()}", block.span), document.place(block.span))
+    title = f"This {_BLOCK_NAMES.get(block.kind, block.kind.lower())}"
+    return Hover(_part(project, document, title, block.span), document.place(block.span))
 
 
 def _beside(agents: tuple[str, ...], *texts: str) -> str:
@@ -96,31 +135,27 @@ def _part(project: Project, document: Document, title: str, span: Span) -> str:
     return f"{title}\n\n**{counted(tokens, 'token')}**{beside} · {counted(document.words_in(span), 'word')} · {share}"
 
 
-def _read(project: Project, path: str, target: str, inlined: bool, guarded: bool) -> str:
-    agents, document = agents_of(project, path), project.document(target)
-    beside = _beside(agents, document.text) if document else ""
+def _read(project: Project, path: str, step: Step) -> str:
+    sessions, target = sessions_with(project, path), step.target
+    beside = _beside(agents_of(project, path), project.text(target) or "")
     lines = [f"**{counted(file_tokens(project, target), 'token')}**{beside} · {escape(target)}", ""]
-    if not inlined:
-        lines.append("Read on demand" + (", unless it is in context already." if guarded else "."))
+    sender = next((session for session in sessions if session.agent in step.sent_by), None)
+    if sender is None:
+        guard = ", unless it is in context already" if step.guarded else ""
+        lines.append(f"Read on demand{' by some runs' if step.is_possible else ''}{guard}.")
     elif kind_of(project, path) in INVOKED:
         lines.append("Attached on every invocation.")
+    elif target not in always_on_paths(project, sender):
+        lines.append("Imported, but not loaded.")
     else:
-        lines.append(
-            "Imported: sent on every turn." if target in memory_files(project) else "Imported, but not loaded."
-        )
-    for agent in [agent for agent in agents if profile(agent).memory.imports and target in memory_files(project)][:1]:
-        loads = with_imports(project, agent, target).loads
-        if len(loads) > 1:
-            lines.append(f"With its own imports it brings in {counted(sum(load.tokens for load in loads), 'token')}.")
+        lines.append("Imported: sent on every turn.")
+        if len(files := with_imports(project, sender.agent, target).files) > 1:
+            lines.append(f"With its own imports it brings in {counted(_tokens(files), 'token')}.")
     return "\n".join(lines)
 
 
-def _concise(project: Project, document: Document, block: Span) -> str:
-    toggled = toggled_at(document.slice(block))
-    lines = [f"**Concise mode: on**{f' since {escape(toggled)}' if toggled else ''}", ""]
-    lines.append(f"The block costs **{counted(document.tokens_in(block), 'token')}** on every turn.")
-    unseen = [profile(agent).name for agent in detected_agents(project) if not sees_block(project, agent)]
-    return "\n".join([*lines, *(["", f"It does not reach {', '.join(unseen)}."] if unseen else [])])
+def _tokens(texts: Iterable[SentText]) -> int:
+    return sum(sent.tokens for sent in texts)
 
 
 def _file(project: Project, document: Document) -> str:
@@ -132,7 +167,7 @@ def _file(project: Project, document: Document) -> str:
             f"{counted(document.body_words, 'word')} (limit {settings.limits_body_words:,})"
         )
     else:
-        limit = f" (limit {settings.limits_memory_tokens:,} with imports)" if kind in ("memory", "rule") else ""
+        limit = f" (limit {settings.limits_memory_tokens:,} with imports)" if kind in MEMORY_OR_RULE else ""
         size = f"File: **{counted(document.tokens, 'token')}**{limit} · {counted(len(document.text.split()), 'word')}"
     title = f"**{escape(display_name(project, path))}** · {kind}"
     return "\n".join(
@@ -141,58 +176,59 @@ def _file(project: Project, document: Document) -> str:
 
 
 def _costs(project: Project, path: str) -> Iterator[str]:
-    roles = roles_by_path(project).get(path, [])
-    setups = {agent: Setup(agent) for agent in agents_of(project, path)}
-    setups |= {setup.agent: setup for setup in memory_files(project).get(path, ())}
-    for agent, setup in setups.items():
-        own = [load for load in always_on(project, setup) if path in (load.path, load.top)]
-        total = f"{'≥' if has_start_hook(project, agent) else ''}{always_on_tokens(project, setup):,}"
-        what = (
-            "for its listing entry"
-            if own and own[0].kind == "listing"
-            else "with imports"
-            if own[1:]
-            else "for this file"
-        )
-        cost = (
-            f"{sum(load.tokens for load in own):,}{_beside((agent,), *(load.text for load in own))} {what}"
-            if own
-            else "none"
-        )
-        yield f"- **Always on**, {profile(agent).name}: {cost}, of {total} in all"
-    invoked = [role for role in roles if role.kind in INVOKED and role.agent in setups] or roles[:1]
-    for role in {role.agent: role for role in invoked if role.kind in INVOKED}.values():
-        loads = on_invocation(project, role)
-        who = f", {profile(role.agent).name}" if role.agent else ""
-        beside = _beside((role.agent,) if role.agent else (), *(load.text for load in loads))
-        attached = f", with {counted(len(loads) - 1, 'attached file')}" if loads[1:] else ""
-        yield f"- **On invocation**{who}: {sum(load.tokens for load in loads):,}{beside}{attached}"
-    reads = sorted(on_demand(project, path), key=lambda read: -read.tokens)
-    certain, possible = (sum(read.tokens for read in reads if read.every_run == which) for which in (True, False))
-    yield (
-        "- **On demand**: "
-        + (f"{certain:,} on every run" if reads else "none")
-        + (f", {possible:,} more under a condition" if possible else "")
-    )
+    sessions = sessions_with(project, path)
+    yield from (_always_on_line(project, session, path) for session in sessions if session.agent)
+    yield from (_invocation_line(project, role) for role in _invoked_roles(project, sessions, path))
+    yield from _on_demand_lines(on_demand(project, sessions[0], path))
+
+
+def _always_on_line(project: Project, session: Session, path: str) -> str:
+    own = [sent for sent in always_on(project, session) if path in (sent.path, sent.top)]
+    total = f"{'≥' if has_start_hook(project, session.agent) else ''}{always_on_tokens(project, session):,}"
+    cost = "none"
+    if own:
+        what = "for its listing entry" if own[0].kind == "listing" else "with imports" if own[1:] else "for this file"
+        cost = f"{_tokens(own):,}{_beside((session.agent,), *(sent.text for sent in own))} {what}"
+    return f"- **Always on**, {profile(session.agent).name}: {cost}, of {total} in all"
+
+
+def _invoked_roles(project: Project, sessions: list[Session], path: str) -> Iterator[Role]:
+    for session in sessions:
+        if (role := role_of(project, path, session.agent)) and role.kind in INVOKED:
+            yield role._replace(agent=session.agent)
+
+
+def _invocation_line(project: Project, role: Role) -> str:
+    texts = on_invocation(project, role)
+    who = f", {profile(role.agent).name}" if role.agent else ""
+    beside = _beside((role.agent,) if role.agent else (), *(sent.text for sent in texts))
+    attached = f", with {counted(len(texts) - 1, 'attached file')}" if texts[1:] else ""
+    return f"- **On invocation**{who}: {_tokens(texts):,}{beside}{attached}"
+
+
+def _on_demand_lines(cost: OnDemand) -> Iterator[str]:
+    always = f"{cost.every_run:,} on every run" if cost.reads else "none"
+    yield f"- **On demand**: {always}" + (f", up to {cost.possible:,} more under a condition" if cost.possible else "")
+    reads = sorted(cost.reads, key=lambda read: -read.size)
     shown = cap(reads, _LISTED, noun="files", rest="`token-budget show` lists all reads.")
     for read in shown.items:
-        yield f"  - {escape(read.path)}: {read.tokens:,}{'' if read.every_run else ' (conditional)'}"
+        yield f"  - {escape(read.load.path)}: {read.size:,}{' (conditional)' if read.load.is_possible else ''}"
     if shown.hint:
         yield f"  - {shown.hint}"
 
 
 def cost_line(project: Project, path: str) -> str:
     """A file's cost in a few words. It uses o200k alone, since an editor asks after each keystroke."""
-    document, kind = project.require(path), kind_of(project, path)
-    if kind in INVOKED:
+    document, sessions = project.require(path), sessions_with(project, path)
+    if kind_of(project, path) in INVOKED:
         limit = project.settings().for_path(path).limits_body_tokens
         line = f"{counted(document.body_tokens, 'token')} on invocation (limit {limit:,})"
-    elif setups := memory_files(project).get(path):
-        loads = with_imports(project, setups[0].agent, path).loads
-        line = f"{counted(sum(load.tokens for load in loads), 'token')} on every turn" + (
-            ", with imports" if loads[1:] else ""
-        )
+        role = next(_invoked_roles(project, sessions, path))
+        line += f" · {attached:,} attached" if (attached := _tokens(on_invocation(project, role)[1:])) else ""
+    elif loaders := always_on_files(project).get(path):
+        files = with_imports(project, loaders[0].agent, path).files
+        line = f"{counted(_tokens(files), 'token')} on every turn{', with imports' if files[1:] else ''}"
     else:
         line = counted(document.tokens, "token")
-    reads = sum(read.tokens for read in on_demand(project, path) if read.every_run)
+    reads = on_demand(project, sessions[0], path).every_run
     return line + (f" · {reads:,} in files read" if reads else "")

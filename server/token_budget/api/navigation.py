@@ -2,7 +2,7 @@
 
 from token_budget.document.text import Place
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.steps import located_steps, named_commands
+from token_budget.model.steps import Does, located_steps, named_commands
 from token_budget.project.project import Project
 
 
@@ -23,7 +23,7 @@ def loaders_of(project: Project, target: str) -> list[Place]:
     places = []
     for path in instruction_files(project):
         for span, step in located_steps(project, path):
-            if step.target == target and step.verb in ("read", "call"):
+            if step.target == target and step.does in (Does.READ, Does.CALL):
                 document = project.require(path)
                 places.append(document.place(span) if span.start < span.end else document.line_place())
     return list(dict.fromkeys(places))

@@ -1,16 +1,51 @@
 """`show`: the sections and reads of one file, or of one section. It is never capped."""
 
-from token_budget.api import Answer
+from collections.abc import Iterator
+from typing import NotRequired, TypedDict
+
+from token_budget.api.requests import SectionRequest
 from token_budget.document.document import Document, Section
+from token_budget.document.links import anchor_of
 from token_budget.document.text import Span, whole_lines
 from token_budget.edits.extract.move import MOVABLE
-from token_budget.edits.extract.obstacles import anchor_of, obstacle
+from token_budget.edits.extract.obstacles import obstacle
 from token_budget.errors import unknown
 from token_budget.model.costs import file_tokens
-from token_budget.model.resolve import resolve_path
-from token_budget.project.discovery import kind_of
+from token_budget.model.instruction_files import sessions_with
+from token_budget.model.steps import Certainty, every_read
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.tokens import o200k
+
+
+class ShownSection(TypedDict):
+    title: str
+    line: int
+    level: int
+    tokens: int
+    words: int
+    stays: str | None  # why it cannot move to a reference
+
+
+class ShownRead(TypedDict):
+    line: int
+    target: str  # as written
+    guarded: bool
+    conditional: bool
+    certainty: Certainty
+    path: str | None
+    tokens: int | None
+
+
+class FileOutline(TypedDict):
+    path: str
+    tokenizer: str
+    tokens: int
+    body_tokens: int
+    body_words: int
+    sections: list[ShownSection]
+    reads: list[ShownRead]
+    text: NotRequired[str]
 
 
 def find_section(document: Document, name: str) -> Section:
@@ -25,43 +60,52 @@ def find_section(document: Document, name: str) -> Section:
     )
 
 
-def show(project: Project, path: str, section: str | None = None) -> Answer:
-    document = project.require(path)
-    within = find_section(document, section).span if section else Span(0, len(document.body))
-    movable = kind_of(project, path) in MOVABLE
-    sections = [
-        {
-            "title": heading.title,
-            "line": document.line_of(span.start),
-            "level": heading.level,
-            "tokens": document.tokens_in(span),
-            "words": document.words_in(span),
-            "stays": obstacle(project, path, whole_lines(document.body, span)) if movable else None,
-        }
-        for heading, span in document.sections
-        if within.covers(span)
-    ]
-    reads = []
-    for read in document.reads:
-        if within.covers(read.span):
-            target = resolve_path(project, path, read.target)
-            reads.append(
-                {
-                    "line": document.line_of(read.span.start),
-                    "target": read.target,
-                    "guarded": read.guarded,
-                    "conditional": bool(read.condition),
-                    "path": target,
-                    "tokens": file_tokens(project, target) if target else None,
-                }
-            )
-    return {
-        "path": path,
+def section_span(document: Document, name: str | None) -> Span:
+    """With no name, the whole body."""
+    return find_section(document, name).span if name else Span(0, len(document.body))
+
+
+def show(project: Project, request: SectionRequest) -> FileOutline:
+    document = project.require(request.file)
+    within = section_span(document, request.section)
+    shown: FileOutline = {
+        "path": document.path,
         "tokenizer": o200k.NAME,
         "tokens": document.tokens,
         "body_tokens": document.body_tokens,
         "body_words": document.body_words,
-        "sections": sections,
-        "reads": reads,
-        **({"text": document.slice(within)} if section else {}),
+        "sections": [_section(project, document, one) for one in document.sections if within.covers(one.span)],
+        "reads": [read for span, read in _reads(project, document) if within.covers(span)],
     }
+    return {**shown, "text": document.slice(within)} if request.section else shown
+
+
+def _section(project: Project, document: Document, section: Section) -> ShownSection:
+    heading, span = section
+    is_movable = kind_of(project, document.path) in MOVABLE
+    return {
+        "title": heading.title,
+        "line": document.line_of(span.start),
+        "level": heading.level,
+        "tokens": document.tokens_in(span),
+        "words": document.words_in(span),
+        "stays": obstacle(project, document.path, whole_lines(document.body, span)) if is_movable else None,
+    }
+
+
+def _reads(project: Project, document: Document) -> Iterator[tuple[Span, ShownRead]]:
+    agent = sessions_with(project, document.path)[0].agent
+    for span, step in every_read(project, document):
+        certainty = step.certainty_for(agent)
+        yield (
+            span,
+            {
+                "line": document.line_of(span.start),
+                "target": step.written,
+                "guarded": step.guarded,
+                "conditional": certainty is Certainty.POSSIBLE,
+                "certainty": certainty,
+                "path": step.target or None,
+                "tokens": file_tokens(project, step.target) if step.target else None,
+            },
+        )

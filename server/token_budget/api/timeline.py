@@ -1,74 +1,157 @@
 """`timeline`: a run step by step with a running total, or the list of runs."""
 
+from typing import Literal, TypedDict
+
 from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.api import Answer
-from token_budget.model.resolve import display_name
-from token_budget.model.runs import Run, find_run, runs, trace
-from token_budget.model.steps import step_place
-from token_budget.model.totals import Charge, tally
+from token_budget.api.page import Page, page
+from token_budget.api.requests import TimelineRequest
+from token_budget.model.agent_settings import Session
+from token_budget.model.commands import display_name
+from token_budget.model.context import Outcome
+from token_budget.model.loads import Load, Via
+from token_budget.model.runs import Run, Source, find_run, long_runs, sessions_running
+from token_budget.model.steps import Certainty, place_of
+from token_budget.model.totals import Charge, charges
+from token_budget.model.trace import Trace
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
-from token_budget.wording import cap
 
 
-def _totals(run: Run, charges: list[Charge]) -> Answer:
+class RunTotal(TypedDict):
+    name: str
+    source: Source
+    path: str
+    tokens: int  # of the certain and ordered loads, in all contexts
+    up_to: int  # with the possible ones
+    at_least: bool  # the run was too long to trace to its end
+    peak: int
+    repeated: int
+    contexts: int
+    commands: int
+
+
+class Line(TypedDict):
+    path: str
+    line: int
+
+
+TimelineItem = TypedDict(
+    "TimelineItem",
+    {
+        "kind": Literal["always-on", "body", "read"],
+        "certainty": Certainty,
+        "name": str,
+        "path": str,
+        "tokens": int,
+        "size": int,
+        "running_total": int,
+        "context": int,
+        "depth": int,
+        "status": Outcome | Literal["conditional"] | None,
+        "repeat": bool,
+        "from": Line | None,
+    },
+)
+
+
+class RunList(Page[RunTotal]):
+    tokenizer: str
+
+
+class Timeline(Page[TimelineItem]):
+    tokenizer: str
+    agent: str | None
+    run: RunTotal
+    alternatives: dict[str, list[str]]  # for each command, those that it may go on to
+    note: str | None
+
+
+def list_runs(project: Project, request: TimelineRequest) -> RunList:
+    totals = [total for _, total in runs_by_size(project, request.agent)]
+    return {"tokenizer": o200k.NAME, **page(totals, request.limit)}
+
+
+def runs_by_size(project: Project, agent: str | None) -> list[tuple[Run, RunTotal]]:
+    found = ((run, _traced(project, run, _session(project, run, agent))[0]) for run in long_runs(project))
+    return sorted(found, key=lambda pair: -pair[1]["peak"])
+
+
+def timeline(project: Project, request: TimelineRequest) -> Timeline:
+    return timeline_of(project, find_run(project, request.name or ""), request.agent, request.limit)
+
+
+def timeline_of(project: Project, run: Run, agent: str | None, limit: int | None) -> Timeline:
+    session = _session(project, run, agent)
+    total, traced = _traced(project, run, session)
+    taken = {charge.load.command for charge in traced if not charge.load.is_possible}
+    items = [_item(project, charge) for charge in traced if _is_listed(charge.load, taken)]
     return {
-        "name": run.name,
-        "source": run.source,
-        "path": next(path for path in run.commands if path),
-        "tokens": sum(charge.tokens for charge in charges),
-        "peak": max(charge.running_total for charge in charges),
-        "repeated": sum(charge.tokens for charge in charges if charge.event.status == "repeat"),
-        "contexts": max(charge.event.context for charge in charges),
-        "commands": sum(charge.event.kind == "body" for charge in charges),
+        "tokenizer": o200k.NAME,
+        "agent": session.agent or None,
+        "run": total,
+        "alternatives": _alternatives(project, [charge.load for charge in traced], taken),
+        "note": f"This run is traced only to its first {bounds.RUN_LOADS:,} loads." if total["at_least"] else None,
+        **page(items, limit),
     }
 
 
-def _item(project: Project, charge: Charge) -> Answer:
-    event = charge.event
-    names = {"always-on": "always on", "body": display_name(project, event.path)}
-    place = step_place(project, event.source, event.step) if event.source else None
+def _session(project: Project, run: Run, agent: str | None) -> Session:
+    session = sessions_running(project, run.first)[0]
+    return session._replace(agent=profile(agent).id) if agent else session
+
+
+def _traced(project: Project, run: Run, session: Session) -> tuple[RunTotal, list[Charge]]:
+    trace = Trace(project, session)
+    traced = charges(project, session, trace.of_run(run))
+    taken = [charge for charge in traced if not charge.load.is_possible]
+    tokens = sum(charge.tokens for charge in taken)
+    total: RunTotal = {
+        "name": run.name,
+        "source": run.source,
+        "path": run.first,
+        "tokens": tokens,
+        "up_to": tokens + sum(charge.possible for charge in traced),
+        "at_least": trace.is_cut,
+        "peak": max(charge.running_total for charge in taken),
+        "repeated": sum(charge.size for charge in taken if charge.load.outcome is Outcome.REPEAT),
+        "contexts": max(charge.load.context for charge in taken),
+        "commands": sum(charge.load.via is Via.BODY for charge in taken),
+    }
+    return total, traced
+
+
+def _is_listed(load: Load, taken: set[str]) -> bool:
+    """Of a command that may be called, only what it would repeat. A read that is named twice stands once."""
+    if load.outcome is Outcome.REPEAT or not load.is_possible:
+        return load.outcome is not Outcome.RESTATED
+    return load.via is Via.READ and load.outcome is not Outcome.RESTATED and (load.command in taken or load.at_start)
+
+
+def _alternatives(project: Project, loads: list[Load], taken: set[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for load in loads:
+        if load.via is Via.BODY and load.site and load.path not in taken:
+            found.setdefault(display_name(project, load.site.path), []).append(display_name(project, load.path))
+    return found
+
+
+def _item(project: Project, charge: Charge) -> TimelineItem:
+    load = charge.load
+    place = place_of(project, load.site) if load.site else None
+    names = {Via.ALWAYS_ON: "always on", Via.BODY: display_name(project, load.path)}
+    is_conditional = load.is_possible and load.outcome.sends_text
     return {
-        "kind": event.kind,
-        "name": names.get(event.kind, event.path),
-        "path": event.path,
+        "kind": "always-on" if load.via is Via.ALWAYS_ON else "body" if load.via is Via.BODY else "read",
+        "certainty": load.certainty,
+        "name": names.get(load.via, load.path),
+        "path": load.path,
         "tokens": charge.tokens,
         "size": charge.size,
         "running_total": charge.running_total,
-        "context": event.context,
-        "depth": event.depth,
-        "status": event.status or None,
-        "repeat": event.status == "repeat",
-        "from": place and {"path": place.path, "line": place.line},
+        "context": load.context,
+        "depth": load.depth,
+        "status": "conditional" if is_conditional else None if load.outcome is Outcome.NEW else load.outcome,
+        "repeat": load.outcome is Outcome.REPEAT,
+        "from": {"path": place.path, "line": place.line} if place else None,
     }
-
-
-def steps_of(project: Project, run: Run, agent: str | None, limit: int | None) -> Answer:
-    traced = trace(project, run, profile(agent).id if agent else "")
-    charges = tally(project, traced)
-    choices: dict[str, list[str]] = {}
-    for command, onward in traced.alternatives:
-        if all(charge.event.path != onward for charge in charges):
-            choices.setdefault(display_name(project, command), []).append(display_name(project, onward))
-    return {
-        "tokenizer": o200k.NAME,
-        "agent": traced.agent or None,
-        "run": _totals(run, charges),
-        "alternatives": choices,
-        "note": f"This run is traced only to its first {bounds.RUN_STEPS} steps and {bounds.RUN_DEPTH} levels."
-        if traced.cut_short
-        else None,
-        **cap([_item(project, charge) for charge in charges], limit).as_json(),
-    }
-
-
-def runs_by_size(project: Project, agent: str | None = None) -> list[tuple[Run, Answer]]:
-    found = ((run, tally(project, trace(project, run, profile(agent).id if agent else ""))) for run in runs(project))
-    return sorted(((run, _totals(run, charges)) for run, charges in found), key=lambda pair: -pair[1]["peak"])
-
-
-def timeline(project: Project, name: str | None, agent: str | None, limit: int | None) -> Answer:
-    if name:
-        return steps_of(project, find_run(project, name), agent, limit)
-    return {"tokenizer": o200k.NAME, **cap([totals for _, totals in runs_by_size(project, agent)], limit).as_json()}

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from token_budget.cli.terminal import print_json, say
-from token_budget.errors import unknown
+from token_budget.rules import RULE_IDS
 
 
 def serve(_: Namespace) -> int:
@@ -13,18 +13,13 @@ def serve(_: Namespace) -> int:
 
 
 def explain(arguments: Namespace) -> int:
-    from token_budget.rules import RULES
+    from token_budget.api.explain import explain
 
-    if arguments.rule and arguments.rule not in RULES:
-        raise unknown("rule", arguments.rule, RULES)
-    rules = [
-        {"rule": rule.id, "severity": rule.severity, "explanation": rule.explanation.strip()} for rule in RULES.values()
-    ]
-    chosen = next((rule for rule in rules if rule["rule"] == arguments.rule), None)
+    rules = [explain(rule_id) for rule_id in ([arguments.rule] if arguments.rule else RULE_IDS)]
     if arguments.format == "json":
-        return print_json(chosen or {"rules": rules})
-    if chosen:
-        say(f"{chosen['rule']} ({chosen['severity']})", "", chosen["explanation"])
+        return print_json(rules[0] if arguments.rule else {"rules": rules})
+    if arguments.rule:
+        say(f"{arguments.rule} ({rules[0]['severity']})", "", *rules[0]["explanation"].splitlines())
     else:
         say(*(f"{rule['rule']:<28} {rule['severity']:<8} {rule['explanation'].splitlines()[0]}" for rule in rules))
     return 0
@@ -33,7 +28,7 @@ def explain(arguments: Namespace) -> int:
 def schema(_: Namespace) -> int:
     from token_budget.project.settings import json_schema
 
-    return print_json(json_schema(), for_people=True)
+    return print_json(json_schema(RULE_IDS), for_people=True)
 
 
 def completion(arguments: Namespace) -> int:
@@ -43,3 +38,6 @@ def completion(arguments: Namespace) -> int:
 
     print(shtab.complete(build_parser(), shell=arguments.shell))
     return 0
+
+
+COMMANDS = {"serve": serve, "explain": explain, "schema": schema, "completion": completion}

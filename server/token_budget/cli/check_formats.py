@@ -2,31 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from token_budget import __version__
-from token_budget.cli.terminal import paint, print_json, safe, say, warn
+from token_budget.api.check import CheckResult
+from token_budget.api.page import page
+from token_budget.cli.terminal import paint, print_document, print_json, safe, say, warn
 from token_budget.document.text import Place
-from token_budget.rules import RULES
+from token_budget.rules.engine import RULES
 from token_budget.rules.finding import SEVERITIES, Finding
 from token_budget.wording import cap, counted
 
 
-@dataclass
-class Result:
-    word_limit: int
-    findings: list[Finding] = field(default_factory=list)
-    body_words: list[int] = field(default_factory=list)
-    fixed: list[str] = field(default_factory=list)
-    accepted: int = 0  # by the baseline
-    diff: str = ""
-
-    @property
-    def average_words(self) -> int:
-        return round(sum(self.body_words) / max(len(self.body_words), 1))
-
-
-def _text(result: Result, limit: int | None) -> None:
+def _text(result: CheckResult, limit: int | None) -> None:
     shown = cap(result.findings, limit)
     say(*(f"Fixed {path}" for path in result.fixed))
     for finding in shown.items:
@@ -50,7 +37,7 @@ def _text(result: Result, limit: int | None) -> None:
         )
 
 
-def _json(result: Result, limit: int | None) -> None:
+def _json(result: CheckResult, limit: int | None) -> None:
     def item(finding: Finding) -> dict[str, object]:
         place = finding.place
         return {
@@ -67,10 +54,13 @@ def _json(result: Result, limit: int | None) -> None:
 
     bodies = {"count": len(result.body_words), "average_words": result.average_words, "limit_words": result.word_limit}
     extras = {"bodies": bodies, "fixed": result.fixed, "accepted": result.accepted, "diff": result.diff}
-    print_json(cap(list(map(item, result.findings)), limit).as_json("findings") | extras)
+    shown = page(list(map(item, result.findings)), limit)
+    print_json(
+        {"findings": shown["items"], "shown": shown["shown"], "total": shown["total"], "hint": shown["hint"], **extras}
+    )
 
 
-def _sarif(result: Result, limit: int | None) -> None:
+def _sarif(result: CheckResult, limit: int | None) -> None:
     from urllib.parse import quote
 
     def location(place: Place) -> dict[str, object]:
@@ -94,12 +84,12 @@ def _sarif(result: Result, limit: int | None) -> None:
     shown = cap(result.findings, limit)
     rules = [
         {
-            "id": rule.id,
-            "shortDescription": {"text": rule.explanation.splitlines()[0]},
+            "id": rule_id,
+            "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": " ".join(rule.explanation.split())},
             "defaultConfiguration": {"level": levels[rule.severity]},
         }
-        for rule in RULES.values()
+        for rule_id, rule in RULES.items()
     ]
     results = [
         {
@@ -121,7 +111,7 @@ def _sarif(result: Result, limit: int | None) -> None:
         warn(shown.hint)
 
 
-def _github(result: Result, limit: int | None) -> None:
+def _github(result: CheckResult, limit: int | None) -> None:
     def data(text: str) -> str:
         return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
@@ -129,14 +119,12 @@ def _github(result: Result, limit: int | None) -> None:
     for finding in shown.items:
         place, level = finding.place, "notice" if finding.severity == "info" else finding.severity
         file = data(place.path).replace(":", "%3A").replace(",", "%2C")
-        say(
-            f"::{level}"
-            f" file={file},line={place.line},col={place.column + 1},title={finding.rule}::{data(finding.message)}"
-        )
+        where = f"file={file},line={place.line},col={place.column + 1}"
+        print_document(safe(f"::{level} {where},title={finding.rule}::{data(finding.message)}") + "\n")
     say(shown.hint)
 
 
-FORMATS: dict[str, Callable[[Result, int | None], None]] = {
+FORMATS: dict[str, Callable[[CheckResult, int | None], None]] = {
     "text": _text,
     "json": _json,
     "sarif": _sarif,

@@ -2,42 +2,36 @@
 
 from argparse import Namespace
 
-from token_budget.cli.locate import open_project
+from token_budget.api.concise import ConciseState, concise_state, switch
+from token_budget.api.projects import path_in, write
+from token_budget.api.requests import ConciseRequest
+from token_budget.cli.locate import project_around
 from token_budget.cli.terminal import print_json, say, warn
-from token_budget.edits.concise.location import status
-from token_budget.edits.concise.toggle import turn_off, turn_on
 from token_budget.errors import Refusal, UserError
-from token_budget.files.change import apply
 
 
-def concise(arguments: Namespace) -> int:
-    project, state = open_project(arguments), arguments.state
-    file = project.locate(arguments.file) if arguments.file else None
-    notes, warnings = [], []
-    if state != "status":
-        change = (turn_on if state == "on" else turn_off)(project, file)
-        apply(project.root, change)
-        project.refresh(thoroughly=True)
+def run_concise(arguments: Namespace) -> int:
+    project, notes = project_around(arguments), []
+    request = ConciseRequest(arguments.state, path_in(project, arguments.file) if arguments.file else None)
+    if request.state != "status":
+        change = switch(project, request)
+        write(project, change)
         notes = change.notes
-    current = status(project, file)
-    if state != "status" and current.on != (state == "on"):
-        raise Refusal(
-            f"{current.file}: reading it back, concise mode is not {state}. Another program may have changed it."
-        )
-    if current.on:
-        from token_budget.rules.checks.concise_unreachable import unreached
-
-        warnings = [finding.message for finding in unreached(project, file)]
+    state = concise_state(project, request.file)
+    if request.state != "status" and state["concise"] != (request.state == "on"):
+        problem = f"reading it back, concise mode is not {request.state}. Another program may have changed it."
+        raise Refusal(f"{state['memoryFile']}: {problem}")
     if arguments.format == "json":
-        figures = {"concise": current.on, "memoryFile": current.file, "lastToggled": current.toggled}
-        print_json({**figures, "damage": current.problem, "unreachable": warnings, "messages": notes})
-    elif state == "status":
-        say(f"Concise mode: {'on' if current.on else 'off'}", f"Memory file: {current.file}")
-        say(current.toggled and f"Last toggled: {current.toggled}")
+        print_json({**state, "messages": notes})
     else:
-        say(*notes)
-    for warning in warnings if arguments.format == "text" else ():
-        warn(f"warning: {warning}")
-    if current.problem:
-        raise UserError(f"{current.problem}. Mend the markers by hand.")
+        say(*(_status_lines(state) if request.state == "status" else notes))
+        for warning in state["unreachable"]:
+            warn(f"warning: {warning}")
+    if state["damage"]:
+        raise UserError(f"{state['damage']}. Mend the markers by hand.")
     return 0
+
+
+def _status_lines(state: ConciseState) -> list[str]:
+    lines = [f"Concise mode: {'on' if state['concise'] else 'off'}", f"Memory file: {state['memoryFile']}"]
+    return lines + ([f"Last toggled: {state['lastToggled']}"] if state["lastToggled"] else [])

@@ -4,9 +4,11 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from token_budget.api.projects import open_project, path_in
+from token_budget.api.requests import SectionRequest
 from token_budget.errors import UserError
+from token_budget.files.root import find_root
 from token_budget.project.project import Project
-from token_budget.project.root import find_root
 from token_budget.project.settings_layers import from_text
 
 
@@ -16,15 +18,21 @@ def root_of(path: str) -> Path:
     return find_root(Path(path), Path.cwd())
 
 
-def open_project(arguments: Namespace, path: str = ".") -> Project:
+def project_around(arguments: Namespace, path: str = ".") -> Project:
     pairs = [setting.partition("=") for setting in arguments.set]
-    project = Project(root_of(path), [from_text(key, value, "--set") for key, _, value in pairs])
-    if problems := project.settings_problems():
-        raise UserError("\nerror: ".join(map(str, problems)))
+    project = open_project(root_of(path), [from_text(key, value, "--set") for key, _, value in pairs])
+    if problems := project.layered_settings().problems:
+        raise UserError(*map(str, problems))
     return project
 
 
-def split_section(argument: str) -> tuple[str, str | None]:
+def section_request(arguments: Namespace) -> tuple[Project, SectionRequest]:
+    file, section = _split_section(arguments.file)
+    project = project_around(arguments, file)
+    return project, SectionRequest(path_in(project, file), section)
+
+
+def _split_section(argument: str) -> tuple[str, str | None]:
     """`FILE#SECTION`, where either may hold a `#` itself."""
     cuts = [at for at, character in enumerate(argument) if character == "#"]
     if not cuts or os.path.lexists(argument):

@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from token_budget.cli.parser import build_parser
@@ -13,15 +13,39 @@ from token_budget.errors import UserError
 from token_budget.tokens import o200k
 
 
+def _handler(command: str) -> Callable[[Namespace], int]:
+    """A command's module is imported only when it runs, since imports are most of a quick command's time."""
+    match command:
+        case "check":
+            from token_budget.cli.check import run_check
+
+            return run_check
+        case "concise":
+            from token_budget.cli.concise import run_concise
+
+            return run_concise
+        case "count" | "context" | "timeline" | "search" | "show":
+            from token_budget.cli import inspect
+
+            return inspect.COMMANDS[command]
+        case "slim" | "extract" | "inline" | "isolate":
+            from token_budget.cli import refactor
+
+            return refactor.COMMANDS[command]
+        case _:
+            from token_budget.cli import about
+
+            return about.COMMANDS[command]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    module, _, function = arguments.handler.partition(":")
     try:
-        code: int = getattr(import_module(f"token_budget.cli.{module}"), function)(arguments)
+        return _handler(arguments.command)(arguments)
     except UserError as error:
-        warn(f"error: {error}")
+        for message in error.args:
+            warn(f"error: {message}")
         return 2
-    return code
 
 
 def run() -> NoReturn:

@@ -1,22 +1,20 @@
 """The commands and their flags."""
 
 import argparse
-from collections.abc import Callable
+from typing import TYPE_CHECKING, get_args
 
 from token_budget import __version__
-from token_budget.api import DEFAULT_LIMIT, DETAILS
+from token_budget.api.requests import Detail, FailOn
+
+if TYPE_CHECKING:
+    Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 _PATH = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 
-def _between(low: int, high: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        digits = text.removesuffix("%")
-        if not (digits.isascii() and digits.isdigit() and low <= int(digits) <= high):
-            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {low} to {high:,}")
-        return int(digits)
-
-    return number
+def number(text: str) -> int:
+    """The request says which are allowed."""
+    return int(text.removesuffix("%"))
 
 
 def _path(action: argparse.Action) -> None:
@@ -30,89 +28,94 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"token-budget {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, handler: str, summary: str, *formats: str, limit: bool = False) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(handler=handler)
-        sub.add_argument("--format", choices=("text", "json", *formats), default="text")
-        sub.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="override a setting")
-        if limit:
-            sub.add_argument(
-                "--limit", type=_between(0, 10**9), metavar="N", default=DEFAULT_LIMIT, help="most items shown"
-            )
-            sub.add_argument("--detail", choices=DETAILS, default="summary" if name == "context" else "standard")
-        return sub
+    for add in (_add_check, _add_queries, _add_edits, _add_others):
+        add(commands)
+    return parser
 
-    def writes(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument("--write", action="store_true", help="make the change; otherwise print it as a diff")
 
-    sub = commands.add_parser("serve", help="Run the language server.")
-    sub.set_defaults(handler="about:serve")
-    sub.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
-    sub.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+def _command(
+    commands: "Commands", name: str, summary: str, *formats: str, limit: bool = False
+) -> argparse.ArgumentParser:
+    sub = commands.add_parser(name, help=summary, description=summary)
+    sub.add_argument("--format", choices=("text", "json", *formats), default="text")
+    sub.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="override a setting")
+    if limit:
+        sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
+        sub.add_argument("--detail", choices=get_args(Detail))
+    return sub
 
-    sub = command("check", "check:check", "Report findings.", "sarif", "github")
+
+def _writes(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--write", action="store_true", help="make the change; otherwise print it as a diff")
+
+
+def _add_check(commands: "Commands") -> None:
+    sub = _command(commands, "check", "Report findings.", "sarif", "github")
     _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="files or folders; by default the current folder"))
     sub.add_argument("--fix", action="store_true", help="guard repeated reads and drop repeated concise blocks")
     sub.add_argument("--diff", action="store_true", help="print what --fix would change, and change nothing")
     sub.add_argument(
         "--guard-line", action="store_true", help="with --fix: guard Spec Kit's commands by one line in the memory file"
     )
-    sub.add_argument(
-        "--fail-on", choices=("error", "warning"), default="error", help="the level that gives exit code 1"
-    )
+    sub.add_argument("--fail-on", choices=get_args(FailOn), help="the level that gives exit code 1")
     _path(
         sub.add_argument("--baseline", metavar="FILE", help="report only what is new or has grown since this baseline")
     )
     _path(sub.add_argument("--write-baseline", metavar="FILE", help="accept the present findings"))
-    sub.add_argument("--limit", type=_between(0, 10**9), metavar="N", help="most findings shown")
+    sub.add_argument("--limit", type=number, metavar="N", help="most findings shown")
 
-    sub = command("concise", "concise:concise", "Switch concise mode, or show its state.")
-    sub.add_argument("state", nargs="?", choices=("on", "off", "status"), default="status")
-    _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
 
-    sub = command("count", "inspect:count", "Count the tokens of files.")
+def _add_queries(commands: "Commands") -> None:
+    sub = _command(commands, "count", "Count the tokens of files.")
     _path(sub.add_argument("files", nargs="+", metavar="FILE"))
 
-    sub = command("context", "inspect:context", "Show what each agent is sent.", "html", limit=True)
+    sub = _command(commands, "context", "Show what each agent is sent.", "html", limit=True)
     sub.add_argument("--agent", metavar="ID", help="one agent, detected or not")
     _path(sub.add_argument("--cwd", default=".", metavar="DIR", help="the folder in which the agent starts"))
     sub.add_argument("--invoke", metavar="NAME", help="add a command or skill")
     sub.add_argument("--personal", action="store_true", help="add your own files, and those above the repository")
     sub.add_argument("--text", action="store_true", help="print the text itself")
 
-    sub = command("timeline", "inspect:timeline", "Show a run step by step, or list the runs.", "html", limit=True)
+    sub = _command(commands, "timeline", "Show a run step by step, or list the runs.", "html", limit=True)
     sub.add_argument("name", nargs="?", metavar="NAME")
     sub.add_argument("--agent", metavar="ID", help="whose always-on text starts each context")
 
-    sub = command("search", "inspect:search", "Find sections, with their cost.", limit=True)
+    sub = _command(commands, "search", "Find sections, with their cost.", limit=True)
     sub.add_argument("query", nargs="+", metavar="QUERY")
+    sub.add_argument("--personal", action="store_true", help="search your own files too")
 
-    sub = command("show", "inspect:show", "Show the sections and reads of a file.")
+    sub = _command(commands, "show", "Show the sections and reads of a file.")
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
 
-    sub = command("slim", "refactor:slim", "Move text from large bodies to references.")
+
+def _add_edits(commands: "Commands") -> None:
+    sub = _command(commands, "concise", "Switch concise mode, or show its state.")
+    sub.add_argument("state", nargs="?", choices=("on", "off", "status"), default="status")
+    _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
+
+    sub = _command(commands, "slim", "Move text from large bodies to references.")
     _path(sub.add_argument("files", nargs="*", metavar="FILE", help="by default, every oversized body"))
-    sub.add_argument(
-        "--target", type=_between(1, 99), metavar="PERCENT", help="cut the files' total of words by this much"
-    )
-    writes(sub)
+    sub.add_argument("--target", type=number, metavar="PERCENT", help="cut the files' total of words by this much")
+    _writes(sub)
 
-    sub = command("extract", "refactor:extract", "Move one section to a reference.")
+    sub = _command(commands, "extract", "Move one section to a reference.")
     _path(sub.add_argument("file", metavar="FILE#SECTION"))
-    writes(sub)
+    _writes(sub)
 
-    sub = command("inline", "refactor:inline", "Put references back into a file.")
+    sub = _command(commands, "inline", "Put references back into a file.")
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
-    writes(sub)
+    _writes(sub)
 
-    sub = command("isolate", "refactor:isolate", "Run steps of a pipeline in a subagent.")
+    sub = _command(commands, "isolate", "Run steps of a pipeline in a subagent.")
     _path(sub.add_argument("file", metavar="FILE"))
     sub.add_argument("--steps", required=True, metavar="A,B", help="the commands to isolate")
-    writes(sub)
+    _writes(sub)
 
-    command("explain", "about:explain", "Explain a rule, or list the rules.").add_argument(
-        "rule", nargs="?", metavar="RULE"
-    )
-    command("schema", "about:schema", "Print the JSON Schema of the settings.")
-    command("completion", "about:completion", "Print a completion script.").add_argument("shell", choices=tuple(_PATH))
-    return parser
+
+def _add_others(commands: "Commands") -> None:
+    sub = commands.add_parser("serve", help="Run the language server.")
+    sub.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
+    sub.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    _command(commands, "explain", "Explain a rule, or list the rules.").add_argument("rule", nargs="?", metavar="RULE")
+    _command(commands, "schema", "Print the JSON Schema of the settings.")
+    _command(commands, "completion", "Print a completion script.").add_argument("shell", choices=tuple(_PATH))

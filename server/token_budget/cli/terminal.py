@@ -9,8 +9,12 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from token_budget.document.encoding import without_undecoded
+from token_budget.wording import one_line
+
 T = TypeVar("T")
 
+# Escape, backspace and the like, and the characters that reverse the direction of text.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _IN_ASCII = {
     "✓": "OK",
@@ -44,7 +48,7 @@ def prepare_streams() -> None:
 
 
 def safe(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    return _CONTROL.sub("\ufffd", one_line(text))
 
 
 def paint(text: str, colour: str) -> str:
@@ -71,10 +75,10 @@ def print_json(value: object, *, for_people: bool = False) -> int:
 def print_document(text: str) -> None:
     """Text that may go to a file or a program: exact, and in UTF-8 whatever the console's encoding."""
     if sys.stdout.isatty():
-        sys.stdout.write(safe(text))
+        sys.stdout.write(_CONTROL.sub("\ufffd", text))
     else:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+        sys.stdout.buffer.write(without_undecoded(text).encode())
 
 
 def with_progress(items: Sequence[T], label: str) -> Iterator[T]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
 from token_budget.document.calls import Call
-from token_budget.document.encoding import Encoding, dominant_newline, normalise
+from token_budget.document.encoding import Encoding, dominant_newline, in_ascii, normalise
 from token_budget.document.finder import Finder
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import, Syntax
@@ -63,7 +63,6 @@ class Document:
         self.toml: TomlBody | None = parse_toml(text) if path.lower().endswith(".toml") else None
         self.body_start = 0 if self.toml else front_matter_end(text)
         self.body = self.toml.text if self.toml else text[self.body_start :]
-        check_blank_runs(text)
         check_blank_runs(self.body if self.toml else "")
         _check_quote_depth(text)
         header = text[: self.body_start]
@@ -106,10 +105,7 @@ class Document:
     @cached_property
     def data(self) -> bytes:
         """The bytes that the file has, or would have if saved now."""
-        try:
-            return self.encoding.encode(self.raw)
-        except UnicodeEncodeError:
-            return self.encoding.bom + self.raw.encode(self.encoding.codec, "replace")
+        return self.encoding.encode(self.raw)
 
     def slice(self, span: Span) -> str:
         return self.body[span.start : span.end]
@@ -263,12 +259,17 @@ class Document:
         """LF text with this file's line ends."""
         return text.replace("\n", self.newline)
 
+    def own_words(self, text: str) -> str:
+        """Text that we add, as this file can hold it."""
+        return in_ascii(self.path, text) if self.encoding.is_legacy else text
+
     def verbatim(self, span: Span) -> str:
         """Part of the body with the line ends that it has in the file."""
         return self.native(self.slice(span)) if self.toml else self.raw[self.to_raw(span.start) : self.to_raw(span.end)]
 
     def replace(self, span: Span, text: str, *, verbatim: bool = False) -> Edit:
         """An edit of the body. `text` has LF line ends, unless it is `verbatim` and keeps its own."""
+        text = text if verbatim else self.own_words(text)
         if self.toml:
             text = self.native(self.toml.escape(normalise(text)))
         elif not verbatim:

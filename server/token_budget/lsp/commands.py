@@ -1,174 +1,199 @@
 """The server's commands. Each takes one object, in which `uri` picks the project."""
 
-import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
-from token_budget.api import DEFAULT_LIMIT, DETAILS
-from token_budget.api import context as context_query
-from token_budget.api import search as search_query
-from token_budget.api import show as show_query
-from token_budget.api import timeline as timeline_query
 from token_budget.api.actions import offers
+from token_budget.api.concise import switch
+from token_budget.api.context import context, context_text
+from token_budget.api.projects import path_in
+from token_budget.api.refactor import plan_slim
+from token_budget.api.requests import (
+    ConciseRequest,
+    ContextRequest,
+    Count,
+    ReportRequest,
+    SearchRequest,
+    SectionRequest,
+    SlimRequest,
+    TimelineRequest,
+    parse,
+)
+from token_budget.api.search import search
+from token_budget.api.show import show
+from token_budget.api.timeline import list_runs, timeline
 from token_budget.document.text import Place
-from token_budget.edits.concise import location as concise_file
-from token_budget.edits.concise.toggle import turn_off, turn_on
-from token_budget.edits.extract.move import destination
-from token_budget.edits.slim import plan as slim_edit
-from token_budget.edits.slim.figures import figures, summary
-from token_budget.errors import Refusal, UserError, unknown
+from token_budget.edits.slim.figures import summary
+from token_budget.errors import Refusal, UserError
+from token_budget.files.change import Change
 from token_budget.lsp.editing import make
+from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.positions import Json
 from token_budget.lsp.publisher import status_of
-from token_budget.lsp.session import File, Session, path_of
-from token_budget.project.project import Project, is_outside, join
+from token_budget.lsp.workspace import Workspace, path_of
+from token_budget.project.project import Project
 from token_budget.report import text as render
-from token_budget.report.page import page
+from token_budget.report.page import report_page
 
-T = TypeVar("T")
-
-
-def _option(options: Json, name: str, kind: type[T]) -> T | None:
-    value = options.get(name)
-    if value is not None and (type(value) is not kind or (isinstance(value, int) and value < 0)):
-        raise UserError(f"Bad value for {name}: expected {'a whole number' if kind is int else kind.__name__}.")
-    return value
+if TYPE_CHECKING:
+    from token_budget.lsp.server import Command
 
 
-def _choice(options: Json, name: str, choices: tuple[str, ...], default: str) -> str:
-    value = _option(options, name, str) or default
-    if value not in choices:
-        raise unknown(name, value, choices)
-    return value
+class _Options(NamedTuple):
+    """The keys that concern the editor. The others make up a request of `api`."""
+
+    uri: str | None = None
+    file: str | None = None
+    path: str | None = None  # another name for `file`
+    cwd: str = "."
+    format: Literal["json", "text"] = "json"  # text: the lines that the command line prints
+    quiet: bool = False
+    saved: tuple[str, ...] = ()  # the URIs of open files without unsaved changes, which the client will load again
+    write: bool = False
+    version: int | None = None
+    action: str | None = None
+    at: tuple[Count, ...] = ()
 
 
-def _limit(options: Json) -> int:
-    limit = _option(options, "limit", int)
-    return DEFAULT_LIMIT if limit is None else limit
+class _Call(NamedTuple):
+    workspace: Workspace
+    folder: Folder
+    options: _Options
+    values: Json
+
+    @property
+    def project(self) -> Project:
+        return self.folder.project
+
+    def path_of(self, name: str) -> str:
+        """From a URI, or a path from the project's root."""
+        return path_in(self.project, path_of(name) or self.project.location.root / name)
+
+    def file(self) -> File:
+        if not (name := self.options.file or self.options.path or self.options.uri):
+            raise UserError("Name a file, with `file` or `uri`.")
+        file = File(self.folder, self.path_of(name))
+        buffer = self.folder.buffer(file.path)
+        if buffer and self.options.version not in (None, buffer.version):
+            raise Refusal(f"{file.path} has changed meanwhile. Nothing was changed; ask again.")
+        return file
+
+    def answer(self, answer: object, lines: list[str]) -> object:
+        return {"lines": lines} if self.options.format == "text" else answer
 
 
-def _answer(options: Json, answer: Json, as_text: Callable[[Json], list[str]]) -> Json:
-    """With `format: text`, the lines that the command line prints, for a client that only shows them."""
-    return {"lines": as_text(answer)} if _choice(options, "format", ("json", "text"), "json") == "text" else answer
+async def execute(workspace: Workspace, name: "Command", arguments: Sequence[object]) -> object:
+    values = arguments[0] if arguments and arguments[0] not in (None, []) else {}
+    if not isinstance(values, dict):
+        raise JsonRpcException(f"tokenBudget.{name} takes one object.", types.ErrorCodes.InvalidParams.value)
+    try:
+        workspace.refresh()
+        options = parse(_Options, values)
+        return await _COMMANDS[name](_Call(workspace, workspace.folder_for(options.uri), options, values))
+    except UserError as error:
+        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+    finally:
+        workspace.server.transport.when_idle()
 
 
-def _project(session: Session, options: Json) -> Project:
-    return session.folder_for(options.get("uri")).project
-
-
-def _inside(project: Project, name: str) -> str:
-    """A URI, or a path from the project's root."""
-    return project.locate(path_of(name) or os.path.join(project.root, name))
-
-
-def _file(session: Session, options: Json) -> File:
-    folder, name = (
-        session.folder_for(options.get("uri")),
-        _option(options, "file", str) or _option(options, "path", str),
-    )
-    if not name and not options.get("uri"):
-        raise UserError("Name a file, with `file` or `uri`.")
-    return File(folder, _inside(folder.project, name or options["uri"]))
-
-
-async def concise(session: Session, options: Json) -> Json:
-    state = _choice(options, "state", ("on", "off", "toggle", "status"), "status")
-    folder, name = session.folder_for(options.get("uri")), _option(options, "file", str)
-    project = folder.project
-    file = _inside(project, name) if name else None
-    async with session.writing:
-        if state == "status":
-            return status_of(folder, file=file)
-        on = state == "on" or (state == "toggle" and not concise_file.status(project, file).on)
-        change = (turn_on if on else turn_off)(project, file)
-        expected = project.preview(change)
-        await make(session, folder, change, "Concise mode")
-        # Until an editor has reported the new text, the answer rests on what it was asked to do.
-        result = status_of(folder, project if concise_file.status(project, file).on == on else expected, file)
-    if not options.get("quiet"):
-        session.tell(" ".join(change.notes))
+async def _concise(call: _Call) -> Json:
+    workspace, folder, options, values = call
+    request = parse(ConciseRequest, values | {"file": options.file and call.path_of(options.file)})
+    async with workspace.writing:
+        if request.state == "status":
+            return status_of(folder, request.file)
+        with folder.on_disk(map(call.path_of, options.saved)):
+            change = switch(call.project, request)
+            await make(workspace, folder, change, "Concise mode")
+        result = _status_after(folder, change, request)
+    if not options.quiet:
+        workspace.tell(" ".join(change.notes))
         if result["unreachable"]:
-            session.tell(" ".join(result["unreachable"]), types.MessageType.Warning)
+            workspace.tell(" ".join(result["unreachable"]), types.MessageType.Warning)
     return result | {"messages": change.notes, "changed": [folder.uri_of(document.path) for document in change.edits]}
 
 
-def context(session: Session, options: Json) -> Json:
-    project = _project(session, options)
-    cwd = join(_inside(project, _option(options, "cwd", str) or "."))
-    if is_outside(cwd) or not project.is_folder(cwd):
-        raise UserError(f"{cwd} is no folder of this project.")
-    setups = context_query.setups(project, _option(options, "agent", str), cwd, bool(options.get("personal")))
-    invoke = _option(options, "invoke", str)
-    if options.get("text"):
-        return {"text": context_query.sent_text(project, setups, invoke)}
-    detail = _choice(options, "detail", DETAILS, "summary")
-    return _answer(options, context_query.context(project, setups, invoke, detail, _limit(options)), render.context)
+def _status_after(folder: Folder, change: Change, request: ConciseRequest) -> Json:
+    """Until an editor has reported the new text, the answer rests on what it was asked to do."""
+    if not any(folder.project.text(document.path) == document.text for document in change.edits):
+        return status_of(folder, request.file)
+    with folder.project.trying(change):
+        return status_of(folder, request.file)
 
 
-def timeline(session: Session, options: Json) -> Json:
-    name, agent = _option(options, "name", str), _option(options, "agent", str)
-    answer = timeline_query.timeline(_project(session, options), name, agent, _limit(options))
-    return _answer(options, answer, lambda found: render.timeline(found, "standard"))
+async def _context(call: _Call) -> object:
+    request = parse(ContextRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
+    if request.text:
+        return {"text": context_text(call.project, request)}
+    answer = context(call.project, request)
+    return call.answer(answer, render.context(answer))
 
 
-def search(session: Session, options: Json) -> Json:
-    answer = search_query.search(_project(session, options), _option(options, "query", str) or "", _limit(options))
-    return _answer(options, answer, lambda found: render.search(found, "standard"))
+async def _timeline(call: _Call) -> object:
+    request = parse(TimelineRequest, call.values)
+    if not request.name:
+        runs = list_runs(call.project, request)
+        return call.answer(runs, render.run_list(runs))
+    answer = timeline(call.project, request)
+    return call.answer(answer, render.timeline(answer, request.detail))
 
 
-def show(session: Session, options: Json) -> Json:
-    file, section = _file(session, options), _option(options, "section", str)
-    path = file.path
-    if "#" in path and not file.project.real(path):
-        path, _, section = path.partition("#")
-    return _answer(options, show_query.show(file.project, path, section), render.show)
+async def _search(call: _Call) -> object:
+    request = parse(SearchRequest, call.values)
+    answer = search(call.project, request)
+    return call.answer(answer, render.search(answer, request.detail))
 
 
-def report(session: Session, options: Json) -> Json:
-    folder, agent = session.folder_for(options.get("uri")), _option(options, "agent", str)
-    html = page(folder.project, context_query.setups(folder.project, agent), _option(options, "name", str), agent)
-    return {"html": html, "rootUri": folder.uri}
+async def _show(call: _Call) -> object:
+    request = parse(SectionRequest, call.values | {"file": call.file().path or "."})
+    if "#" in request.file and not call.project.real(request.file):
+        request = SectionRequest(*request.file.split("#", 1))
+    answer = show(call.project, request)
+    return call.answer(answer, render.show(answer))
 
 
-def _check_version(file: File, options: Json) -> None:
-    buffer = file.folder.buffer(file.path)
-    if buffer and options.get("version") not in (None, buffer.version):
-        raise Refusal(f"{file.path} has changed meanwhile. Nothing was changed; ask again.")
+async def _report(call: _Call) -> Json:
+    request = parse(ReportRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
+    return {"html": report_page(call.project, request), "rootUri": call.folder.uri}
 
 
-async def slim(session: Session, options: Json) -> Json:
+async def _slim(call: _Call) -> Json:
     """The figures and the new text of one file. With `write`, the change is made."""
-    async with session.writing:
-        file = _file(session, options)
-        project, document = file.project, file.project.require(file.path)
-        _check_version(file, options)
-        destination(project, file.path)
-        plan = slim_edit.slim(project, [file.path], _option(options, "target", int))
-        answer = figures(project, [file.path], plan)
-        if options.get("write"):
-            await make(session, file.folder, plan.change, "Slim")
-    references = [{"path": new.path, "text": new.text} for new in plan.change.new_files]
-    return answer | {
-        "summary": summary(answer["total"]),
-        "text": plan.change.result(document),
-        "references": references,
-    }
+    async with call.workspace.writing:
+        document = call.project.require(call.file().path)
+        request = parse(SlimRequest, call.values | {"files": [document.path]})
+        change, answer = plan_slim(call.project, request, lambda paths, _: paths)
+        if call.options.write:
+            await make(call.workspace, call.folder, change, "Slim")
+    references = [{"path": new.path, "text": new.text} for new in change.new_files]
+    return {**answer, "summary": summary(answer["total"]), "text": change.result(document), "references": references}
 
 
-async def apply(session: Session, options: Json) -> None:
+async def _apply(call: _Call) -> None:
     """Carry out a code action. It is worked out anew, from the text as it is now."""
-    async with session.writing:
-        file = _file(session, options)
-        at: list[Any] = _option(options, "at", list) or []
-        if len(at) != 4 or not all(type(number) is int and number >= 0 for number in at):
+    async with call.workspace.writing:
+        if len(call.options.at) != 4:
             raise UserError("Bad value for at: expected four whole numbers.")
-        _check_version(file, options)
-        found = [one for one in offers(file.project, Place(file.path, *at)) if one.action.title == options.get("title")]
-        if not found:
+        offered = offers(call.project, Place(call.file().path, *call.options.at))
+        action = next((offer.action for offer in offered if offer.action.id == call.options.action), None)
+        if action is None:
             raise Refusal("This action no longer applies. Nothing was changed.")
-        change = found[0].action.make()
-        await make(session, file.folder, change, found[0].action.title)
+        change = action.make()
+        await make(call.workspace, call.folder, change, action.title)
     if change.notes:
-        session.tell(" ".join(change.notes))
+        call.workspace.tell(" ".join(change.notes))
+
+
+_COMMANDS: "dict[Command, Callable[[_Call], Awaitable[object]]]" = {
+    "concise": _concise,
+    "context": _context,
+    "timeline": _timeline,
+    "search": _search,
+    "show": _show,
+    "report": _report,
+    "slim": _slim,
+    "apply": _apply,
+}

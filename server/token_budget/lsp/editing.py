@@ -9,15 +9,17 @@ from pygls.exceptions import JsonRpcException
 from token_budget.document.document import Document
 from token_budget.document.text import Edit
 from token_budget.errors import Refusal
-from token_budget.files.change import Change, Removal, Transaction, remove_if_unchanged
+from token_budget.files.change import Change, Removal
+from token_budget.files.transaction import Transaction, remove_if_unchanged
+from token_budget.lsp.folder import Folder
 from token_budget.lsp.positions import Json, Positions
-from token_budget.lsp.session import Folder, Session
+from token_budget.lsp.workspace import Workspace
 
 _ECHO_SECONDS = 0.3
 
 
 def _open_documents(folder: Folder, change: Change) -> list[Document]:
-    return [document for document in change.edits if document.path in folder.buffers]
+    return [document for document in change.edits if folder.buffer(document.path)]
 
 
 def _before_final_line_end(document: Document, edits: list[Edit]) -> list[Edit]:
@@ -34,18 +36,18 @@ def _before_final_line_end(document: Document, edits: list[Edit]) -> list[Edit]:
     return [*others, Edit(start, last.end - len(newline), text.removesuffix(newline))]
 
 
-def workspace_edit(session: Session, folder: Folder, change: Change) -> Json:
+def workspace_edit(workspace: Workspace, folder: Folder, change: Change) -> Json:
     """The edits of open files, with their versions if the client takes those."""
     edits = []
     for document in _open_documents(folder, change):
         buffer = folder.buffers[document.path][-1]
-        positions = Positions(session.units, document, buffer)
+        positions = Positions(workspace.units, document, buffer)
         ranges = [
             {"range": {"start": positions.raw_position(start), "end": positions.raw_position(end)}, "newText": text}
             for start, end, text in _before_final_line_end(document, sorted(change.edits[document]))
         ]
         edits.append({"textDocument": {"uri": buffer.uri, "version": buffer.version}, "edits": ranges})
-    if session.supports("workspace.workspace_edit.document_changes"):
+    if workspace.supports("workspace.workspace_edit.document_changes"):
         return {"documentChanges": edits}
     return {
         "changes": {
@@ -55,34 +57,51 @@ def workspace_edit(session: Session, folder: Folder, change: Change) -> Json:
     }
 
 
-async def make(session: Session, folder: Folder, change: Change, label: str) -> None:
+def refuse_garbling(folder: Folder, change: Change) -> None:
+    """An editor has guessed the code page of a file that is not UTF-8, and its text may not be the file's."""
+    for document in _open_documents(folder, change):
+        if document.encoding.is_legacy and (change.destinations or "\ufffd" in document.raw):
+            raise Refusal(
+                f"{document.path} is not UTF-8, and the editor may show it garbled. Save it as UTF-8, or use the"
+                " command line. Nothing was changed."
+            )
+
+
+async def make(workspace: Workspace, folder: Folder, change: Change, label: str) -> None:
     """New files reach the disk first, so no text depends on the user saving. They go again if the editor declines."""
-    project, opened = folder.project, _open_documents(folder, change)
-    if opened and not session.supports("workspace.apply_edit"):
-        for document in opened:
-            if project.on_disk(document.path) != (document.raw, document.encoding):
-                raise Refusal(
-                    f"Save {document.path} first: this editor takes no edits from a server. Nothing was changed."
-                )
+    refuse_garbling(folder, change)
+    opened = [document.path for document in _open_documents(folder, change)]
+    if opened and not workspace.supports("workspace.apply_edit"):
+        _refuse_unsaved(folder, change)
         opened = []
-    transaction = Transaction(project.root, change, elsewhere=opened)
+    transaction = Transaction(folder.project.location, change, in_editor=opened)
     transaction.write()
     try:
         if opened:
-            await _through_editor(session, folder, change, label, transaction)
-        session.after_refresh += [partial(_remove_once_saved, folder, change, removal) for removal in change.removals]
+            await _through_editor(workspace, folder, change, label, transaction)
+        else:
+            transaction.finish()
+        workspace.after_refresh += [partial(_remove_once_saved, folder, removal) for removal in change.removals]
     finally:
-        session.refresh(thoroughly=True)
+        workspace.refresh()
+
+
+def _refuse_unsaved(folder: Folder, change: Change) -> None:
+    for document in _open_documents(folder, change):
+        if folder.project.saved_text(document.path) != document.raw:
+            raise Refusal(f"Save {document.path} first: this editor takes no edits from a server. Nothing was changed.")
 
 
 async def _through_editor(
-    session: Session, folder: Folder, change: Change, label: str, transaction: Transaction
+    workspace: Workspace, folder: Folder, change: Change, label: str, transaction: Transaction
 ) -> None:
     versions = [(buffer, buffer.version) for document in change.edits if (buffer := folder.buffer(document.path))]
-    edit = session.server.protocol._converter.structure(workspace_edit(session, folder, change), types.WorkspaceEdit)
+    edit = workspace.server.converter.structure(workspace_edit(workspace, folder, change), types.WorkspaceEdit)
     # With no answer, as when the request is cancelled, the new files stay: the edit may have been made.
     try:
-        answer = await session.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit=edit, label=label))
+        answer = await workspace.server.workspace_apply_edit_async(
+            types.ApplyWorkspaceEditParams(edit=edit, label=label)
+        )
         reason = None if answer.applied else answer.failure_reason or "it gave no reason"
     except JsonRpcException as error:
         reason = error.message
@@ -99,18 +118,12 @@ async def _through_editor(
         await asyncio.sleep(_ECHO_SECONDS / 30)
 
 
-def _remove_once_saved(folder: Folder, change: Change, removal: Removal) -> bool:
-    """Remove a file once neither the disk nor a buffer needs it. Returns whether the matter is settled."""
+def _remove_once_saved(folder: Folder, removal: Removal) -> bool:
+    """Remove a file that an edit has emptied, once it is saved like that. Returns whether the matter is settled."""
     project, path = folder.project, removal.document.path
-    stored = project.on_disk(path)
-    if not isinstance(stored, tuple):
+    saved = project.saved(path)
+    if saved and saved.raw.split() == (project.text(path) or "").split() == removal.document.raw.split():
+        remove_if_unchanged(project.location, path, saved.encoding.encode(saved.raw), removal.folders)
+        folder.refresh()
         return True
-    name = path.rpartition("/")[2]
-    others = [document.path for document in change.edits if document.path != path]
-    texts = [text for other in others for text in (project.text(other), (project.on_disk(other) or [None])[0])]
-    unchanged = stored[0].split() == (project.text(path) or "").split() == removal.document.raw.split()
-    if unchanged and all(text is not None and name not in text for text in texts):
-        remove_if_unchanged(project.root, path, stored[1].encode(stored[0]), removal.folders)
-        project.refresh(thoroughly=True)
-        return True
-    return not _open_documents(folder, change)
+    return not saved or not folder.buffer(path)

@@ -6,27 +6,28 @@ from token_budget.api import hover as hover_query
 from token_budget.api.navigation import loaders_of, target_at
 from token_budget.document.text import Place
 from token_budget.lsp.actions import concise_command
+from token_budget.lsp.folder import File
 from token_budget.lsp.positions import Json
-from token_budget.lsp.session import File, Session
+from token_budget.lsp.workspace import Workspace
 from token_budget.wording import counted
 
 
-def _location(session: Session, file: File, place: Place) -> Json:
+def _location(workspace: Workspace, file: File, place: Place) -> Json:
     return {
         "uri": file.folder.uri_of(place.path),
-        "range": session.positions(File(file.folder, place.path)).range(place),
+        "range": workspace.positions(File(file.folder, place.path)).range(place),
     }
 
 
-def hover(session: Session, params: types.HoverParams) -> Json | None:
-    file = session.instruction_file(params.text_document.uri)
+def hover(workspace: Workspace, params: types.HoverParams) -> Json | None:
+    file = workspace.instruction_file(params.text_document.uri)
     if file is None:
         return None
-    positions = session.positions(file)
+    positions = workspace.positions(file)
     found = hover_query.hover(file.project, file.path, *positions.from_client(params.position))
     if found is None:
         return None
-    formats = session.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+    formats = workspace.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
     if types.MarkupKind.Markdown in formats:
         contents = {"kind": "markdown", "value": found.markdown}
     else:
@@ -34,11 +35,11 @@ def hover(session: Session, params: types.HoverParams) -> Json | None:
     return {"contents": contents, "range": positions.range(found.place)}
 
 
-def inlay_hints(session: Session, params: types.InlayHintParams) -> list[Json]:
-    file = session.instruction_file(params.text_document.uri)
+def inlay_hints(workspace: Workspace, params: types.InlayHintParams) -> list[Json]:
+    file = workspace.instruction_file(params.text_document.uri)
     if file is None:
         return []
-    document, positions, hints = file.project.require(file.path), session.positions(file), []
+    document, positions, hints = file.project.require(file.path), workspace.positions(file), []
     for heading, span in document.sections:
         place = document.place(span._replace(end=heading.end))
         if params.range.start.line < place.end_line <= params.range.end.line + 1:
@@ -49,29 +50,29 @@ def inlay_hints(session: Session, params: types.InlayHintParams) -> list[Json]:
     return hints
 
 
-def code_lenses(session: Session, params: types.CodeLensParams) -> list[Json]:
-    file = session.instruction_file(params.text_document.uri)
+def code_lenses(workspace: Workspace, params: types.CodeLensParams) -> list[Json]:
+    file = workspace.instruction_file(params.text_document.uri)
     if file is None:
         return []
-    top = session.positions(file).range(Place(file.path))
+    top = workspace.positions(file).range(Place(file.path))
     commands = [{"title": hover_query.cost_line(file.project, file.path), "command": ""}, concise_command(file)]
     return [{"range": top, "command": command} for command in commands if command]
 
 
-def _target(session: Session, file: File, at: types.Position) -> str | None:
-    return target_at(file.project, file.path, *session.positions(file).from_client(at))
+def _target(workspace: Workspace, file: File, at: types.Position) -> str | None:
+    return target_at(file.project, file.path, *workspace.positions(file).from_client(at))
 
 
-def definition(session: Session, params: types.DefinitionParams) -> list[Json] | None:
-    file = session.instruction_file(params.text_document.uri)
-    target = file and _target(session, file, params.position)
-    return [_location(session, file, Place(target))] if file and target else None
+def definition(workspace: Workspace, params: types.DefinitionParams) -> list[Json] | None:
+    file = workspace.instruction_file(params.text_document.uri)
+    target = file and _target(workspace, file, params.position)
+    return [_location(workspace, file, Place(target))] if file and target else None
 
 
-def references(session: Session, params: types.ReferenceParams) -> list[Json]:
+def references(workspace: Workspace, params: types.ReferenceParams) -> list[Json]:
     """Who loads the file named under the cursor, or else this file."""
-    file = session.locate(params.text_document.uri)
+    file = workspace.locate(params.text_document.uri)
     if file is None:
         return []
-    target = _target(session, file, params.position) or file.path
-    return [_location(session, file, place) for place in loaders_of(file.project, target)]
+    target = _target(workspace, file, params.position) or file.path
+    return [_location(workspace, file, place) for place in loaders_of(file.project, target)]

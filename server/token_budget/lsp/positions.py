@@ -41,6 +41,9 @@ class Buffer:
     uri: str
     text: str  # as the client has it
     version: int
+    saved_version: str | None = None  # its text when it last equalled the disk's
+    is_behind: bool = False  # we changed the file on disk, and the editor has yet to load it again
+    counts: bool = True  # whether it speaks for its file
 
     def apply(self, changes: Iterable[types.TextDocumentContentChangeEvent], units: Units) -> None:
         for change in changes:

@@ -4,22 +4,20 @@ import asyncio
 import gc
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from token_budget.api.status import status
-from token_budget.document.text import Place
+from token_budget.api.diagnostics import diagnostics_of, mistakes_without_place
+from token_budget.api.status import project_status
+from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.positions import Json
-from token_budget.lsp.session import File, Folder, Session
+from token_budget.lsp.workspace import Workspace
 from token_budget.model.instruction_files import instruction_files
-from token_budget.project import settings_layers
-from token_budget.project.memo import query
-from token_budget.project.project import Project
-from token_budget.rules.engine import findings_in
+from token_budget.rules.engine import checked_files
 from token_budget.rules.finding import Finding
 
 SOURCE = "token-budget"
@@ -28,30 +26,9 @@ _SEVERITY = {"error": 1, "warning": 2, "info": 3}
 _PROGRESS_EVERY = 0.1  # seconds
 
 
-@query
-def _checked(project: Project) -> frozenset[str]:
-    return frozenset(instruction_files(project))
-
-
-def _findings(project: Project, path: str) -> list[Finding]:
-    if path in settings_layers.FILES:
-        text = (project.text(path) or "").splitlines()
-        return [
-            Finding(
-                Place(path, line, 0, line, len("".join(text[line - 1 : line]))),
-                f"{message}. The last good settings stay in use.",
-                severity="error",
-                rule="invalid-settings",
-            )
-            for source, line, message in project.settings_problems()
-            if source == path
-        ]
-    return findings_in(project, path) if path in _checked(project) else []
-
-
-def diagnostics(session: Session, file: File, findings: list[Finding]) -> list[Json]:
+def diagnostics(workspace: Workspace, file: File, findings: list[Finding]) -> list[Json]:
     folder = file.folder
-    convert = lru_cache(lambda path: (folder.uri_of(path), session.positions(File(folder, path))))
+    convert = lru_cache(lambda path: (folder.uri_of(path), workspace.positions(File(folder, path))))
     return [
         {
             "range": convert(file.path)[1].range(finding.place),
@@ -71,25 +48,25 @@ def diagnostics(session: Session, file: File, findings: list[Finding]) -> list[J
     ]
 
 
-def status_of(folder: Folder, project: Project | None = None, file: str | None = None) -> Json:
-    found = status(project or folder.project, file)
+def status_of(folder: Folder, file: str | None = None) -> Json:
+    found = project_status(folder.project, file)
     return {"root": folder.path, "rootUri": folder.uri, **found, "memoryFileUri": folder.uri_of(found["memoryFile"])}
 
 
 class Publisher:
     """Publishes whenever no message is waiting, the edited file first, and stops as soon as one arrives."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._transport = session.server.transport
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._transport = workspace.server.transport
         self._indexing: set[Folder] = set()
 
     def run(self) -> None:
-        edited = self._session.last_edited
-        for folder in sorted(self._session.folders, key=lambda folder: not edited or folder is not edited.folder):
+        edited = self._workspace.last_edited
+        for folder in sorted(self._workspace.folders, key=lambda folder: not edited or folder is not edited.folder):
             if not folder.indexed and folder not in self._indexing:
                 self._indexing.add(folder)
-                self._session.spawn(self._index(folder))
+                self._workspace.spawn(self._index(folder))
             elif folder not in self._indexing and folder.revision != folder.project.revision:
                 try:
                     for _ in self._publish(folder):
@@ -100,47 +77,47 @@ class Publisher:
 
     async def _index(self, folder: Folder) -> None:
         """The first pass over a project, which is the only long one."""
-        session, token = self._session, f"token-budget/index/{id(folder)}"
-        with_progress = False
-        if session.supports("window.work_done_progress"):
-            with suppress(JsonRpcException, TimeoutError):
-                create = types.WorkDoneProgressCreateParams(token=token)
-                await asyncio.wait_for(session.server.window_work_done_progress_create_async(create), 0.5)
-                with_progress = True
-
-        def progress(**value: object) -> None:
-            if with_progress:
-                self._transport.send(method=types.PROGRESS, params={"token": token, "value": value})
-
-        progress(kind="begin", title="Token Budget", message="Indexing", percentage=0)
+        progress = await self._progress(f"token-budget/index/{id(folder)}")
+        progress({"kind": "begin", "title": "Token Budget", "message": "Indexing", "percentage": 0})
         try:
-            files, due = instruction_files(folder.project), time.monotonic() + _PROGRESS_EVERY
-            for done, path in enumerate([*folder.buffers, *files]):
-                _findings(folder.project, path)
+            paths, due = [*folder.buffers, *instruction_files(folder.project)], time.monotonic() + _PROGRESS_EVERY
+            for done, path in enumerate(paths):
+                diagnostics_of(folder.project, path)
                 if path in folder.buffers and not self._transport.has_input:
                     self._publish_file(folder, path)
                 if time.monotonic() > due:
-                    progress(kind="report", message=path, percentage=min(100 * done // len(files), 100) if files else 0)
+                    progress({"kind": "report", "message": path, "percentage": 100 * done // len(paths)})
                     await asyncio.sleep(0.001)
                     due = time.monotonic() + _PROGRESS_EVERY
         except Exception:
             logging.getLogger(__name__).exception("Could not index %s", folder.path)
-        progress(kind="end")
+        progress({"kind": "end"})
         self._indexing.discard(folder)
         folder.indexed = True
         self.run()
         gc.freeze()
 
+    async def _progress(self, token: str) -> Callable[[Json], None]:
+        """A function that reports progress; to no one if the client takes none."""
+        if self._workspace.supports("window.work_done_progress"):
+            with suppress(JsonRpcException, TimeoutError):
+                create = types.WorkDoneProgressCreateParams(token=token)
+                await asyncio.wait_for(self._workspace.server.window_work_done_progress_create_async(create), 0.5)
+                return lambda value: self._transport.send(
+                    method=types.PROGRESS, params={"token": token, "value": value}
+                )
+        return lambda _: None
+
     def _publish(self, folder: Folder) -> Iterator[None]:
-        project, edited = folder.project, self._session.last_edited
+        project, edited = folder.project, self._workspace.last_edited
         first = [edited.path] if edited and edited.folder is folder and edited.path in folder.buffers else []
         for path in first:
-            _findings(project, path)
+            diagnostics_of(project, path)
             yield  # what was just worked out is stale if another edit has come in
             self._publish_file(folder, path)
         current = set()
-        for path in dict.fromkeys([*folder.buffers, *instruction_files(project), *settings_layers.FILES]):
-            _findings(project, path)
+        for path in dict.fromkeys([*folder.buffers, *checked_files(project)]):
+            diagnostics_of(project, path)
             yield
             current.update(self._publish_file(folder, path))
         self.withdraw(folder, folder.published.keys() - current)
@@ -153,7 +130,7 @@ class Publisher:
 
     def _publish_file(self, folder: Folder, path: str) -> list[str]:
         """Returns the URIs under which the file has diagnostics, or is open."""
-        findings = _findings(folder.project, path)
+        findings = diagnostics_of(folder.project, path)
         if path in folder.buffers:
             targets: list[tuple[str, int | None]] = [(buffer.uri, buffer.version) for buffer in folder.buffers[path]]
         else:
@@ -161,7 +138,7 @@ class Publisher:
         for uri, version in targets:
             if folder.published.get(uri) != (version, findings):
                 folder.published[uri] = (version, findings)
-                params = {"uri": uri, "diagnostics": diagnostics(self._session, File(folder, path), findings)}
+                params = {"uri": uri, "diagnostics": diagnostics(self._workspace, File(folder, path), findings)}
                 self._transport.send(
                     method=types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
                     params=params | ({} if version is None else {"version": version}),
@@ -172,7 +149,7 @@ class Publisher:
         for uri in uris:
             _, findings = folder.published.pop(uri)
             # A client takes two spellings of a URI for one, so clearing the old one may clear the new one too.
-            file = self._session.locate(uri)
+            file = self._workspace.locate(uri)
             if findings:
                 self._transport.send(
                     method=types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params={"uri": uri, "diagnostics": []}
@@ -182,14 +159,12 @@ class Publisher:
 
     def _report_settings(self, folder: Folder) -> None:
         """A problem in a file has its diagnostic. One in the environment or the editor has no place but a message."""
-        problems = {str(problem) for problem in folder.project.settings_problems() if not problem.line}
+        problems = mistakes_without_place(folder.project)
         for problem in problems - folder.reported:
-            self._session.tell(
-                f"Token Budget: {problem}. The last good settings stay in use.", types.MessageType.Warning
-            )
+            self._workspace.tell(f"Token Budget: {problem}", types.MessageType.Warning)
         folder.reported = problems
 
     def _refresh_lenses(self, folder: Folder, now: Json) -> None:
         toggled = folder.status and folder.status["concise"] != now["concise"]
-        if toggled and self._session.supports("workspace.code_lens.refresh_support"):
-            self._session.server.workspace_code_lens_refresh(None)
+        if toggled and self._workspace.supports("workspace.code_lens.refresh_support"):
+            self._workspace.server.workspace_code_lens_refresh(None)

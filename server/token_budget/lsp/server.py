@@ -2,89 +2,83 @@
 
 import asyncio
 import gc
-import inspect
 import logging
 from collections.abc import Callable
+from enum import Enum
 from functools import cached_property
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
 
 from token_budget import __version__
-from token_budget.errors import UserError
 from token_budget.lsp.transport import Transport
 
 if TYPE_CHECKING:
-    from token_budget.lsp.session import Session
+    from token_budget.lsp.handlers import Handlers
 
-_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
-# Each handler is `module:function`, and takes the session and the parameters.
-_FEATURES: dict[str, tuple[str, object]] = {
-    types.INITIALIZED: ("lifecycle:initialized", None),
-    types.TEXT_DOCUMENT_DID_SAVE: ("lifecycle:disk_changed", None),
-    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: ("lifecycle:disk_changed", None),
-    types.WORKSPACE_DID_CHANGE_CONFIGURATION: ("lifecycle:settings_changed", None),
-    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: ("lifecycle:folders_changed", None),
-    types.TEXT_DOCUMENT_HOVER: ("features:hover", None),
-    types.TEXT_DOCUMENT_INLAY_HINT: ("features:inlay_hints", None),
-    types.TEXT_DOCUMENT_CODE_LENS: ("features:code_lenses", types.CodeLensOptions(resolve_provider=False)),
-    types.TEXT_DOCUMENT_DEFINITION: ("features:definition", None),
-    types.TEXT_DOCUMENT_REFERENCES: ("features:references", None),
-    types.TEXT_DOCUMENT_CODE_ACTION: ("actions:code_actions", types.CodeActionOptions(code_action_kinds=_KINDS)),
-}
-# These replace pygls's handlers, whose copy of a document drifts after U+2028 or a form feed.
-_TEXT_SYNC = {
-    types.TEXT_DOCUMENT_DID_OPEN: "lifecycle:opened",
-    types.TEXT_DOCUMENT_DID_CHANGE: "lifecycle:changed",
-    types.TEXT_DOCUMENT_DID_CLOSE: "lifecycle:closed",
-}
-_COMMANDS = ("concise", "context", "timeline", "search", "show", "report", "slim", "apply")
+Command = Literal["concise", "context", "timeline", "search", "show", "report", "slim", "apply"]
+
+_ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
+
+
+def _lenient_converter() -> Converter:
+    """LSP says to ignore an enumeration's unknown values, so they stay as they came."""
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    converter.register_structure_hook_func(
+        lambda kind: isinstance(kind, type) and issubclass(kind, Enum),
+        lambda value, kind: next((member for member in kind if member.value == value), value),
+    )
+    return converter
 
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("token-budget", __version__)
+        self.converter = _lenient_converter()
+        super().__init__("token-budget", __version__, converter_factory=lambda: self.converter)
         self.transport = Transport(self.protocol)
         self.start_params: types.InitializeParams | None = None
         self.feature(types.INITIALIZE)(lambda params: setattr(self, "start_params", params))
-        for method, (handler, options) in _FEATURES.items():
-            self.feature(method, options)(self._handler(handler))
-        for method, handler in _TEXT_SYNC.items():
-            self.protocol.fm.add_builtin_feature(method, self._handler(handler))
-        for name in _COMMANDS:
+        self._add_notifications()
+        self._add_requests()
+        for name in get_args(Command):
             self.command(f"tokenBudget.{name}")(self._command(name))
 
     @cached_property
-    def session(self) -> "Session":
-        from token_budget.lsp.lifecycle import start
+    def handlers(self) -> "Handlers":
+        from token_budget.lsp.handlers import Handlers
 
         assert self.start_params
-        return start(self, self.start_params)
+        return Handlers(self, self.start_params)
 
-    def _handler(self, name: str) -> Callable[[Any], Any]:
-        module, _, function = name.partition(":")
-        return lambda params: getattr(import_module(f"token_budget.lsp.{module}"), function)(self.session, params)
+    def _add_notifications(self) -> None:
+        self.feature(types.INITIALIZED)(lambda _: self.handlers.initialized())
+        self.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.handlers.disk_changed())
+        self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda _: self.handlers.disk_changed())
+        self.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(lambda params: self.handlers.settings_changed(params))
+        self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self.handlers.folders_changed(params))
+        # These replace pygls's handlers, whose copy of a document drifts after U+2028 or a form feed.
+        replace = self.protocol.fm.add_builtin_feature
+        replace(types.TEXT_DOCUMENT_DID_OPEN, lambda params: self.handlers.opened(params))
+        replace(types.TEXT_DOCUMENT_DID_CHANGE, lambda params: self.handlers.changed(params))
+        replace(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self.handlers.closed(params))
 
-    def _command(self, name: str) -> Callable[..., Any]:
-        handler = self._handler(f"commands:{name}")
+    def _add_requests(self) -> None:
+        lenses = types.CodeLensOptions(resolve_provider=False)
+        actions = types.CodeActionOptions(code_action_kinds=_ACTION_KINDS)
+        self.feature(types.TEXT_DOCUMENT_HOVER)(lambda params: self.handlers.hover(params))
+        self.feature(types.TEXT_DOCUMENT_INLAY_HINT)(lambda params: self.handlers.inlay_hints(params))
+        self.feature(types.TEXT_DOCUMENT_CODE_LENS, lenses)(lambda params: self.handlers.code_lenses(params))
+        self.feature(types.TEXT_DOCUMENT_DEFINITION)(lambda params: self.handlers.definition(params))
+        self.feature(types.TEXT_DOCUMENT_REFERENCES)(lambda params: self.handlers.references(params))
+        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(lambda params: self.handlers.code_actions(params))
 
-        async def command(*arguments: Any) -> Any:
-            try:
-                options = arguments[0] if arguments and arguments[0] not in (None, []) else {}
-                if not isinstance(options, dict):
-                    raise JsonRpcException(
-                        f"tokenBudget.{name} takes one object.", types.ErrorCodes.InvalidParams.value
-                    )
-                self.session.refresh()
-                result = handler(options)
-                return await result if inspect.isawaitable(result) else result
-            except UserError as error:
-                raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
-            finally:
-                self.transport.when_idle()
+    def _command(self, name: Command) -> Callable[..., Any]:
+        async def command(*arguments: Any) -> object:
+            return await self.handlers.execute(name, arguments)
 
         return command
 

@@ -12,13 +12,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCProtocol
 
-_LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,10})", re.IGNORECASE)
+_State = Literal["new", "running", "shut down"]
+_STATE_AFTER: dict[str | None, _State] = {types.INITIALIZE: "running", types.SHUTDOWN: "shut down"}
+_LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,10})", re.IGNORECASE)  # "Content-Length: 52"
 
 
 class Transport:
@@ -27,7 +29,7 @@ class Transport:
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a stray print must not reach the client
         self._inbox: deque[bytes | None] = deque()
-        self._state = "new"
+        self._state: _State = "new"
         self.when_idle: Callable[[], None] = lambda: None
         protocol.set_writer(self)
 
@@ -128,7 +130,7 @@ class Transport:
                 return types.ErrorCodes.MethodNotFound, f"Unknown method {method}."
             return types.ErrorCodes.InvalidParams, f"Invalid parameters for {method}."
         self._protocol.handle_message(structured)
-        self._state = {types.INITIALIZE: "running", types.SHUTDOWN: "shut down"}.get(method or "", self._state)
+        self._state = _STATE_AFTER.get(method, self._state)
         return 0, ""
 
     def _refuse(self, id_: object, code: int, reason: str) -> None:

@@ -1,20 +1,21 @@
 """A profile as this project configures it, in the agent's own settings and in ours."""
 
 import re
-import tomllib
 from typing import Any, NamedTuple
 
 from token_budget.agents import profile
 from token_budget.agents.profile import Profile
-from token_budget.project.discovery import plugins, read_json, strings
+from token_budget.files.paths import join
 from token_budget.project.memo import query
-from token_budget.project.project import Project, join
+from token_budget.project.packages import plugins
+from token_budget.project.project import Project
+from token_budget.project.tables import read_table, strings, value_at
 
-_START_HOOK = re.compile(r'"[sS]essionStart"\s*:\s*\[\s*\{')
+_START_HOOK = re.compile(r'"[sS]essionStart"\s*:\s*\[\s*\{')  # "SessionStart": [{
 
 
-class Setup(NamedTuple):
-    """Who is asking, and from where."""
+class Session(NamedTuple):
+    """Which agent is started, and where."""
 
     agent: str
     cwd: str = ""
@@ -26,15 +27,9 @@ def config_values(project: Project, agent: str) -> dict[str, Any]:
     """The values of the profile's `config_keys` that the project sets."""
     values = {}
     for path in profile(agent).config_files:
-        try:
-            table = tomllib.loads(project.text(path) or "") if path.endswith(".toml") else read_json(project, path)
-        except (tomllib.TOMLDecodeError, RecursionError):
-            continue
+        table = read_table(project, path, profile(agent).config_format)
         for name, key in profile(agent).config_keys.items():
-            value: Any = table
-            for part in key.split("."):
-                value = value.get(part) if isinstance(value, dict) else None
-            if value is not None:
+            if (value := value_at(table, key)) is not None:
                 values[name] = value
     return values
 

@@ -2,59 +2,58 @@
 
 import posixpath
 
-from token_budget.model.agent_settings import Setup
-from token_budget.model.memory import loaded_paths
-from token_budget.model.steps import is_followed, steps
-from token_budget.project.discovery import detected_agents, roles_by_path
+from token_budget.agents.profile import MEMORY_OR_RULE, Kind
+from token_budget.files.paths import is_outside
+from token_budget.model.agent_settings import Session
+from token_budget.model.context import is_followed
+from token_budget.model.memory import always_on_files
+from token_budget.model.runs import sessions_running
+from token_budget.model.steps import Does, steps
+from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
-from token_budget.project.project import Project, is_outside
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of, roles_by_path, roles_of
 
 
-@query
-def working_folders(project: Project) -> list[str]:
-    """The root, and each folder where an agent that starts there gets other memory."""
-    roles = (role for found in roles_by_path(project).values() for role in found)
-    return sorted({"", *(role.base for role in roles if role.kind in ("memory", "rule"))})
+def gives_orders(project: Project, path: str) -> bool:
+    """A constitution or a state file is only read, whatever it says about other files."""
+    return kind_of(project, path) not in (Kind.STATE, Kind.CONSTITUTION)
 
 
-def setups_for(project: Project, path: str) -> list[Setup]:
+def sessions_near(project: Project, path: str) -> list[Session]:
     """Each detected agent, started where a memory or rule file applies."""
-    bases = [role.base for role in roles_by_path(project).get(path, ()) if role.kind in ("memory", "rule")]
-    folders = dict.fromkeys(bases or [""])
-    return [Setup(agent, folder) for agent in detected_agents(project) for folder in folders]
+    folders = dict.fromkeys([role.base for role in roles_of(project, path) if role.kind in MEMORY_OR_RULE] or [""])
+    return [Session(agent, folder) for agent in detected_agents(project) for folder in folders]
 
 
-@query
-def memory_files(project: Project) -> dict[str, tuple[Setup, ...]]:
-    """Each file that is always on somewhere, with the shallowest start of each agent that loads it."""
-    found: dict[str, dict[str, Setup]] = {}
-    for folder in sorted(working_folders(project), key=lambda folder: (folder.count("/"), folder)):
-        for agent in detected_agents(project):
-            for path in loaded_paths(project, Setup(agent, folder)):
-                found.setdefault(path, {}).setdefault(agent, Setup(agent, folder))
-    return {path: tuple(setups.values()) for path, setups in found.items()}
+def sessions_with(project: Project, path: str) -> list[Session]:
+    """A session of each agent that has a file always on, or else finds it. With no agent, one without any."""
+    sessions = {session.agent: session for session in sessions_running(project, path) if session.agent}
+    sessions |= {session.agent: session for session in always_on_files(project).get(path, ())}
+    return list(sessions.values()) or [Session("")]
 
 
 @query
 def read_targets(project: Project, path: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(step.target for step in steps(project, path) if step.verb == "read" and step.target))
+    """The project's files that a file imports, attaches or has read."""
+    targets = (step.target for step in steps(project, path) if step.does is Does.READ and step.target)
+    return tuple(target for target in dict.fromkeys(targets) if not is_outside(target))
 
 
 @query
 def instruction_files(project: Project) -> list[str]:
-    roles = roles_by_path(project)
-    found = {
-        path for path in (*roles, *memory_files(project)) if not is_outside(path) and not project.is_excluded(path)
-    }
-    pending = [
-        path for path in sorted(found) if path not in roles or roles[path][0].kind not in ("state", "constitution")
-    ]
+    known = (*roles_by_path(project), *always_on_files(project))
+    found = {path for path in known if not is_outside(path) and not project.is_excluded(path)}
+    pending = [path for path in sorted(found) if gives_orders(project, path)]
     while pending:
         for target in read_targets(project, pending.pop()):
-            if target not in found and is_followed(project, target):
-                found.add(target)
+            if target in found or project.is_excluded(target):
+                continue
+            if is_followed(project, target):
                 pending.append(target)
-    return sorted(found, key=lambda path: posixpath.split(path))
+            if is_followed(project, target) or project.problem(target, as_text=True):
+                found.add(target)
+    return sorted(found, key=posixpath.split)
 
 
 def readers_of(project: Project, target: str) -> list[str]:

@@ -2,18 +2,26 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from token_budget.agents.profile import Listed
-from token_budget.document.frontmatter import is_true, text_of
-from token_budget.model.agent_settings import Setup, configured
-from token_budget.model.memory import Load
-from token_budget.model.memory_files import find_outside, folders_down_to, sources
-from token_budget.project.discovery import Role, below_glob, name_of, roles
+from token_budget.agents.profile import Kind, Listed
+from token_budget.document.document import Document
+from token_budget.document.encoding import without_undecoded
+from token_budget.document.frontmatter import Fields, is_true, text_of
+from token_budget.errors import unknown
+from token_budget.files.paths import folders_down_to, join
+from token_budget.model.agent_settings import Session, configured
+from token_budget.model.commands import name_key
+from token_budget.model.memory import SentText
+from token_budget.model.memory_sources import Applies, sources
 from token_budget.project.memo import firewall, query
-from token_budget.project.project import Project, join
+from token_budget.project.places import Role, below_glob, name_of
+from token_budget.project.project import Project
+from token_budget.project.roles import roles
+from token_budget.project.walk import glob_outside
 
-_FIRST_LINE = re.compile(r"\s*(?:#+[ \t]+)?(.*)")
+_FIRST_LINE = re.compile(r"\s*(?:#+[ \t]+)?(.*)")  # "Plan" in "# Plan"
 _BODY_DESCRIPTION = 100
 
 
@@ -25,39 +33,53 @@ class Entry(NamedTuple):
 
 
 class Listing(NamedTuple):
-    loads: list[Load]
+    sent: list[SentText]
     budgeted: list[Entry]  # the entries that share the agent's listing budget, at full length
 
 
 @query
-def available(project: Project, setup: Setup) -> list[Entry]:
+def available(project: Project, session: Session) -> list[Entry]:
     """Every skill, command and subagent that the agent offers, one for each name."""
-    profile = configured(project, setup.agent)
+    profile = configured(project, session.agent)
     found: dict[object, Entry] = {}
-    for kind in ("skill", "command", "subagent"):
-        listed = profile.listed(kind)
-        for role in _roles(project, setup, kind):
+    for kind in (Kind.SKILL, Kind.COMMAND, Kind.SUBAGENT):
+        for role in _roles(project, session, kind):
             if entry := _entry(project, role):
-                key = role.path if listed.keeps_namesakes else (kind == "subagent", entry.name)
+                key = role.path if profile.listed(kind).keeps_namesakes else (kind is Kind.SUBAGENT, entry.name)
                 found.setdefault(key, entry)
     return list(found.values())
 
 
-def _roles(project: Project, setup: Setup, kind: str) -> list[Role]:
-    listed = configured(project, setup.agent).listed(kind)
-    reachable = folders_down_to(setup.cwd)
+def find_entry(project: Project, session: Session, name: str) -> Entry:
+    entries, key = available(project, session), name_key(name)
+    exact = [entry for entry in entries if key in (name_key(entry.name), name_key(entry.role.name))]
+    short = [one for one in entries if key == name_key(one.name.rpartition(":")[2]).removeprefix("speckit-")]
+    if not exact and not short:
+        raise unknown(
+            f"command of {configured(project, session.agent).name}", name, sorted(one.name for one in entries)
+        )
+    return (exact or short)[0]
+
+
+def _roles(project: Project, session: Session, kind: Kind) -> list[Role]:
+    listed = configured(project, session.agent).listed(kind)
+    reachable = folders_down_to(session.cwd)
 
     def in_reach(role: Role) -> bool:
         folder = role.alias.removeprefix(role.base).lstrip("/").partition("/")[0]
         return bool(role.plugin) or role.base in (reachable[-1:] if folder in listed.cwd_only else reachable)
 
-    found = [role for role in roles(project) if (role.agent, role.kind) == (setup.agent, kind) and in_reach(role)]
-    for rank, glob in enumerate(listed.files):
-        if setup.personal and glob.startswith("~/"):
-            for alias in find_outside(project, "~", glob[2:]):
-                name = name_of(kind, below_glob(glob, alias))
-                found.append(Role(project.real(alias) or alias, alias, kind, setup.agent, "~", name, rank=rank))
+    found = [role for role in roles(project) if (role.agent, role.kind) == (session.agent, kind) and in_reach(role)]
+    if session.personal:
+        found += _personal_roles(project, session.agent, kind)
     return sorted(found, key=lambda role: (role.rank, -len(role.base), role.alias))
+
+
+def _personal_roles(project: Project, agent: str, kind: Kind) -> Iterator[Role]:
+    for rank, glob in enumerate(configured(project, agent).listed(kind).files):
+        for alias in glob_outside(project, "~", glob[2:]) if glob.startswith("~/") else ():
+            name = name_of(kind, below_glob(glob, alias))
+            yield Role(project.real(alias) or alias, alias, kind, agent, "~", name, rank=rank)
 
 
 @firewall
@@ -69,23 +91,31 @@ def _entry(project: Project, role: Role) -> Entry | None:
     fields = document.fields if document.toml else document.front_matter.as_parsed_by(profile.front_matter)
     if not all(text_of(fields, key) for key in listed.needs):
         return None
-    own_name = text_of(fields, "name") if role.kind != "command" else ""
-    name = role.name if listed.named_by_folder else own_name or role.name
-    shown = f"{name} ({own_name})" if own_name and own_name != name else name
-    if role.plugin:
-        name, shown = f"{role.plugin}:{name}", f"{role.plugin}:{shown}"
+    name, shown = _names(role, listed, fields)
+    if not listed.entry or is_true(fields, listed.hidden_by) or _is_hidden_by_file(project, listed, role):
+        return Entry(role, name, "", 0)
+    whole = _description(listed, fields, document)
+    most = profile.limits.description_chars if role.kind is not Kind.SUBAGENT else 0
+    description = whole[: most - 1] + "…" if 0 < most < len(whole) else whole
+    tools = text_of(fields, "tools") or "All tools"
+    text = listed.entry.format(name=shown, description=description, path=without_undecoded(role.alias), tools=tools)
+    return Entry(role, name, text + "\n", len(whole))
+
+
+def _names(role: Role, listed: Listed, fields: Fields) -> tuple[str, str]:
+    """The name by which it is invoked, and how the listing shows that."""
+    declared = text_of(fields, "name") if role.kind is not Kind.COMMAND else ""
+    name = role.name if listed.named_by_folder else declared or role.name
+    shown = f"{name} ({declared})" if declared and declared != name else name
+    prefix = f"{role.plugin}:" if role.plugin else ""
+    return prefix + name, prefix + shown
+
+
+def _description(listed: Listed, fields: Fields, document: Document) -> str:
     parts = [text_of(fields, key) for key in listed.describe_with]
     if not parts[0] and listed.describe_from_body and (first := _FIRST_LINE.match(document.body)):
         parts[0] = first[1] if len(first[1]) <= _BODY_DESCRIPTION else first[1][: _BODY_DESCRIPTION - 3] + "..."
-    description = full = " - ".join(filter(None, parts))
-    most = profile.limits.description_chars if role.kind != "subagent" else 0
-    if 0 < most < len(description):
-        description = description[: most - 1] + "…"
-    if is_true(fields, listed.hidden_by) or _is_hidden_by_file(project, listed, role):
-        return Entry(role, name, "", 0)
-    tools = text_of(fields, "tools") or "All tools"
-    text = listed.entry.format(name=shown, description=description, path=role.alias, tools=tools)
-    return Entry(role, name, text and text + "\n", len(full))
+    return " - ".join(filter(None, parts))
 
 
 def _is_hidden_by_file(project: Project, listed: Listed, role: Role) -> bool:
@@ -96,27 +126,31 @@ def _is_hidden_by_file(project: Project, listed: Listed, role: Role) -> bool:
 
 
 @query
-def listing(project: Project, setup: Setup) -> Listing:
-    profile = configured(project, setup.agent)
-    entries = [entry for entry in available(project, setup) if entry.text]
-    budgeted = [entry for entry in entries if entry.role.kind != "subagent"]
-    # Past the budget, entries keep their names and lose their descriptions.
-    bare = {entry: f"- {entry.name}\n" for entry in budgeted}
-    room = profile.limits.listing_chars - sum(map(len, bare.values()))
-    loads = []
-    for entry in entries:
-        text = entry.text
-        if profile.limits.listing_chars and entry in bare:
-            if len(text) - len(bare[entry]) <= room:
-                room -= len(text) - len(bare[entry])
-            else:
-                text = bare[entry]
-        loads.append(Load(entry.role.path, "listing", text, name=entry.name))
-    for source in sources(project, setup):
-        if source.status in ("scoped", "inert") and (document := project.document(source.path)):
-            rules, fields = profile.rules[source.rules], document.fields
-            wanted = not rules.listed_with or text_of(fields, rules.listed_with)
-            if rules.entry and wanted and not text_of(fields, rules.unlisted_with):
-                text = rules.entry.format(path=source.alias, description=text_of(fields, "description"))
-                loads.append(Load(source.path, "listing", text + "\n", name=posixpath.basename(source.alias)))
-    return Listing(loads, budgeted)
+def listing(project: Project, session: Session) -> Listing:
+    entries = [entry for entry in available(project, session) if entry.text]
+    budgeted = [entry for entry in entries if entry.role.kind is not Kind.SUBAGENT]
+    bare = _past_budget(budgeted, configured(project, session.agent).limits.listing_chars)
+    sent = [SentText(entry.role.path, "listing", bare.get(entry, entry.text), name=entry.name) for entry in entries]
+    return Listing([*sent, *_listed_rules(project, session)], budgeted)
+
+
+def _past_budget(entries: list[Entry], budget: int) -> dict[Entry, str]:
+    """The entries that keep only their name, with the text that is sent for them."""
+    bare = {entry: f"- {entry.name}\n" for entry in entries} if budget else {}
+    room = budget - sum(map(len, bare.values()))
+    for entry, text in list(bare.items()):
+        if len(entry.text) - len(text) <= room:
+            room -= len(entry.text) - len(bare.pop(entry))
+    return bare
+
+
+def _listed_rules(project: Project, session: Session) -> Iterator[SentText]:
+    for source in sources(project, session):
+        if source.applies in (Applies.SCOPED, Applies.NEVER) and (document := project.document(source.path)):
+            rules, fields = configured(project, session.agent).rules[source.rules], document.fields
+            is_wanted = not rules.listed_with or text_of(fields, rules.listed_with)
+            if rules.entry and is_wanted and not text_of(fields, rules.unlisted_with):
+                text = rules.entry.format(
+                    path=without_undecoded(source.alias), description=text_of(fields, "description")
+                )
+                yield SentText(source.path, "listing", text + "\n", name=posixpath.basename(source.alias))

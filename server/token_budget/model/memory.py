@@ -1,26 +1,32 @@
 """An agent's memory as it is sent: imports followed, and limits applied."""
 
-import posixpath
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import Literal, NamedTuple
 
 from token_budget import bounds
-from token_budget.agents.profile import Profile
+from token_budget.agents.profile import MEMORY_OR_RULE, Profile
 from token_budget.document.document import Document
 from token_budget.document.encoding import normalise
 from token_budget.document.imports import SYNTAXES, Import
-from token_budget.model.agent_settings import Setup, configured
-from token_budget.model.memory_files import Source, sent_text, sources
+from token_budget.files.paths import is_outside
+from token_budget.model.agent_settings import Session, configured
+from token_budget.model.memory_sources import Applies, Source, sent_text, sources
+from token_budget.model.resolve import resolve_import
+from token_budget.project.detection import detected_agents
 from token_budget.project.memo import firewall, query
-from token_budget.project.project import Project, is_outside, join
+from token_budget.project.project import Project
+from token_budget.project.roles import roles_by_path
 from token_budget.tokens import o200k
 
+SentAs = Literal["memory", "rule", "extra", "import", "listing", "body", "attachment"]
 
-class Load(NamedTuple):
-    """A piece of the project's text in an agent's context."""
+
+class SentText(NamedTuple):
+    """A piece of the project's text, as an agent's program sends it."""
 
     path: str
-    kind: str  # memory, rule, extra, import, listing, body or attachment
+    kind: SentAs
     text: str
     top: str = ""  # the memory or rule file whose imports led here
     parent: str = ""
@@ -40,25 +46,33 @@ class Cut(NamedTuple):
     shared_with: tuple[str, ...] = ()
 
 
+class Failure(Enum):
+    MISSING = auto()
+    OUTSIDE = auto()
+    CYCLE = auto()
+    TOO_DEEP = auto()
+    TOO_MANY = auto()
+
+
 class FailedImport(NamedTuple):
     path: str
     at: Import
-    cause: str  # missing, outside, cycle, depth or bound
+    cause: Failure
 
 
 @dataclass
 class SentMemory:
-    loads: list[Load] = field(default_factory=list)
+    files: list[SentText] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # in the order sent, inline imports in their place
     cuts: list[Cut] = field(default_factory=list)
     failures: list[FailedImport] = field(default_factory=list)
 
 
 @query
-def sent_memory(project: Project, setup: Setup) -> SentMemory:
-    loader = _Loader(project, configured(project, setup.agent), setup.cwd)
-    for source in sources(project, setup):
-        if source.status in ("always", "scoped"):
+def sent_memory(project: Project, session: Session) -> SentMemory:
+    loader = _Loader(project, configured(project, session.agent), session.cwd)
+    for source in sources(project, session):
+        if source.applies in (Applies.ALWAYS, Applies.SCOPED):
             loader.add(source)
     return loader.sent
 
@@ -73,9 +87,27 @@ def with_imports(project: Project, agent: str, path: str) -> SentMemory:
 
 
 @firewall
-def loaded_paths(project: Project, setup: Setup) -> tuple[str, ...]:
+def always_on_paths(project: Project, session: Session) -> tuple[str, ...]:
     """Unlike the memory itself, this stays equal while someone types in it."""
-    return tuple(dict.fromkeys(load.path for load in sent_memory(project, setup).loads))
+    return tuple(dict.fromkeys(sent.path for sent in sent_memory(project, session).files))
+
+
+@query
+def start_folders(project: Project) -> list[str]:
+    """The root, and each folder where an agent that starts there gets other memory. The shallowest come first."""
+    roles = (role for found in roles_by_path(project).values() for role in found if role.kind in MEMORY_OR_RULE)
+    return sorted({"", *(role.base for role in roles)}, key=lambda folder: (folder.count("/"), folder))
+
+
+@query
+def always_on_files(project: Project) -> dict[str, tuple[Session, ...]]:
+    """Each file that is always on somewhere, with the shallowest start of each agent that loads it."""
+    found: dict[str, dict[str, Session]] = {}
+    for folder in start_folders(project):
+        for agent in detected_agents(project):
+            for path in always_on_paths(project, Session(agent, folder)):
+                found.setdefault(path, {}).setdefault(agent, Session(agent, folder))
+    return {path: tuple(sessions.values()) for path, sessions in found.items()}
 
 
 class _Loader:
@@ -94,90 +126,89 @@ class _Loader:
         document = self._project.document(source.path)
         if document is None or source.path in self._seen:
             return
-        load = Load(source.path, source.kind, "", top=source.path)
+        sent = SentText(source.path, source.kind, "", top=source.path)
         if self._memory.inline_imports:
-            self.sent.texts.append(self._paste(source, load, document, source.alias, ()))
+            self.sent.texts.append(self._paste(source, sent, document, source.alias, ()))
         else:
-            self._attach(source, load, document, ())
+            self._attach(source, sent, document, ())
 
-    def _attach(self, source: Source, load: Load, document: Document, chain: tuple[str, ...]) -> None:
+    def _attach(self, source: Source, sent: SentText, document: Document, chain: tuple[str, ...]) -> None:
         """Send a file once, then each of its imports as a text of its own."""
-        self._seen.add(load.path)
+        self._seen.add(sent.path)
         if 0 < self._limits.file_bytes < len(document.data):
-            self.sent.cuts.append(Cut(load.path, 1, self._limits.file_bytes, len(document.data)))
+            self.sent.cuts.append(Cut(sent.path, 1, self._limits.file_bytes, len(document.data)))
             return
         text = sent_text(self._memory, document)
         if self._limits.memory_bytes and source.kind == "memory" and not source.personal:
             text = self._within_budget(document)
         # A scoped rule waits for a matching file, but what it imports is sent at once.
-        if text.strip() and (chain or source.status == "always"):
-            self.sent.loads.append(load._replace(text=text))
+        if text.strip() and (chain or source.applies is Applies.ALWAYS):
+            self.sent.files.append(sent._replace(text=text))
             self.sent.texts.append(text)
-        chain = (*chain, load.path)
+        chain = (*chain, sent.path)
         for found in document.imports(self._memory.imports):
-            target = self._target(source, load.path, load.path, found, chain, len(chain))
+            target = self._target(source, sent.path, sent.path, found, chain, len(chain))
             if target and target.path not in self._seen:
-                self._attach(source, _imported(load, target, found), target, chain)
+                self._attach(source, _imported(sent, target, found), target, chain)
 
-    def _paste(self, source: Source, load: Load, document: Document, alias: str, chain: tuple[str, ...]) -> str:
+    def _paste(self, source: Source, sent: SentText, document: Document, alias: str, chain: tuple[str, ...]) -> str:
         """A file's text with each import pasted in between comments, as Gemini CLI does."""
-        text, index = document.text, len(self.sent.loads)
-        self.sent.loads.append(load)
+        text, index = document.text, len(self.sent.files)
+        self.sent.files.append(sent)
         whole, own, done = [], [], 0
         for found in SYNTAXES[self._memory.imports](text):
             if found.span.start == 0 and document.encoding.bom:
                 continue  # to the agent, the BOM is a character before the @
             in_body = Import(found.span.shifted(-document.body_start), found.target)
-            target = self._target(source, load.path, alias, in_body, chain, len(chain) + 1)
+            target = self._target(source, sent.path, alias, in_body, chain, len(chain) + 1)
             inner = ""
             if target:
                 before = f"<!-- Imported from: {found.target} -->\n"
                 after = f"\n<!-- End of import from: {found.target} -->"
                 inner = self._paste(
-                    source, _imported(load, target, in_body), target, target.path, (*chain, target.path)
+                    source, _imported(sent, target, in_body), target, target.path, (*chain, target.path)
                 )
             else:
                 before, after = self._comment_for(self.sent.failures[-1]), ""
             own += [text[done : found.span.start], before, after]
             whole += [text[done : found.span.start], before, inner, after]
             done = found.span.end
-        self.sent.loads[index] = load._replace(text="".join([*own, text[done:]]))
+        self.sent.files[index] = sent._replace(text="".join([*own, text[done:]]))
         return "".join([*whole, text[done:]])
 
     @staticmethod
     def _comment_for(failure: FailedImport) -> str:
-        if failure.cause == "cycle":
+        if failure.cause is Failure.CYCLE:
             return f"<!-- File already processed: {failure.at.target} -->"
-        if failure.cause in ("depth", "bound"):
+        if failure.cause in (Failure.TOO_DEEP, Failure.TOO_MANY):
             return "@" + failure.at.target
-        cause = "ENOENT: no such file or directory" if failure.cause == "missing" else "Path traversal attempt"
+        cause = "ENOENT: no such file or directory" if failure.cause is Failure.MISSING else "Path traversal attempt"
         return f"<!-- Import failed: {failure.at.target} - {cause} -->"
 
     def _target(
         self, source: Source, path: str, alias: str, found: Import, chain: tuple[str, ...], hop: int
     ) -> Document | None:
         """The imported file, or None with the failure noted."""
-        written = found.target
-        real = self._project.real(written if written.startswith("~/") else join(posixpath.dirname(alias), written))
+        real = resolve_import(self._project, alias, found.target)
         document = self._project.document(real) if real else None
-        in_scope = real and not is_outside(real) and (not self._scope or real.startswith(self._scope + "/"))
-        if document is None:
-            cause = "missing"
-        elif not in_scope and not source.personal:
-            cause = "outside"
-        elif real in chain:
-            cause = "cycle"
-        elif hop > self._memory.hops:
-            cause = "depth"
-        elif self._imports_left <= 0 or self._characters_left <= 0:
-            cause = "bound"
-        else:
-            if document.path not in self._seen:
-                self._imports_left -= 1
-                self._characters_left -= len(document.text)
-            return document
-        self.sent.failures.append(FailedImport(path, found, cause))
-        return None
+        cause = self._obstacle(source, document.path, chain, hop) if document else Failure.MISSING
+        if cause:
+            self.sent.failures.append(FailedImport(path, found, cause))
+            return None
+        if document and document.path not in self._seen:
+            self._imports_left -= 1
+            self._characters_left -= len(document.text)
+        return document
+
+    def _obstacle(self, source: Source, target: str, chain: tuple[str, ...], hop: int) -> Failure | None:
+        in_scope = not is_outside(target) and (not self._scope or target.startswith(self._scope + "/"))
+        if not in_scope and not source.personal:
+            return Failure.OUTSIDE
+        if target in chain:
+            return Failure.CYCLE
+        if hop > self._memory.hops:
+            return Failure.TOO_DEEP
+        return Failure.TOO_MANY if self._imports_left <= 0 or self._characters_left <= 0 else None
 
     def _within_budget(self, document: Document) -> str:
         data, room = document.data, self._bytes_left
@@ -189,11 +220,11 @@ class _Loader:
         kept = data[len(document.encoding.bom) : room].decode(document.encoding.codec, "ignore")
         text = normalise(kept)
         splits_crlf = kept.endswith("\r") and document.raw.startswith("\n", len(kept))
-        earlier = tuple(load.path for load in self.sent.loads if not is_outside(load.path))
+        earlier = tuple(sent.path for sent in self.sent.files if not is_outside(sent.path))
         line = text.count("\n") + 1 - splits_crlf
         self.sent.cuts.append(Cut(document.path, line, self._limits.memory_bytes, len(data) - room, earlier))
         return text
 
 
-def _imported(parent: Load, target: Document, found: Import) -> Load:
-    return Load(target.path, "import", "", parent.top, parent.path, found.span.start)
+def _imported(parent: SentText, target: Document, found: Import) -> SentText:
+    return SentText(target.path, "import", "", parent.top, parent.path, found.span.start)

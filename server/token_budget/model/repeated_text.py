@@ -1,18 +1,20 @@
 """Passages that stand twice in one context."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from token_budget import bounds
 from token_budget.document.document import Document
 from token_budget.document.passages import SIMILAR, are_similar, landmarks
 from token_budget.document.text import Place, Span, occurrences
-from token_budget.model.agent_settings import Setup
-from token_budget.model.instruction_files import memory_files
-from token_budget.model.memory import loaded_paths
-from token_budget.model.runs import Run, runs, trace
-from token_budget.model.steps import is_standing
-from token_budget.project.discovery import INVOKED, roles_by_path
+from token_budget.model.context import Outcome, is_prose
+from token_budget.model.loads import Via
+from token_budget.model.memory import always_on_files, always_on_paths
+from token_budget.model.runs import Run, every_run, sessions_running
+from token_budget.model.trace import Trace
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 
@@ -88,7 +90,7 @@ def _landmarks(project: Project, path: str) -> _Landmarks:
 
 
 @query
-def place_of(project: Project, passage: Passage) -> Place:
+def passage_place(project: Project, passage: Passage) -> Place:
     return project.require(passage.path).place(passage.span)
 
 
@@ -119,32 +121,48 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     return found
 
 
-@query
-def _contexts(project: Project, run: Run) -> list[tuple[str, ...]]:
-    """The files in each context of a run, in order."""
-    traced = trace(project, run)
+def _contexts(project: Project, run: Run) -> Iterable[list[str]]:
+    """The files that each context of a run always holds, in order."""
+    session = sessions_running(project, run.first)[0]
     contexts: dict[int, list[str]] = {}
-    for event in traced.events:
-        if event.kind == "always-on":
-            contexts[event.context] = list(loaded_paths(project, Setup(traced.agent))) if traced.agent else []
-        elif not event.status and (event.kind == "body" or is_standing(event.path)):
-            contexts[event.context].append(event.path)
-    return [tuple(files) for files in contexts.values()]
+    for load in Trace(project, session, branches=False).of_run(run):
+        if load.via is Via.ALWAYS_ON:
+            contexts[load.context] = list(always_on_paths(project, session)) if session.agent else []
+        elif load.outcome is Outcome.NEW and (load.via is Via.BODY or is_prose(load.path)):
+            contexts[load.context].append(load.path)
+    return contexts.values()
+
+
+def _every_context(project: Project) -> Iterator[Sequence[str]]:
+    for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
+        yield always_on_paths(project, session)
+    for run in every_run(project):
+        yield from _contexts(project, run)
 
 
 @query
 def _predecessors(project: Project) -> dict[str, tuple[str, ...]]:
-    """For each file, the files before it in some context. Of two that come in either order, one is the earlier."""
-    contexts = [loaded_paths(project, setup) for setups in memory_files(project).values() for setup in setups]
-    alone = [Run("", "alone", (path,)) for path, roles in roles_by_path(project).items() if roles[0].kind in INVOKED]
-    contexts += [files for run in (*runs(project), *alone) for files in _contexts(project, run)]
+    """For each file, some files before it in a context. Of two that come in either order, one is the earlier."""
     found: dict[str, dict[str, None]] = {}
-    for context in dict.fromkeys(contexts):
-        files = [path for path in dict.fromkeys(context) if not project.is_excluded(path)]
+    for context in _every_context(project):
+        files = list(dict.fromkeys(context))
         for position, path in enumerate(files):
             before = found.setdefault(path, {})
-            before.update((other, None) for other in files[:position] if path not in found[other])
-    return {path: tuple(before) for path, before in found.items()}
+            if room := bounds.COMPARED_FILES - len(before):
+                others = (other for other in _first_and_nearest(files, position) if path not in found[other])
+                before.update(dict.fromkeys(islice((other for other in others if other not in before), room)))
+    excluded = set(filter(project.is_excluded, found))
+    return {
+        path: tuple(other for other in before if other not in excluded)
+        for path, before in found.items()
+        if path not in excluded
+    }
+
+
+def _first_and_nearest(files: list[str], position: int) -> list[str]:
+    """Of the files before a position: the always-on text, which comes first, and the closest."""
+    half = bounds.COMPARED_FILES // 2
+    return files[: min(half, position)] + files[max(half, position - half) : position]
 
 
 @query
@@ -209,5 +227,5 @@ def _groups(project: Project) -> dict[str, list[list[Copy]]]:
 
 
 @query
-def repeats_in(project: Project, path: str) -> list[list[Copy]]:
+def repeated_text_in(project: Project, path: str) -> list[list[Copy]]:
     return _groups(project).get(path, [])

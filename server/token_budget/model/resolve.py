@@ -1,40 +1,67 @@
-"""From a path or a command's name as written, to the file that is meant."""
+"""From a path as written to the file that is meant. Nothing else in the product decides that.
+
+An agent's program is strict: it counts an import from the file's folder, and an attachment from where it was started.
+A model that is told to read a file looks around for it.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
-from token_budget.document.frontmatter import text_of
+from token_budget.agents import agent_folders
+from token_budget.agents.profile import Kind
 from token_budget.document.paths import PLACEHOLDER
+from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.project import speckit
-from token_budget.project.discovery import INVOKED, Role, plugins, role_of, roles_by_path
-from token_budget.project.memo import firewall, query
-from token_budget.project.project import Project, is_outside, join
-from token_budget.project.walk import agent_folders
+from token_budget.project.memo import query
+from token_budget.project.packages import plugins
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of, roles_by_path
+from token_budget.project.walk import tree
 
-# A leading variable that stands for a folder we know, such as ${CLAUDE_PLUGIN_ROOT} or {project-root}.
+# A leading variable for a folder that we know: `${CLAUDE_PLUGIN_ROOT}/`, `{project-root}/`, `<skill_dir>/`.
 _KNOWN_FOLDER = re.compile(r"[$<{]+[\w-]*(?:root|skill[_-]?dir|project[_-]?dir|base[_-]?dir)[}>]*/", re.IGNORECASE)
-_SEPARATORS = re.compile(r"[_.:/]")
 
 
-def _bases(project: Project, path: str) -> Iterator[str]:
-    """The folders against which a file's relative paths are tried, likeliest first."""
-    folder, role = posixpath.dirname(path), role_of(project, path)
-    parts = folder.split("/")
-    base = next(("/".join(parts[:depth]) for depth, part in enumerate(parts) if part in agent_folders()), "")
-    if role and role.kind in ("command", "subagent", "rule"):
-        yield base
-    yield folder
-    if not role:
-        skills = (parent for parent in _parents(folder) if project.real(join(parent, "SKILL.md")))
-        yield from skills
-    yield from (base, "")
-    yield from (plugin.root for plugin in plugins(project) if path.startswith(plugin.root + "/"))
+def import_path(importer: str, written: str) -> str:
+    """Where an agent's program looks for an import."""
+    return written if written.startswith("~/") else join(posixpath.dirname(importer), written)
 
 
-def _parents(folder: str) -> Iterator[str]:
-    while folder := posixpath.dirname(folder).strip("/"):
-        yield folder
+def resolve_import(project: Project, importer: str, written: str) -> str | None:
+    return project.real(import_path(importer, written))
+
+
+def resolve_attachment(project: Project, cwd: str, written: str, *, folders: bool = False) -> list[str]:
+    """The project's files that a program attaches to a command: one, or with `folders` all in a folder."""
+    path = join(cwd, written)
+    if is_outside(path):
+        return []
+    if folders and project.is_folder(path):
+        return [real for one in tree(project).files if one.startswith(path + "/") and (real := project.real(one))]
+    return [real] if (real := project.real(path)) else []
+
+
+def resolve_read(project: Project, source: str, written: str) -> str | None:
+    """The project's file that a model finds when `source` tells it to read `written`."""
+    if "." not in written:
+        return constitution_for(project, source)
+    if found := locate_read(project, source, written):
+        return project.real(found)
+    return constitution_for(project, source) if (plain_path(written) or "").lower() == "constitution.md" else None
+
+
+def locate_read(project: Project, source: str, written: str) -> str | None:
+    """The path by which the model gets there, which may lead through a link."""
+    path = plain_path(written)
+    if path is None or path.startswith("~"):
+        return None
+    bases = [*([posixpath.dirname(source)] if path.startswith("../") else []), *_bases(project, source)]
+    names = [path.lstrip("/")]
+    if names[0].lower() == "memory/constitution.md":
+        names.append(speckit.CONSTITUTION)
+    candidates = (join(base, name) for name in names for base in bases)
+    return next((one for one in candidates if not is_outside(one) and project.real(one)), None)
 
 
 def plain_path(written: str) -> str | None:
@@ -45,23 +72,22 @@ def plain_path(written: str) -> str | None:
 
 
 @query
-def resolve_path(project: Project, source: str, written: str) -> str | None:
-    """The project file that `source` means by `written`; None if there is none."""
-    if "." not in written:
-        return constitution_for(project, source)
-    path = plain_path(written)
-    if path is None or path.startswith("~"):
-        return None
-    bases = list(dict.fromkeys(_bases(project, source)))
-    if path.startswith("../"):
-        bases.insert(0, posixpath.dirname(source))
-    candidates = [join(base, path.lstrip("/")) for base in bases]
-    if path.lstrip("/").lower() == "memory/constitution.md":
-        candidates += [join(base, speckit.CONSTITUTION) for base in bases]
-    for candidate in candidates:
-        if not is_outside(candidate) and (real := project.real(candidate)):
-            return real
-    return constitution_for(project, source) if path.lower() == "constitution.md" else None
+def _bases(project: Project, path: str) -> list[str]:
+    return list(dict.fromkeys(_likeliest_first(project, path)))
+
+
+def _likeliest_first(project: Project, path: str) -> Iterator[str]:
+    """The folders from which a file's relative paths may count."""
+    folder, kind = posixpath.dirname(path), kind_of(project, path)
+    above = folders_down_to(folder)
+    start = next((posixpath.dirname(one) for one in above if posixpath.basename(one) in agent_folders()), "")
+    if kind in (Kind.COMMAND, Kind.SUBAGENT, Kind.RULE):
+        yield start
+    yield folder
+    if kind is Kind.REFERENCE:
+        yield from (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
+    yield from (start, "")
+    yield from (plugin.root for plugin in plugins(project) if path.startswith(plugin.root + "/"))
 
 
 def constitution_for(project: Project, source: str) -> str | None:
@@ -69,58 +95,27 @@ def constitution_for(project: Project, source: str) -> str | None:
     named = [project.settings().constitution, *(join(base, speckit.CONSTITUTION) for base in _bases(project, source))]
     if real := next((real for path in named if path and (real := project.real(join(path)))), None):
         return real
-    found = [path for path, roles in roles_by_path(project).items() if roles[0].kind == "constitution"]
+    found = _constitutions(project)
     return found[0] if len(found) == 1 else None
 
 
-def name_key(name: str) -> str:
-    """One spelling for `speckit.plan`, `speckit-plan` and `/speckit:plan`."""
-    return _SEPARATORS.sub("-", name.lower().lstrip("/$").removeprefix("skill:"))
-
-
-@firewall
-def _own_name(project: Project, path: str) -> str:
-    document = project.document(path)
-    return text_of(document.fields, "name") if document else ""
+@query
+def _constitutions(project: Project) -> list[str]:
+    return [path for path, roles in roles_by_path(project).items() if roles[0].kind is Kind.CONSTITUTION]
 
 
 @query
-def commands_by_name(project: Project) -> dict[str, list[Role]]:
-    """Commands, skills and subagents under each name that they answer to. Full names come before short ones."""
-    full: dict[str, list[Role]] = {}
-    short: dict[str, list[Role]] = {}
-    for path, roles in roles_by_path(project).items():
-        role = roles[0]
-        if role.kind in INVOKED:
-            names = {role.name, f"{role.plugin}:{role.name}" if role.plugin else ""}
-            names |= {other.name for other in roles} | {_own_name(project, path) if role.kind != "command" else ""}
-            for name in filter(None, names):
-                full.setdefault(name_key(name), []).append(role)
-            if ":" in role.name:
-                short.setdefault(name_key(role.name.rpartition(":")[2]), []).append(role)
-    return {**short, **full}
+def _names(project: Project) -> tuple[frozenset[str], frozenset[str]]:
+    """The names of all files, and of the folders that were not searched."""
+    files, skipped = (
+        frozenset([path.rpartition("/")[2].lower() for path in paths])
+        for paths in (tree(project).files, tree(project).skipped)
+    )
+    return files, skipped
 
 
-def home_of(role: Role) -> str:
-    """The plugin or agent folder that a command belongs to."""
-    if role.plugin or not role.agent:
-        return role.base
-    return join(role.base, role.alias.removeprefix(role.base).lstrip("/").partition("/")[0])
-
-
-def resolve_command(
-    project: Project, source: str, name: str, *, kinds: tuple[str, ...] = ("command", "skill")
-) -> str | None:
-    """The command that `source` means by a name. Each agent's copy of a command calls its own siblings."""
-    candidates = [role for role in commands_by_name(project).get(name_key(name), ()) if role.kind in kinds]
-    caller = role_of(project, source)
-    if len(candidates) > 1:
-        homes = [role for role in candidates if source.startswith(home_of(role) + "/")]
-        candidates = homes or [role for role in candidates if not caller or role.agent == caller.agent] or candidates
-        candidates.sort(key=lambda role: kinds.index(role.kind))
-    return candidates[0].path if candidates else None
-
-
-def display_name(project: Project, path: str) -> str:
-    role = role_of(project, path)
-    return role.name if role and role.name else path
+def may_exist(project: Project, written: str) -> bool:
+    """False only if a path leads to no file from any folder. Most paths in instructions are of that sort."""
+    *folders, name = written.lower().replace("\\", "/").split("/")
+    files, skipped = _names(project)
+    return project.single_files or name in files or not skipped.isdisjoint(folders)

@@ -1,77 +1,88 @@
 """Who writes and who reads the state file that carries a subagent's summary to later steps."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from token_budget.model.instruction_files import instruction_files
-from token_budget.model.runs import pipelines
-from token_budget.model.steps import Step, is_followed, is_state_file, steps
-from token_budget.project.discovery import kind_of
+from token_budget.agents.profile import Kind
+from token_budget.document.encoding import decode, normalise
+from token_budget.errors import Unreadable
+from token_budget.model.instruction_files import gives_orders, instruction_files
+from token_budget.model.loads import Via
+from token_budget.model.runs import Run, every_run, sessions_running
+from token_budget.model.steps import Does, Site, Step, is_state_file, steps
+from token_budget.model.trace import Trace
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import roles_by_path
+
+
+@dataclass
+class Around:
+    """What the runs that hold a write of the state file do before and after it."""
+
+    readers_before: set[Site] = field(default_factory=set)
+    is_read_later: bool = False
+    is_written_before: bool = False  # by another file, on every run
+    later_commands: dict[str, None] = field(default_factory=dict)
 
 
 @query
-def state_steps(project: Project, path: str) -> list[tuple[int, str]]:
-    """The index and verb of each of a file's steps on the state file."""
-    if kind_of(project, path) in ("state", "constitution"):
-        return []
-    found = enumerate(steps(project, path))
-    return [(index, step.verb) for index, step in found if step.verb != "call" and is_state_file(project, step.written)]
+def state_steps(project: Project, path: str) -> dict[Site, Does]:
+    own = enumerate(steps(project, path) if gives_orders(project, path) else ())
+    return {Site(path, index): step.does for index, step in own if is_state_file(project, step.written)}
 
 
 def reads_state(project: Project, path: str) -> bool:
-    return any(verb == "read" for _, verb in state_steps(project, path))
+    return Does.READ in state_steps(project, path).values()
 
 
-def writes_state(project: Project, path: str) -> bool:
-    return any(verb != "read" for _, verb in state_steps(project, path))
+@query
+def state_readers(project: Project) -> set[Site]:
+    found = (state_steps(project, path) for path in instruction_files(project))
+    return {site for own in found for site, does in own.items() if does is Does.READ}
 
 
-def _leads_on(project: Project, step: Step) -> bool:
-    return bool(step.target) and (step.verb == "call" or (step.verb == "read" and is_followed(project, step.target)))
+@query
+def around_writes(project: Project) -> dict[Site, Around]:
+    found: dict[Site, Around] = {}
+    for run in every_run(project):
+        _note_run(project, run, found)
+    return found
 
 
-def _reached(project: Project, starts: Iterable[str]) -> list[str]:
-    found = dict.fromkeys(starts)
-    pending = list(found)
-    while pending:
-        for step in steps(project, pending.pop()):
-            if _leads_on(project, step) and step.target not in found:
-                found[step.target] = None
-                pending.append(step.target)
-    return list(found)
+def _note_run(project: Project, run: Run, found: dict[Site, Around]) -> None:
+    reads: set[Site] = set()
+    writes: dict[Site, bool] = {}  # whether each is only possible
+
+    def on_step(site: Site, step: Step, possible: bool) -> None:
+        if step.does is Does.READ and site in state_steps(project, site.path):
+            reads.add(site)
+            for write in writes:
+                found[write].is_read_later = True
+        elif site in state_steps(project, site.path):
+            around = found.setdefault(site, Around())
+            around.readers_before |= reads
+            around.is_written_before |= any(one.path != site.path and not maybe for one, maybe in writes.items())
+            writes[site] = possible
+
+    for load in Trace(project, sessions_running(project, run.first)[0], on_step=on_step).of_run(run):
+        for write in writes if load.via is Via.BODY else ():
+            found[write].later_commands[load.path] = None
 
 
-class Neighbours:
-    """What may run before and after a step, in any run that holds it."""
+@query
+def _state_files(project: Project) -> list[str]:
+    return [path for path, roles in roles_by_path(project).items() if roles[0].kind is Kind.STATE]
 
-    def __init__(self, project: Project, path: str, index: int) -> None:
-        self.reads_after = False  # in the file itself, or in one that calls it
-        self.writes_before = False  # in a file that calls it
-        earlier: list[str] = []
-        later: list[str] = []
-        pending, seen = [(path, index)], {path}
-        while pending:
-            file, at = pending.pop()
-            self.reads_after |= any(verb == "read" and n > at for n, verb in state_steps(project, file))
-            self.writes_before |= file != path and any(
-                verb != "read" and n < at for n, verb in state_steps(project, file)
-            )
-            for n, step in enumerate(steps(project, file)):
-                if _leads_on(project, step) and n != at and (n > at or not step.condition):
-                    (later if n > at else earlier).append(step.target)
-            for run in pipelines(project):
-                if file in run.commands:
-                    earlier += filter(None, run.commands[: run.commands.index(file)])
-                    later += filter(None, run.commands[run.commands.index(file) + 1 :])
-            for caller in instruction_files(project):
-                calls = [
-                    n
-                    for n, step in enumerate(steps(project, caller))
-                    if step.target == file and _leads_on(project, step)
-                ]
-                if calls and caller not in seen:
-                    seen.add(caller)
-                    pending.append((caller, calls[0]))
-        self.earlier = [file for file in earlier if file != path]
-        self.later = [file for file in _reached(project, later) if file != path]
+
+@query
+def _committed(project: Project) -> dict[str, bytes]:
+    return project.committed(_state_files(project))
+
+
+@query
+def committed_state(project: Project, path: str) -> str:
+    """A state file's text in the last commit."""
+    try:
+        return normalise(decode(_committed(project).get(path, b""))[0])
+    except Unreadable:
+        return ""

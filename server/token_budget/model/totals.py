@@ -1,32 +1,71 @@
-"""What each event of a run costs."""
+"""What the loads of a run cost. Certain and ordered loads make the totals; possible ones are added up apart."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from token_budget.model.agent_settings import Setup
+from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on_tokens, body_tokens, file_tokens
-from token_budget.model.runs import Event, Trace
-from token_budget.project.discovery import role_of
+from token_budget.model.loads import Load, Via
+from token_budget.model.runs import Run, Source
+from token_budget.model.trace import Trace, start
 from token_budget.project.project import Project
 
 
 class Charge(NamedTuple):
-    event: Event
+    load: Load
     size: int
-    tokens: int  # the size, or 0 for a read that is skipped or that only some runs make
-    running_total: int  # of the event's context
+    tokens: int  # what it adds on every run
+    possible: int  # what it adds on some
+    running_total: int  # of its context
 
 
-def tally(project: Project, trace: Trace) -> list[Charge]:
-    charges = []
-    totals: dict[int, int] = {}
-    for event in trace.events:
-        if event.kind == "always-on":
-            size = always_on_tokens(project, Setup(trace.agent)) if trace.agent else 0
-        elif event.kind == "body" and (role := role_of(project, event.path)):
-            size = body_tokens(project, role)
-        else:
-            size = file_tokens(project, event.path)
-        tokens = 0 if event.status in ("skipped", "conditional") else size
-        totals[event.context] = totals.get(event.context, 0) + tokens
-        charges.append(Charge(event, size, tokens, totals[event.context]))
-    return charges
+class OnDemand(NamedTuple):
+    """The files that a text tells the agent to read, and those that they do in turn."""
+
+    reads: list[Charge]
+
+    @property
+    def every_run(self) -> int:
+        return sum(read.tokens for read in self.reads)
+
+    @property
+    def possible(self) -> int:
+        return sum(read.possible for read in self.reads)
+
+
+def size_of(project: Project, session: Session, load: Load) -> int:
+    if load.via is Via.ALWAYS_ON:
+        return always_on_tokens(project, session) if session.agent else 0
+    return body_tokens(project, load.path, session.agent) if load.via is Via.BODY else file_tokens(project, load.path)
+
+
+def charges(project: Project, session: Session, loads: Iterable[Load]) -> list[Charge]:
+    """A file that one command may read counts once, and not at all if that command always reads it."""
+    loads = list(loads)
+    counted = {(load.context, load.command, load.path) for load in loads if not load.is_possible}
+    found, totals = [], Counter[int]()
+    for load in loads:
+        size, key = size_of(project, session, load), (load.context, load.command, load.path)
+        sent = size if load.outcome.sends_text and load.via is not Via.IMPORT else 0
+        tokens, possible = (0, 0 if key in counted else sent) if load.is_possible else (sent, 0)
+        counted.add(key)
+        totals[load.context] += tokens
+        found.append(Charge(load, size, tokens, possible, totals[load.context]))
+    return found
+
+
+def on_demand(project: Project, session: Session, path: str) -> OnDemand:
+    begun = start(project, session)
+    if begun.files.get(path) and not any(load.at_start and load.path == path for load in begun.loads):
+        loads = [load for load in begun.loads if load.at_start and load.command == path]
+    else:
+        traced = Trace(project, session, calls=False).of_run(Run("", Source.COMMAND, (path,)))
+        loads = [load for load in traced if load.via is Via.READ and not load.at_start]
+    return OnDemand([charge for charge in charges(project, session, loads) if charge.tokens or charge.possible])
+
+
+def read_at_start(project: Project, session: Session) -> OnDemand:
+    """What the always-on text has the agent read."""
+    loads = [load for load in start(project, session).loads if load.at_start]
+    return OnDemand([charge for charge in charges(project, session, loads) if charge.tokens or charge.possible])

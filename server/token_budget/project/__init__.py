@@ -1,1 +1,1 @@
-"""All file I/O: discovery, settings, buffers over the disk, and safe writes."""
+"""A project: its files and settings, and the memo that remembers answers about them. It never calls the OS."""

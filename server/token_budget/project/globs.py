@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+# `**/`, `*`, `?`, `[a-z]`, `{a,b}`, an escaped character, or plain text.
 _TOKEN = re.compile(r"(?:\*\*/)+|\*+|\?|\[[!^]?[\w.-]+\]|\{[^{}]*,[^{}]*\}|\\.|[^*?\[{\\]+|.")
 
 
@@ -40,7 +41,7 @@ def exact(globs: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, globs)) or "(?!)")
 
 
-def gitignore_style(glob: str) -> str:
+def _at_any_depth(glob: str) -> str:
     """A glob without a slash matches at any depth; one with a slash is anchored."""
     glob = glob.removeprefix("./").rstrip("/")
     return ("" if "/" in glob else "(?:[^/]+/)*") + translate(glob.lstrip("/"))
@@ -48,7 +49,7 @@ def gitignore_style(glob: str) -> str:
 
 @lru_cache(maxsize=128)
 def _selector(globs: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("(?:" + "|".join(map(gitignore_style, globs)) + ")(?:/.*)?")
+    return re.compile("(?:" + "|".join(map(_at_any_depth, globs)) + ")(?:/.*)?")
 
 
 def selects(globs: Iterable[str], path: str) -> bool:

@@ -11,14 +11,15 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 D = TypeVar("D", bound="Memo")
-P = ParamSpec("P")
+A = TypeVarTuple("A")
 R = TypeVar("R")
 
 _Key = tuple[Callable[..., Any], tuple[Any, ...]]
 _SWEEP_EVERY = 64
+_FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}  # behind each query
 _FIREWALLS: set[Callable[..., Any]] = set()
 
 
@@ -38,8 +39,9 @@ class Memo:
     def __init__(self) -> None:
         self._nodes: dict[_Key, _Node] = {}
         self._reading: dict[_Node, None] | None = None
-        self._firewalls_hit: deque[tuple[_Node, int]] = deque()  # each with the revision of its last change
-        self._swept_at = self.revision = 0
+        self._firewalls_hit: deque[tuple[_Node, int]] = deque()  # each with the date of its last change
+        self._clock = 0  # dates the nodes
+        self.revision = 0  # counts the changes to inputs
 
     def ask(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
         node = self._nodes.get((function, arguments))
@@ -59,7 +61,7 @@ class Memo:
         if node.checked_at < 0 or self._inputs_changed(node):
             self._run(node)
         node.marked = False
-        node.checked_at = self.revision
+        node.checked_at = self._clock
 
     def _inputs_changed(self, node: _Node) -> bool:
         for source in node.inputs:
@@ -89,16 +91,22 @@ class Memo:
                 source.dependents.add(node)
             node.inputs = inputs
         if node.changed_at < 0 or value != node.value:
-            node.value, node.changed_at = value, self.revision
+            node.value, node.changed_at = value, self._clock
 
-    def forget(self, query: Callable[..., Any], *arguments: Hashable) -> None:
-        """Make a query that reads the outside world run again when next asked for."""
-        self.revision += 1
-        if node := self._nodes.get((query.__wrapped__, arguments)):  # type: ignore[attr-defined]
-            node.checked_at, node.marked = -1, True
+    def recheck(self, query: Callable[..., Any], *arguments: Hashable) -> None:
+        """Run a query that looks at the outside world again, and mark what depends on it if its answer has changed."""
+        node = self._nodes.get((_FUNCTIONS[query], arguments))
+        if node is None:
+            return
+        changed_at = node.changed_at
+        self._clock += 1
+        self._run(node)
+        node.marked, node.checked_at = False, self._clock
+        if node.changed_at != changed_at:
+            self.revision += 1
             self._mark_dependents(node)
-        if self.revision >= self._swept_at + _SWEEP_EVERY:
-            self._sweep()
+            if self.revision % _SWEEP_EVERY == 0:
+                self._sweep()
 
     def _mark_dependents(self, node: _Node) -> None:
         pending = [node]
@@ -119,17 +127,11 @@ class Memo:
                     self._refresh(node)
             if node.marked or node.changed_at != changed_at:
                 # Another firewall may have run meanwhile on what lay behind this one, so the change needs a later date.
-                self.revision += 1
+                self._clock += 1
                 self._mark_dependents(node)
-
-    def asked(self, query: Callable[..., Any]) -> list[tuple[Any, ...]]:
-        """The arguments for which `query` is remembered."""
-        function = query.__wrapped__  # type: ignore[attr-defined]
-        return [arguments for key, arguments in self._nodes if key is function]
 
     def _sweep(self) -> None:
         """Drop what nothing has needed lately, such as the look-up of a half-typed path."""
-        self._swept_at = self.revision
         horizon = self.revision - 16 * _SWEEP_EVERY
         unused = [node for node in self._nodes.values() if not node.dependents]
         while unused:
@@ -142,17 +144,18 @@ class Memo:
                         unused.append(source)
 
 
-def query(function: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
-    """Remember a function of the project. Its other arguments are positional and hashable."""
+def query(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
+    """Remember a function of the project. Its other arguments are hashable, and cannot be given by keyword."""
 
     @wraps(function)
-    def remembered(memo: D, /, *arguments: P.args, **_: P.kwargs) -> R:
+    def remembered(memo: D, /, *arguments: *A) -> R:
         return memo.ask(function, arguments)
 
+    _FUNCTIONS[remembered] = function
     return remembered
 
 
-def firewall(function: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+def firewall(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
     """A query on one file that an edit seldom changes, and that much depends on."""
     _FIREWALLS.add(function)
     return query(function)

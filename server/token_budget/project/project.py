@@ -1,146 +1,191 @@
-"""A project as it is now: the disk, with open buffers over it. Everything else is a query on this."""
+"""A project as it is now: some files, with unsaved text over them. Everything else is a query on this.
 
-import os
+Only the queries marked `input` look at the outside world, and `refresh` checks every one of them.
+"""
+
 import posixpath
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+from unicodedata import normalize
 
 from token_budget import bounds
-from token_budget.document.document import Document
-from token_budget.document.encoding import Encoding, decode
+from token_budget.document.document import Document, check_blank_runs
+from token_budget.document.encoding import Encoding, decode, normalise, without_undecoded
 from token_budget.errors import Unreadable, UserError
-from token_budget.files import disk
+from token_budget.files import git
 from token_budget.files.change import Change
+from token_budget.files.interface import Entries, Files
+from token_budget.files.overlay import Overlay
+from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.project import settings_layers
 from token_budget.project.globs import selects
 from token_budget.project.memo import Memo, query
 from token_budget.project.settings import Settings
-from token_budget.project.settings_layers import Entry, Problem
-from token_budget.project.walk import Index, Listing, walk
+from token_budget.project.settings_layers import Layered, Setting
+
+_MOST_LINKS = 40  # in a row, as on Linux
+
+
+class Decoded(NamedTuple):
+    raw: str  # with its own line ends
+    encoding: Encoding
+
+
+class _Found(NamedTuple):
+    path: str
+    is_folder: bool
 
 
 class Project(Memo):
-    """Paths are relative to `root`, with `/`. One outside it starts with `../` or `~/`, or is absolute."""
-
-    def __init__(self, root: Path, overrides: Sequence[Entry] = (), *, single_files: bool = False) -> None:
-        """With `single_files` the root is not searched: the project is its open buffers and what they refer to."""
+    def __init__(
+        self, files: Files, rule_ids: Sequence[str], overrides: Sequence[Setting] = (), *, single_files: bool = False
+    ) -> None:
+        """With `single_files` the root is not searched: the project is its open files and what they refer to."""
         super().__init__()
-        self.root = Path(os.path.realpath(root))
-        self._prefix = os.path.join(self.root, "")
+        self.location = files.location
         self.single_files = single_files
+        self._files = Overlay(files)
+        self._rule_ids = rule_ids
         self._overrides = list(overrides)
-        self._last_good_settings = Settings()
-        self._buffers: dict[str, str] = {}
+        self._last_good_settings: Settings | None = None
         self._latest: dict[str, Document] = {}
-        self._file_stamps: dict[str, disk.Stamp] = {}
-        self._folder_stamps: dict[str, disk.Stamp] = {}
+        self._stamps: dict[tuple[Callable[..., object], str], Hashable] = {}
 
-    # Paths
+    # Inputs
 
-    def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self._prefix, os.path.expanduser(path) if path.startswith("~/") else path))
-
-    def relative(self, absolute: str | Path) -> str:
-        """The project's name for a path, links unresolved."""
-        text = os.path.abspath(absolute)
-        if os.path.normcase(text + os.sep).startswith(os.path.normcase(self._prefix)):
-            return text[len(self._prefix) :].replace(os.sep, "/") or "."
-        home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
-        return ("~/" + text[len(home) :] if text.startswith(home) else text).replace(os.sep, "/")
-
-    def locate(self, absolute: str | Path) -> str:
-        """The one identity of a path, whether the file exists or not."""
-        text = os.path.abspath(absolute)
-        real = self.relative(os.path.realpath(text))
-        if not is_outside(real):
-            return real
-        # A link out of the project keeps its name inside it, however the root itself is spelled.
-        for parent in Path(text).parents:
-            if os.path.realpath(parent) == str(self.root):
-                return Path(text).relative_to(parent).as_posix()
-        return real
+    def _watch(self, input_: Callable[..., object], path: str) -> None:
+        self._stamps[input_, path] = self._files.stamp(path)
 
     @query
+    def entries(self, folder: str) -> Entries | None:
+        """Input: what a folder holds."""
+        self._watch(Project.entries, folder)
+        return self._files.entries(folder)
+
+    @query
+    def _saved(self, path: str) -> Decoded | str | None:
+        """Input: a file's text, or why it cannot be read, or None if it does not exist."""
+        self._watch(Project._saved, path)
+        return _read(self._files.base, path)
+
+    @query
+    def _current(self, path: str) -> Decoded | str | None:
+        """Input: the same with unsaved changes."""
+        saved = self._saved(path)
+        if path not in self._files.changed:
+            return saved
+        current = _read(self._files, path)
+        if isinstance(current, Decoded) and isinstance(saved, Decoded):
+            return current._replace(encoding=saved.encoding)
+        return current
+
+    @query
+    def open_files(self) -> list[str]:
+        """Input: the files that have text laid over them."""
+        return sorted(path for path, data in self._files.changed.items() if data is not None)
+
+    @query
+    def _commit_at(self, git_folder: str) -> str:
+        """Input: the commit that is checked out."""
+        self._watch(Project._commit_at, git_folder)
+        return git.commit_of(self.location.root, "HEAD")
+
+    def refresh(self, only: str | None = None) -> None:
+        """Notice what changed in the outside world, or `only` in one file."""
+        for key in list(self._stamps) if only is None else [(Project._saved, only)]:
+            if key in self._stamps and self._files.stamp(key[1]) != self._stamps[key]:
+                del self._stamps[key]
+                self.recheck(*key)
+
+    # Which file a path leads to
+
     def real(self, path: str) -> str | None:
-        """The identity of the file at `path`; None if there is none."""
-        if self._is_open(path):
-            return path
-        if path in self.index().plain_files:
-            return path
-        absolute = self.absolute(path)
-        folder = os.path.dirname(absolute)
-        if folder not in self._folder_stamps:
-            self._folder_stamps[folder] = disk.stamp(folder)
-        if not os.path.isfile(absolute):
+        """The one identity of the file at `path`, across links and spellings; None if there is no such file."""
+        found = self._find(path)
+        if found is None or found.is_folder:
             return None
-        found = self.locate(absolute)
-        listed = self._spellings().get(found.lower(), found)
-        return listed if listed != found and disk.stamp(self.absolute(listed)) == disk.stamp(absolute) else found
+        return path if is_outside(found.path) and not is_outside(path) else found.path  # a link out keeps its name
 
-    @query
-    def _is_open(self, path: str) -> bool:
-        return path in self._buffers
-
-    @query
-    def _spellings(self) -> dict[str, str]:
-        """Where letter case does not matter to the file system, how each listed file is really spelled."""
-        ignores_case = os.path.exists(str(self.root).swapcase()) and str(self.root).swapcase() != str(self.root)
-        return {path.lower(): path for path in self.listing().files} if ignores_case else {}
-
-    @query
-    def index(self) -> Index:
-        return Index.of(self.listing())
+    def real_folder(self, path: str) -> str | None:
+        found = self._find(path)
+        return found.path if found and found.is_folder else None
 
     def is_folder(self, path: str) -> bool:
-        self.listing()
-        return os.path.isdir(self.absolute(path))
+        return self.real_folder(path) is not None
+
+    def is_taken(self, path: str) -> bool:
+        """Whether anything has this name, a broken link too."""
+        folder, name = posixpath.split(path)
+        real = self.real_folder(folder)
+        entries = None if real is None else self.entries(real)
+        return entries is not None and entries.has(self._spelling(entries, name))
 
     @query
-    def listing(self) -> Listing:
-        listing = Listing([], [""], [], set()) if self.single_files else walk(str(self.root))
-        for folder in listing.folders:
-            self._folder_stamps[self._prefix + folder] = disk.stamp(self._prefix + folder)
-        unsaved = sorted(self._buffers.keys() - listing.files) if self._buffers else ()
-        listing.files.extend(path for path in unsaved if self.single_files or not os.path.lexists(self.absolute(path)))
-        return listing
+    def _find(self, path: str) -> _Found | None:
+        return self._follow(path, _MOST_LINKS)
+
+    def _follow(self, path: str, links_left: int) -> _Found | None:
+        if is_outside(path):
+            path = self.location.name_of(self.location.absolute(path)) if not path.startswith("//") else "\0"
+        if not path or (is_outside(path) and self.location.is_above(path)):
+            return _Found(path, is_folder=True)
+        folder, name = posixpath.split(path)
+        parent = self._find(folder) if links_left == _MOST_LINKS else self._follow(folder, links_left)
+        entries = self.entries(parent.path) if parent and parent.is_folder else None
+        if parent is None or entries is None:
+            return None
+        name = self._spelling(entries, name)
+        if name in entries.links:
+            return self._follow_link(parent.path, entries.links[name], links_left - 1)
+        return _Found(self._name(parent.path, name), name in entries.folders) if entries.has(name) else None
+
+    def _follow_link(self, folder: str, target: str, links_left: int) -> _Found | None:
+        absolute = posixpath.join(self.location.absolute(folder), target)
+        return self._follow(self.location.name_of(absolute), links_left) if links_left else None
+
+    def _name(self, folder: str, name: str) -> str:
+        path = posixpath.join(folder, name)
+        return self.location.name_of(self.location.absolute(path)) if is_outside(path) else path
+
+    def _spelling(self, entries: Entries, name: str) -> str:
+        """Where letter case does not matter to the file system, how a name is really spelled."""
+        if entries.has(name) or not self._files.ignores_case:
+            return name
+        wanted, names = normalize("NFC", name).lower(), (*entries.files, *entries.folders, *entries.links)
+        return next((other for other in names if normalize("NFC", other).lower() == wanted), name)
 
     # Text
 
-    @query
-    def on_disk(self, path: str) -> tuple[str, Encoding] | str | None:
-        """A file's text and encoding, or why it cannot be read, or None if it does not exist."""
-        absolute = self.absolute(path)
-        self._file_stamps[path] = disk.stamp(absolute)
-        try:
-            data = disk.read(absolute, bounds.SETTINGS_BYTES if path in settings_layers.FILES else bounds.FILE_BYTES)
-            return None if data is None else decode(data)
-        except Unreadable as error:
-            return str(error)
-
-    @query
-    def _source(self, path: str) -> tuple[str, Encoding] | str | None:
-        stored = self.on_disk(path)
-        if path not in self._buffers:
-            return stored
-        if len(self._buffers[path]) > bounds.FILE_BYTES or "\0" in self._buffers[path]:
-            return stored if isinstance(stored, str) else "it is too large, or holds binary data"
-        return self._buffers[path], stored[1] if isinstance(stored, tuple) else Encoding()
-
     def text(self, path: str) -> str | None:
-        """The text of a file that is not to be parsed as instructions; None if it is missing or unreadable."""
-        source = self._source(path)
-        return source[0] if isinstance(source, tuple) else None
+        """A file's text with LF line ends; None if it is missing or unreadable."""
+        current = self._current(path)
+        return normalise(current.raw) if isinstance(current, Decoded) else None
+
+    def saved(self, path: str) -> Decoded | None:
+        """A file without its unsaved changes, which is what an agent gets."""
+        saved = self._saved(path)
+        return saved if isinstance(saved, Decoded) else None
+
+    def saved_text(self, path: str) -> str | None:
+        saved = self.saved(path)
+        return saved.raw if saved else None
+
+    def committed(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """Files as the commit that is checked out has them."""
+        commit = self._commit_at(git.git_folder(self.location.root))
+        return git.Revision(self.location, commit).read_many(paths) if commit else {}
 
     @query
     def _parsed(self, path: str) -> Document | str | None:
-        source = self._source(path)
-        if not isinstance(source, tuple):
-            return source
+        current = self._current(path)
+        if not isinstance(current, Decoded):
+            return current
         try:
-            document = Document(path, *source, previous=self._latest.get(path))
+            document = Document(path, *current, previous=self._latest.get(path))
         except Unreadable as error:
             return str(error)
-        if path in self._buffers:
+        if path in self._files.changed:
             self._latest[path] = document
         return document
 
@@ -149,104 +194,101 @@ class Project(Memo):
         parsed = self._parsed(path)
         return parsed if isinstance(parsed, Document) else None
 
-    def problem(self, path: str) -> str | None:
-        """Why a file that exists cannot be analysed."""
-        parsed = self._parsed(path)
-        return parsed if isinstance(parsed, str) else None
-
     def require(self, path: str) -> Document:
         if document := self.document(path):
             return document
         raise UserError(f"{path}: {self.problem(path) or 'no such file'}.")
 
-    @query
-    def committed(self, path: str) -> bytes | None:
-        return disk.committed(self.root, path)
+    def problem(self, path: str, *, as_text: bool = False) -> str | None:
+        """Why a file that exists cannot be analysed, or with `as_text` not even counted."""
+        found = self._current(path) if as_text else self._parsed(path)
+        return found if isinstance(found, str) else None
 
     # Settings
 
     @query
-    def _layered_settings(self) -> tuple[Settings, list[Problem]]:
-        environment = settings_layers.from_environment(os.environ)
-        settings, problems = settings_layers.merge([*self._settings_entries(), *environment, *self._overrides])
-        if not problems:
-            self._last_good_settings = settings
-        return self._last_good_settings, problems
+    def layered_settings(self) -> Layered:
+        """Input: the overrides."""
+        layers = [layer for path in self._settings_files() for layer in self._settings_in(path)]
+        layered = settings_layers.merge([*layers, *self._overrides], self._rule_ids)
+        if not layered.problems:
+            self._last_good_settings = layered.settings
+        elif self._last_good_settings:
+            return layered._replace(settings=self._last_good_settings, is_last_good=True)
+        return layered
 
-    def _settings_entries(self) -> Iterator[Entry | Problem]:
-        in_extension = self._source(settings_layers.EXTENSION_FILE) is not None
-        main = settings_layers.EXTENSION_FILE if in_extension else settings_layers.ROOT_FILE
-        for path in (main, settings_layers.LOCAL_FILE):
-            source = self._source(path)
-            if isinstance(source, str):
-                yield Problem(path, 1, f"cannot be read: {source}")
-            elif source:
-                yield from settings_layers.from_file(path, source[0])
+    def _settings_files(self) -> tuple[str, str]:
+        in_extension = self._current(settings_layers.EXTENSION_FILE) is not None
+        return settings_layers.EXTENSION_FILE if in_extension else settings_layers.ROOT_FILE, settings_layers.LOCAL_FILE
+
+    def _settings_in(self, path: str) -> Iterator[Setting | settings_layers.Problem]:
+        if problem := self.problem(path, as_text=True):
+            yield settings_layers.Problem(path, 1, f"cannot be read: {problem}")
+        elif text := self.text(path):
+            yield from settings_layers.from_file(path, text)
 
     @query
     def settings(self) -> Settings:
-        """The last settings that had no problem."""
-        return self._layered_settings()[0]
-
-    def settings_problems(self) -> list[Problem]:
-        return self._layered_settings()[1]
+        return self.layered_settings().settings
 
     def is_excluded(self, path: str) -> bool:
         return selects(self.settings().exclude, path)
 
-    # Changes
-
-    def set_overrides(self, overrides: Sequence[Entry]) -> None:
+    def set_overrides(self, overrides: Sequence[Setting]) -> None:
         self._overrides = list(overrides)
-        self.forget(Project._layered_settings)
+        self.recheck(Project.layered_settings)
 
-    def set_buffer(self, path: str, text: str | None) -> None:
+    # Unsaved changes
+
+    def set_unsaved(self, path: str, text: str | None) -> None:
         """Lay an editor's text over a file, or with None take it off."""
-        was_open = path in self._buffers
         if text is None:
-            self._buffers.pop(path, None)
             self._latest.pop(path, None)
+            self._lay_over({}, take_off=[path])
         else:
-            self._buffers[path] = text
-        if was_open != (text is not None):
-            self.forget(Project._is_open, path)
-            self.forget(Project.on_disk, path)
-            if self.single_files or not os.path.lexists(self.absolute(path)):
-                self.forget(Project.listing)
-        self.forget(Project._source, path)
+            saved = self.saved(path)
+            self._lay_over({path: (saved.encoding if saved else Encoding()).encode(without_undecoded(text))})
 
-    def preview(self, change: Change) -> "Project":
-        """The project as a change would leave it."""
-        after = Project(self.root, self._overrides, single_files=self.single_files)
-        after._last_good_settings = self._last_good_settings
-        after._buffers = self._buffers | {new.path: new.text for new in change.new_files}
-        after._buffers |= {document.path: change.result(document) for document in change.edits}
-        return after
+    @contextmanager
+    def trying(self, change: Change) -> Iterator[None]:
+        """Within this block, the project is as a change would leave it. No query may use it."""
+        contents, changed = change.contents(), self._files.changed
+        before = {path: changed[path] for path in contents if path in changed}
+        self._lay_over(contents)
+        try:
+            yield
+        finally:
+            self._lay_over(before, take_off=[path for path in contents if path not in before])
 
-    def refresh(self, *, thoroughly: bool = False) -> bool:
-        """Notice what changed on disk, by comparing time stamps. Returns whether anything may have.
-
-        A folder's stamp can miss a change within one tick of the clock, so after our own writes look `thoroughly`.
-        """
-        before = self.revision
-        for path, seen in list(self._file_stamps.items()):
-            if disk.stamp(self.absolute(path)) != seen:
-                del self._file_stamps[path]
-                self.forget(Project.on_disk, path)
-        if thoroughly or any(disk.stamp(folder) != seen for folder, seen in self._folder_stamps.items()):
-            self._folder_stamps.clear()
-            self.forget(Project.listing)
-            for remembered in (Project.real, Project.committed):
-                for arguments in self.asked(remembered):
-                    self.forget(remembered, *arguments)
-        return self.revision != before
+    def _lay_over(self, contents: Mapping[str, bytes | None], take_off: Sequence[str] = ()) -> None:
+        changed = self._files.changed
+        come_or_go = [path for path, data in contents.items() if data is None or changed.get(path) is None]
+        come_or_go += [path for path in take_off if path in changed]
+        changed.update(contents)
+        for path in take_off:
+            changed.pop(path, None)
+        for path in (*contents, *take_off):
+            self.recheck(Project._current, path)
+        for folder in {folder for path in come_or_go for folder in folders_down_to(join(path, ".."))}:
+            self.recheck(Project.entries, folder)
+        if come_or_go:
+            self.recheck(Project.open_files)
 
 
-def is_outside(path: str) -> bool:
-    return path.startswith(("../", "~/", "/")) or path[1:3] == ":/" or path == ".."
+def _read(files: Files, path: str) -> Decoded | str | None:
+    try:
+        data = files.read(path)
+        if data is None:
+            return None
+        if path in settings_layers.FILES and len(data) > bounds.SETTINGS_BYTES:
+            return f"it has {len(data):,} bytes, and the limit is {bounds.SETTINGS_BYTES:,}"
+        return decode_within_bounds(data)
+    except Unreadable as error:
+        return str(error)
 
 
-def join(*parts: str) -> str:
-    """A normalised project path; the root itself is ""."""
-    joined = posixpath.normpath(posixpath.join(*parts))
-    return "" if joined == "." else joined
+def decode_within_bounds(data: bytes) -> Decoded:
+    """The one way from bytes to text, so that every route meets the same bounds. Raises `Unreadable`."""
+    decoded = Decoded(*decode(data))
+    check_blank_runs(decoded.raw)
+    return decoded

@@ -2,21 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from token_budget.agents import profiles
 from token_budget.agents.profile import Limits
 from token_budget.project.globs import selects
 
-RULE_IDS = (
-    *("oversized-body", "oversized-memory", "baseline-over-budget", "duplicate-constitution", "duplicate-load"),
-    *("repeated-text", "truncated", "listing-over-budget", "never-loaded", "broken-import", "missing-reference"),
-    *("reference-listed-as-command", "concise-malformed", "concise-unreachable", "unisolated-phase"),
-    *("state-not-read", "state-overwritten", "state-malformed", "unreadable-file"),
-)
+Level = Literal["off", "info", "warning", "error"]
 
 
-class Kind(NamedTuple):
+class ValueType(NamedTuple):
     """A type of value. `parse` takes what YAML, JSON or the environment gave, and raises ValueError on a bad one."""
 
     parse: Callable[[Any], Any]
@@ -42,16 +37,16 @@ def _marker(value: Any) -> str:
     return str(value.strip())
 
 
-def _one_of(*choices: str) -> Kind:
+def _one_of(*choices: str) -> ValueType:
     def parse(value: Any) -> str:
         if value not in choices:
             raise ValueError(f"expected one of {', '.join(filter(None, choices))}")
         return str(value)
 
-    return Kind(parse, {"enum": list(choices)})
+    return ValueType(parse, {"enum": list(choices)})
 
 
-def _list_of(item: Kind) -> Kind:
+def _list_of(item: ValueType) -> ValueType:
     def parse(value: Any) -> tuple[Any, ...]:
         if isinstance(value, str):
             value = [part.strip() for part in value.split(",") if part.strip()] if "{" not in value else [value]
@@ -59,10 +54,10 @@ def _list_of(item: Kind) -> Kind:
             raise ValueError("expected a list")
         return tuple(map(item.parse, value))
 
-    return Kind(parse, {"type": "array", "items": item.schema})
+    return ValueType(parse, {"type": "array", "items": item.schema})
 
 
-def _map_of(item: Kind, keys: Sequence[str] = ()) -> Kind:
+def _map_of(item: ValueType, keys: Sequence[str] = ()) -> ValueType:
     def parse(value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise ValueError("expected keys and values")
@@ -71,14 +66,14 @@ def _map_of(item: Kind, keys: Sequence[str] = ()) -> Kind:
         return {key: item.parse(entry) for key, entry in value.items()}
 
     names = {"propertyNames": {"enum": list(keys)}} if keys else {}
-    return Kind(parse, {"type": "object", "additionalProperties": item.schema, **names})
+    return ValueType(parse, {"type": "object", "additionalProperties": item.schema, **names})
 
 
-NUMBER = Kind(_number, {"type": "integer", "minimum": 0})
-TEXT = Kind(_text, {"type": "string"})
-MARKER = Kind(_marker, {"type": "string", "minLength": 1})
+NUMBER = ValueType(_number, {"type": "integer", "minimum": 0})
+TEXT = ValueType(_text, {"type": "string"})
+MARKER = ValueType(_marker, {"type": "string", "minLength": 1})
 TEXTS = _list_of(TEXT)
-LEVELS = _map_of(_one_of("off", "info", "warning", "error"), RULE_IDS)
+LEVELS = _map_of(_one_of(*get_args(Level)))  # by rule id, which `settings_layers` checks
 _FILE_LIMITS = _map_of(NUMBER, ("body_words", "body_tokens", "memory_tokens", "run_tokens"))
 _NAMED_PIPELINES = _map_of(TEXTS)
 
@@ -92,7 +87,7 @@ def _pipelines(value: Any) -> dict[str, tuple[str, ...]]:
 class Override(NamedTuple):
     paths: tuple[str, ...]
     limits: Mapping[str, int]
-    rules: Mapping[str, str]
+    rules: Mapping[str, Level]
 
 
 def _override(value: Any) -> Override:
@@ -102,8 +97,8 @@ def _override(value: Any) -> Override:
     return Override(TEXTS.parse(value["paths"]), limits, rules)
 
 
-_PIPELINES = Kind(_pipelines, {"anyOf": [_NAMED_PIPELINES.schema, _list_of(TEXTS).schema]})
-_OVERRIDE = Kind(
+_PIPELINES = ValueType(_pipelines, {"anyOf": [_NAMED_PIPELINES.schema, _list_of(TEXTS).schema]})
+_OVERRIDE = ValueType(
     _override,
     {
         "type": "object",
@@ -120,8 +115,8 @@ _MEMORY_FILES = (
 )
 
 
-def _setting(kind: Kind, default: Any, description: str) -> Any:
-    return field(default_factory=lambda: default, metadata={"kind": kind, "description": description})
+def _setting(type_: ValueType, default: Any, description: str) -> Any:
+    return field(default_factory=lambda: default, metadata={"type": type_, "description": description})
 
 
 @dataclass(frozen=True)
@@ -129,7 +124,7 @@ class Settings:
     """`limits_body_words` is the key `limits.body_words`, and likewise for `concise`."""
 
     limits_body_words: int = _setting(NUMBER, 1500, "Most words in the body of a command, skill or subagent.")
-    limits_body_tokens: int = _setting(NUMBER, 3000, "Most tokens in such a body.")
+    limits_body_tokens: int = _setting(NUMBER, 3000, "Most tokens in the body of a command, skill or subagent.")
     limits_memory_tokens: int = _setting(NUMBER, 5000, "Most tokens in a memory file with its imports.")
     limits_always_on_tokens: int = _setting(NUMBER, 10000, "Most tokens that an agent sends on every turn.")
     limits_run_tokens: int = _setting(NUMBER, 20000, "Most tokens of instructions in one context of a pipeline.")
@@ -148,7 +143,7 @@ class Settings:
     pipelines: Mapping[str, tuple[str, ...]] = _setting(
         _PIPELINES, {}, "Commands that people run in order in one context, as in `release: [plan, work, ship]`."
     )
-    rules: Mapping[str, str] = _setting(LEVELS, {}, "A rule's level: `off`, `info`, `warning` or `error`.")
+    rules: Mapping[str, Level] = _setting(LEVELS, {}, "A rule's level: `off`, `info`, `warning` or `error`.")
     overrides: tuple[Override, ...] = _setting(
         _list_of(_OVERRIDE), (), "Entries with `paths` (globs) and the `limits` or `rules` that hold for those files."
     )
@@ -189,29 +184,35 @@ FOREIGN_KEYS = ("compact", "scope", "slim", "concise.enabled_by_default")
 
 class Key(NamedTuple):
     attribute: str
-    kind: Kind
+    type: ValueType
     description: str
 
 
 KEYS = {
     (entry.name.replace("_", ".", 1) if entry.name.startswith(SECTIONS) else entry.name): Key(
-        entry.name, entry.metadata["kind"], entry.metadata["description"]
+        entry.name, entry.metadata["type"], entry.metadata["description"]
     )
     for entry in fields(Settings)
 }
 
 
-def json_schema() -> dict[str, Any]:
+def json_schema(rule_ids: Sequence[str]) -> dict[str, Any]:
     def section() -> dict[str, Any]:
         return {"type": "object", "additionalProperties": False, "properties": {}}
 
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Token Budget settings", **section()}
     defaults = Settings()
     entries: dict[str, dict[str, Any]] = {
-        name: {"description": key.description, **key.kind.schema, "default": getattr(defaults, key.attribute)}
+        name: {"description": key.description, **key.type.schema, "default": getattr(defaults, key.attribute)}
         for name, key in KEYS.items()
     }
     entries |= {name: {"description": "Read by the Spec Kit extension."} for name in FOREIGN_KEYS}
+    levels = {**LEVELS.schema, "propertyNames": {"enum": list(rule_ids)}}
+    entries["rules"] |= levels
+    entries["overrides"]["items"] = {
+        **_OVERRIDE.schema,
+        "properties": {**_OVERRIDE.schema["properties"], "rules": levels},
+    }
     for name, entry in entries.items():
         parent, _, last = name.rpartition(".")
         (schema["properties"].setdefault(parent, section()) if parent else schema)["properties"][last] = entry

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from token_budget.document.encoding import normalise
 from token_budget.document.frontmatter import compose, plain
 from token_budget.errors import Unreadable
+from token_budget.files.root import SETTINGS_NAME
 from token_budget.project.settings import FOREIGN_KEYS, KEYS, SECTIONS, Settings
-from token_budget.project.walk import SETTINGS_NAME
 
 if TYPE_CHECKING:
     import yaml
@@ -27,92 +26,115 @@ class Problem(NamedTuple):
         return f"{self.source}{f':{self.line}' if self.line else ''}: {self.message}"
 
 
-class Entry(NamedTuple):
+class Setting(NamedTuple):
     key: str
     value: Any
     source: str
     line: int = 0
 
 
-def from_file(path: str, raw: str) -> Iterator[Entry | Problem]:
-    import yaml
+class Layered(NamedTuple):
+    settings: Settings  # from the keys that are valid
+    problems: list[Problem]
+    is_last_good: bool = False  # or else from before the problems arose
 
-    text = normalise(raw)
 
-    def entries(node: "yaml.Node", prefix: str) -> Iterator[Entry | Problem]:
-        if node.tag.endswith(":null"):
-            return
-        if not isinstance(node, yaml.MappingNode):
-            yield Problem(
-                path,
-                line_of(node.start_mark),
-                f"expected keys and values {'under ' + prefix[:-1] if prefix else 'in this file'}",
-            )
-            return
-        for key_node, value in node.value:
-            key = prefix + (key_node.value if isinstance(key_node.value, str) else "?")
-            if key in SECTIONS:
-                yield from entries(value, key + ".")
-            elif key not in FOREIGN_KEYS and not (key in KEYS and value.tag.endswith(":null")):
-                yield Entry(key, plain(value), path, line_of(key_node.start_mark))
-
-    def line_of(mark: Any) -> int:
-        return text.count("\n", 0, mark.index) + 1 if mark else 1
+def from_file(path: str, text: str) -> Iterator[Setting | Problem]:
+    import yaml  # slow to import
 
     try:
         if root := compose(text):
-            yield from entries(root, "")
+            yield from _under(root, "", path, text)
     except yaml.MarkedYAMLError as error:
-        yield Problem(path, line_of(error.problem_mark), f"not valid YAML: {error.problem}")
+        yield Problem(path, _line_of(text, error.problem_mark), f"not valid YAML: {error.problem}")
     except (yaml.YAMLError, Unreadable) as error:
         yield Problem(path, 1, str(error).partition("\n")[0])
 
 
-def from_environment(environment: Mapping[str, str]) -> Iterator[Entry]:
+def _under(node: "yaml.Node", prefix: str, path: str, text: str) -> Iterator[Setting | Problem]:
+    import yaml
+
+    if node.tag.endswith(":null"):
+        return
+    if not isinstance(node, yaml.MappingNode):
+        where = f"under {prefix[:-1]}" if prefix else "in this file"
+        yield Problem(path, _line_of(text, node.start_mark), f"expected keys and values {where}")
+        return
+    for key_node, value in node.value:
+        key = prefix + (key_node.value if isinstance(key_node.value, str) else "?")
+        if key in SECTIONS:
+            yield from _under(value, key + ".", path, text)
+        elif key not in FOREIGN_KEYS and not (key in KEYS and value.tag.endswith(":null")):
+            yield Setting(key, plain(value), path, _line_of(text, key_node.start_mark))
+
+
+def _line_of(text: str, mark: Any) -> int:
+    """YAML's own line numbers also count U+2028."""
+    return text.count("\n", 0, mark.index) + 1 if mark else 1
+
+
+def from_environment(environment: Mapping[str, str]) -> Iterator[Setting]:
     for key in KEYS:
         name = _ENVIRONMENT_PREFIX + key.upper().replace(".", "_")
         if name in environment:
             yield from_text(key, environment[name], name)
 
 
-def from_text(key: str, text: str, source: str) -> Entry:
+def from_text(key: str, text: str, source: str) -> Setting:
     """A value typed in a shell: plain text, a comma-separated list, or YAML in brackets."""
-    if key in KEYS and KEYS[key].kind.schema.get("type") != "string" and text.startswith(("[", "{")):
+    if key in KEYS and KEYS[key].type.schema.get("type") != "string" and text.startswith(("[", "{")):
         parsed = next(from_file(source, f"{key}: {text}"))
-        return Entry(key, parsed.value if isinstance(parsed, Entry) else None, source)
-    return Entry(key, text, source)
+        return Setting(key, parsed.value if isinstance(parsed, Setting) else None, source)
+    return Setting(key, text, source)
 
 
-def from_editor(values: Mapping[str, Any], prefix: str = "") -> Iterator[Entry]:
+def from_editor(values: Mapping[str, Any], prefix: str = "") -> Iterator[Setting]:
     for name, value in values.items():
         key = prefix + name
         if key in SECTIONS and isinstance(value, dict):
             yield from from_editor(value, key + ".")
         elif key not in FOREIGN_KEYS and value not in (None, [], {}):  # Lua has one empty table for both
-            yield Entry(key, value, "the editor's settings")
+            yield Setting(key, value, "the editor's settings")
 
 
-def merge(layers: Sequence[Entry | Problem]) -> tuple[Settings, list[Problem]]:
+def merge(layers: Sequence[Setting | Problem], rule_ids: Sequence[str]) -> Layered:
     values: dict[str, Any] = {}
-    problems = []
-    for entry in layers:
-        if isinstance(entry, Problem):
-            problems.append(entry)
-        elif entry.key not in KEYS:
-            problems.append(Problem(entry.source, entry.line, _unknown_key(entry.key)))
+    problems = [layer for layer in layers if isinstance(layer, Problem)]
+    settings = [layer for layer in layers if isinstance(layer, Setting)]
+    for setting in settings:
+        try:
+            value, name = _parse(setting, rule_ids), KEYS[setting.key].attribute
+        except ValueError as error:
+            problems.append(Problem(setting.source, setting.line, str(error)))
         else:
-            key = KEYS[entry.key]
-            try:
-                value = key.kind.parse(entry.value)
-            except ValueError as error:
-                problems.append(Problem(entry.source, entry.line, f"bad value for {entry.key}: {error}"))
-            else:
-                values[key.attribute] = {**values.get(key.attribute, {}), **value} if isinstance(value, dict) else value
-    settings = Settings(**values)
-    if settings.concise_marker_begin == settings.concise_marker_end:
-        last = [entry for entry in layers if isinstance(entry, Entry) and entry.key.startswith("concise.marker")][-1]
+            values[name] = {**values.get(name, {}), **value} if isinstance(value, dict) else value
+    merged = Settings(**values)
+    if merged.concise_marker_begin == merged.concise_marker_end:
+        last = [setting for setting in settings if setting.key.startswith("concise.marker")][-1]
         problems.append(Problem(last.source, last.line, "concise.marker_begin and concise.marker_end must differ"))
-    return settings, problems
+        merged = Settings(**{name: value for name, value in values.items() if not name.startswith("concise_marker")})
+    return Layered(merged, problems)
+
+
+def _parse(setting: Setting, rule_ids: Sequence[str]) -> Any:
+    if setting.key not in KEYS:
+        raise ValueError(_unknown_key(setting.key))
+    try:
+        value = KEYS[setting.key].type.parse(setting.value)
+    except ValueError as error:
+        raise ValueError(f"bad value for {setting.key}: {error}") from None
+    for rule in _rules_named(setting.key, value):
+        if rule not in rule_ids:
+            raise ValueError(
+                f"bad value for {setting.key}: unknown key '{rule}'; expected one of {', '.join(rule_ids)}"
+            )
+    return value
+
+
+def _rules_named(key: str, value: Any) -> list[str]:
+    if key == "overrides":
+        return [rule for override in value for rule in override.rules]
+    return list(value) if key == "rules" else []
 
 
 def _unknown_key(key: str) -> str:

@@ -2,28 +2,31 @@
 
 import re
 
-from token_budget.project.discovery import read_json
+from token_budget.files.paths import join
 from token_budget.project.memo import query
-from token_budget.project.project import Project, join
+from token_budget.project.project import Project
+from token_budget.project.tables import read_table
+from token_budget.project.walk import tree
 
 ORDER = ("specify", "clarify", "plan", "checklist", "tasks", "analyze", "implement")
 CONSTITUTION = ".specify/memory/constitution.md"
 
+# `.specify/integrations/claude.manifest.json`, with the folder that holds it.
 _MANIFEST = re.compile(r"(.*?)\.specify/integrations/[^/]+\.manifest\.json")
 
 
 @query
 def uses_speckit(project: Project) -> bool:
-    listing = project.listing()
-    return ".specify" in listing.folders or any("/speckit" in path for path in listing.files if path[0] == ".")
+    found = tree(project)
+    return ".specify" in found.folders or any("/speckit" in path for path in found.files if path[0] == ".")
 
 
 @query
 def _manifest_hashes(project: Project) -> dict[str, object]:
     hashes = {}
-    for path in project.listing().files:
+    for path in tree(project).files:
         if path.endswith(".manifest.json") and (manifest := _MANIFEST.fullmatch(path)):
-            files = read_json(project, path).get("files")
+            files = read_table(project, path).get("files")
             for name, digest in files.items() if isinstance(files, dict) else ():
                 hashes[join(manifest[1], name.replace("\\", "/"))] = digest
     return hashes

@@ -1,138 +1,127 @@
 """Listing a project's files.
 
 Git-ignored folders are skipped, but not an agent's own, and ignored files are listed: agents load `CLAUDE.local.md`
-and an ignored `.claude/` all the same. Git itself is not run, since a repository's configuration can name programs.
+and an ignored `.claude/` all the same.
 """
 
-import os
-import re
-from functools import cache
+import posixpath
 from typing import NamedTuple
 
-from token_budget.agents import profiles
-from token_budget.project.globs import gitignore_style
-
-SETTINGS_NAME = "token-budget-config.yml"
+from token_budget.agents import agent_folders
+from token_budget.document.encoding import normalise
+from token_budget.files.interface import Entries
+from token_budget.files.paths import join
+from token_budget.files.root import SETTINGS_NAME
+from token_budget.project import gitignore
+from token_budget.project.globs import exact
+from token_budget.project.memo import query
+from token_budget.project.project import Project
 
 _VENDORED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages"}
     | {".venv", "venv", ".tox", "__pycache__", ".worktrees", "bower_components"}
 )
+_OFTEN_LINKED = ("skills", "commands", "agents")
 _DEEPEST = 64
+_MOST_LINKS = 3  # on the way to one file
 
-_IgnoreRules = tuple[tuple[int, re.Pattern[str], re.Pattern[str] | None], ...]
 
+class Tree(NamedTuple):
+    """Paths as they were found, which may lead through links."""
 
-class Listing(NamedTuple):
     files: list[str]
     folders: list[str]
-    unlisted: list[str]  # folders that were not entered
-    links: set[str]  # to a file or a folder
+    skipped: list[str]  # folders that were not entered
+    links: list[str]
 
 
-class Index(NamedTuple):
-    """Answers from a listing what would otherwise take a call to the file system."""
-
-    plain_files: frozenset[str]  # with no link on the way to them
-    names: frozenset[str]  # of the files, in lower case
-    unlisted_names: frozenset[str]
-
-    @staticmethod
-    def of(listing: Listing) -> "Index":
-        linked = tuple(link + "/" for link in listing.links)
-        plain = [path for path in listing.files if not (path + "/").startswith(linked)] if linked else listing.files
-        names, unlisted = (
-            frozenset([path.rpartition("/")[2].lower() for path in paths])
-            for paths in (listing.files, listing.unlisted)
-        )
-        return Index(frozenset(plain), names, unlisted)
-
-    def may_hold(self, written: str) -> bool:
-        """False only if a path, written in a listed file, leads to no file from any folder."""
-        *folders, name = written.lower().replace("\\", "/").split("/")
-        return name in self.names or not self.unlisted_names.isdisjoint(folders)
+class _Folder(NamedTuple):
+    path: str
+    real: str
+    ignore_files: tuple[gitignore.IgnoreFile, ...] = ()
+    is_agents: bool = False  # an agent's own folder, or below one
+    links: tuple[str, ...] = ()  # the targets of those on the way here
 
 
-@cache
-def agent_folders() -> frozenset[str]:
-    """`.claude`, `.agents` and the like."""
-    signs = (sign for profile in profiles().values() for sign in profile.signs)
-    return frozenset({".specify"} | {sign.partition("/")[0] for sign in signs if "/" in sign})
-
-
-def walk(root: str) -> Listing:
-    listing = Listing([], [], [], set())
-    _visit(root, "", (), listing, in_agent_folder=False, links=(os.path.realpath(root),))
-    listing.files.sort()
-    listing.folders.sort()
-    listing.unlisted.sort()
-    return listing
-
-
-def _visit(
-    folder: str, prefix: str, ignores: _IgnoreRules, listing: Listing, *, in_agent_folder: bool, links: tuple[str, ...]
-) -> None:
-    try:
-        with os.scandir(folder) as scan:
-            entries = {entry.name: entry for entry in scan}
-    except OSError:
-        entries = None
-    if entries is None or (prefix and _is_another_project(entries, in_agent_folder)):
-        listing.unlisted.append(prefix.rstrip("/"))
-        return
-    listing.folders.append(prefix.rstrip("/"))
-    if ".gitignore" in entries:
-        ignores = (*ignores, (len(prefix), *_ignore_patterns(entries[".gitignore"].path)))
-    for name, entry in entries.items():
-        try:
-            is_folder = entry.is_dir()
-        except OSError:
-            is_folder = False
-        if is_link := entry.is_symlink():
-            listing.links.add(prefix + name)
-        if not is_folder:
-            listing.files.append(prefix + name)
-            continue
-        own = in_agent_folder or name in agent_folders()
-        skipped = name in _VENDORED or (in_agent_folder and name == "worktrees") or prefix.count("/") >= _DEEPEST
-        skipped = skipped or (not own and _is_ignored(prefix + name, ignores))
-        followed = links
-        if is_link and not skipped:
-            target = os.path.realpath(entry.path)
-            above = os.path.join(os.path.realpath(folder), "").startswith(os.path.join(target, ""))
-            skipped = (
-                not (own or name in ("skills", "commands", "agents")) or above or target in links or len(links) > 3
-            )
-            followed = (*links, target)
-        if skipped:
-            listing.unlisted.append(prefix + name)
+@query
+def tree(project: Project) -> Tree:
+    if project.single_files:
+        return Tree(project.open_files(), [""], [], [])
+    found, pending = Tree([], [], [], []), [_Folder("", "")]
+    while pending:
+        folder = pending.pop()
+        entries = project.entries(folder.real)
+        if entries is None or (folder.path and _is_another_project(entries, folder)):
+            found.skipped.append(folder.path)
         else:
-            _visit(entry.path, f"{prefix}{name}/", ignores, listing, in_agent_folder=own, links=followed)
+            pending += _enter(project, folder, entries, found)
+    return Tree(*map(sorted, found))
 
 
-def _is_another_project(entries: dict[str, os.DirEntry[str]], in_agent_folder: bool) -> bool:
+def _enter(project: Project, folder: _Folder, entries: Entries, found: Tree) -> list[_Folder]:
+    """Note a folder's files, and return the subfolders to enter."""
+    prefix = folder.path + "/" if folder.path else ""
+    linked = {name: project.real_folder(join(folder.real, name)) for name in entries.links}
+    found.folders.append(folder.path)
+    found.links.extend(prefix + name for name in linked)
+    found.files.extend([prefix + name for name in entries.files])
+    found.files.extend(prefix + name for name, target in linked.items() if target is None)
+    subfolders = {name: posixpath.join(folder.real, name) for name in entries.folders}
+    subfolders |= {name: target for name, target in linked.items() if target is not None}
+    ignore_files = folder.ignore_files
+    if subfolders and ".gitignore" in entries.files:
+        ignore_files += (gitignore.IgnoreFile(prefix, _ignore_patterns(project, join(folder.real, ".gitignore"))),)
+    entered = []
+    for name, real in subfolders.items():
+        links = (*folder.links, real) if name in linked else folder.links
+        child = _Folder(prefix + name, real, ignore_files, folder.is_agents or name in agent_folders(), links)
+        if _is_searched(child, name) and (name not in linked or _is_followed(folder, child, name)):
+            entered.append(child)
+        else:
+            found.skipped.append(child.path)
+    return entered
+
+
+@query
+def _ignore_patterns(project: Project, path: str) -> list[gitignore.Pattern]:
+    return gitignore.parse(normalise(project.saved_text(path) or ""))
+
+
+def _is_searched(folder: _Folder, name: str) -> bool:
+    if name in _VENDORED or folder.path.count("/") >= _DEEPEST:
+        return False
+    return name != "worktrees" if folder.is_agents else not gitignore.is_ignored(folder.path, folder.ignore_files)
+
+
+def _is_followed(parent: _Folder, link: _Folder, name: str) -> bool:
+    """Links to folders are followed where people keep instructions behind them, and never in a circle."""
+    leads_up = not link.real or (parent.real + "/").startswith(link.real + "/")
+    is_circle = leads_up or link.real in parent.links or len(link.links) > _MOST_LINKS
+    return (link.is_agents or name in _OFTEN_LINKED) and not is_circle
+
+
+def _is_another_project(entries: Entries, folder: _Folder) -> bool:
     """A worktree, a submodule, a virtual environment or a folder with its own settings. A cloned skill is not."""
-    if in_agent_folder:
-        return ".git" in entries and "SKILL.md" not in entries and not agent_folders().isdisjoint(entries)
-    return ".git" in entries or "pyvenv.cfg" in entries or SETTINGS_NAME in entries
+    if folder.is_agents:
+        return entries.has(".git") and not entries.has("SKILL.md") and any(map(entries.has, agent_folders()))
+    return entries.has(".git") or entries.has("pyvenv.cfg") or entries.has(SETTINGS_NAME)
 
 
-def _ignore_patterns(path: str) -> tuple[re.Pattern[str], re.Pattern[str] | None]:
-    """What a `.gitignore` ignores, and what it takes back."""
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            lines = [line.strip() for line in file.read(1 << 18).splitlines()]
-    except OSError:
-        lines = []
-    ignored = [gitignore_style(line) for line in lines if line and line[0] not in "#!"]
-    kept = [gitignore_style(line[1:]) for line in lines if line.startswith("!")]
-    return re.compile("|".join(ignored) or "(?!)"), re.compile("|".join(kept)) if kept else None
+def files_below(project: Project, folder: str, depth: int = 8) -> list[str]:
+    """For a folder that `tree` does not hold, such as one of the user's own."""
+    real = project.real_folder(folder) if depth else None
+    entries = None if real is None else project.entries(real)
+    if entries is None:
+        return []
+    found = [join(folder, name) for name in entries.files]
+    for name in {*entries.folders, *entries.links} - _VENDORED:
+        path = join(folder, name)
+        found += [path] if project.real(path) else files_below(project, path, depth - 1)
+    return sorted(found)
 
 
-def _is_ignored(folder: str, ignores: _IgnoreRules) -> bool:
-    for depth, ignored, kept in reversed(ignores):
-        if kept and kept.fullmatch(folder, depth):
-            return False
-        if ignored.fullmatch(folder, depth):
-            return True
-    return False
+def glob_outside(project: Project, folder: str, glob: str) -> list[str]:
+    """The files that match a glob below a folder that is not part of the project."""
+    fixed = posixpath.dirname(glob.partition("*")[0].partition("{")[0])
+    found = files_below(project, join(folder, fixed)) if fixed else []
+    return [path for path in found if exact((glob,)).fullmatch(path, len(folder) + 1)]

@@ -1,19 +1,22 @@
 """The report: one self-contained page that shows where the tokens go."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import sha256
 from html import escape
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from token_budget.api import Answer
-from token_budget.api.context import NOT_COUNTED, context
-from token_budget.api.timeline import runs_by_size, steps_of
-from token_budget.model.agent_settings import Setup
+from token_budget.api.context import NOT_COUNTED, agent_total, always_on_items, sessions_for
+from token_budget.api.requests import ReportRequest
+from token_budget.api.timeline import Line, Timeline, TimelineItem, runs_by_size, timeline_of
+from token_budget.document.encoding import without_undecoded
+from token_budget.files.paths import is_outside
+from token_budget.model.agent_settings import Session
 from token_budget.model.runs import find_run
-from token_budget.project.project import Project, is_outside
+from token_budget.project.project import Project
+from token_budget.report.text import peak_of, status_of
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import cap, counted
 
@@ -23,21 +26,25 @@ _STATUS = {
     "re-read": "re-read on purpose",
     "skipped": "skipped by its guard",
     "conditional": "conditional",
+    "conditional repeat": "conditional repeat",
 }
 
 
-def page(project: Project, setups: Sequence[Setup], run: str | None = None, agent: str | None = None) -> str:
+def report_page(project: Project, request: ReportRequest) -> str:
+    run, agent = request.name, request.agent
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
     style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
     policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
     found = [find_run(project, run)] if run else [one for one, _ in runs_by_size(project, agent)]
     shown = cap(found, _RUNS, noun="runs", rest="Use `token-budget timeline NAME --format html` for another.")
-    agents = [_agent(project, setup) for setup in setups] or ["<p>No agent was detected in this project.</p>"]
-    runs = [_run(steps_of(project, one, agent, None)) for one in shown.items] or [
+    agents = [_agent(project, session) for session in sessions_for(project, request)] or [
+        "<p>No agent was detected in this project.</p>"
+    ]
+    runs = [_run(timeline_of(project, one, agent, None)) for one in shown.items] or [
         "<p>No command here leads to another.</p>"
     ]
-    name = escape(project.root.name)
-    return f"""<!doctype html>
+    name = escape(project.location.root.name)
+    return without_undecoded(f"""<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -60,14 +67,14 @@ def page(project: Project, setups: Sequence[Setup], run: str | None = None, agen
 <script>{script}</script>
 </body>
 </html>
-"""
+""")
 
 
 def _link(text: str, path: str, line: int = 1) -> str:
     if not path or is_outside(path):
         return escape(text)
     return (
-        f'<a href="./{quote(path)}" data-path="{escape(path)}" data-line="{line}"'
+        f'<a href="./{quote(path, errors="surrogateescape")}" data-path="{escape(path)}" data-line="{line}"'
         f' title="{escape(path)}:{line}">{escape(text)}</a>'
     )
 
@@ -80,9 +87,8 @@ def _bar(kind: str, start: int, length: int, scale: int) -> str:
     )
 
 
-def _agent(project: Project, setup: Setup) -> str:
-    answer = context(project, [setup], None, "standard", None)
-    total, items = answer["agents"][0], answer["items"]
+def _agent(project: Project, session: Session) -> str:
+    total, items = agent_total(project, session), always_on_items(project, session)
     files, listed = ([item for item in items if (item["kind"] == "listing") == which] for which in (False, True))
     scale = max(total["listing"], *(item["tokens"] for item in files), 1)
 
@@ -118,13 +124,9 @@ def _agent(project: Project, setup: Setup) -> str:
     )
 
 
-def _run(answer: Answer) -> str:
+def _run(answer: Timeline) -> str:
     run = answer["run"]
-    figure = (
-        f"{counted(run['peak'], 'token')} in its fullest context"
-        if run["contexts"] > 1
-        else counted(run["peak"], "token")
-    )
+    figure = f"{peak_of(run)} tokens{' in its fullest context' if run['contexts'] > 1 else ''}"
     figure += f" · {run['repeated']:,} repeated" if run["repeated"] else ""
     note = f"<p>{escape(answer['note'])}</p>" if answer["note"] else ""
     head = '<tr class="quiet"><th>Step</th><td></td><td>Tokens</td><td>Total</td></tr>'
@@ -135,16 +137,20 @@ def _run(answer: Answer) -> str:
     )
 
 
-def _steps(items: list[Answer], several: bool) -> Iterator[str]:
+def _steps(items: list[TimelineItem], several: bool) -> Iterator[str]:
     scale = max(1, *(item["running_total"] - item["tokens"] + item["size"] for item in items))
     for number, steps in groupby(items, key=lambda item: item["context"]):
         if several:
             yield f'<tr class="boundary"><th colspan="4">Context {number}</th></tr>'
-        for item in steps:
-            kind = "repeat" if item["repeat"] else item["kind"] if item["tokens"] or not item["size"] else "uncounted"
-            place = item["from"] if item["kind"] == "read" else {"path": item["path"], "line": 1}
-            tag = f' <span class="tag {kind}">{_STATUS[item["status"]]}</span>' if item["status"] else ""
-            label = "\u2003" * min(item["depth"], 6) + _link(item["name"], **place) + tag
-            bar = _bar(kind, item["running_total"] - item["tokens"], item["size"], scale)
-            size = f"{item['size']:,}" if kind != "uncounted" else f"({item['size']:,})"
-            yield f"<tr><th>{label}</th>{bar}<td>{size}</td><td>{item['running_total']:,}</td></tr>"
+        yield from (_step(item, scale) for item in steps)
+
+
+def _step(item: TimelineItem, scale: int) -> str:
+    is_counted = item["tokens"] == item["size"]
+    kind = "repeat" if item["repeat"] else item["kind"] if is_counted else "uncounted"
+    place = item["from"] if item["kind"] == "read" and item["from"] else Line(path=item["path"], line=1)
+    tag = f' <span class="tag {kind}">{_STATUS[status_of(item)]}</span>' if item["status"] else ""
+    label = "\u2003" * min(item["depth"], 6) + _link(item["name"], **place) + tag
+    bar = _bar(kind, item["running_total"] - item["tokens"], item["size"], scale)
+    size = f"{item['size']:,}" if is_counted else f"({item['size']:,})"
+    return f"<tr><th>{label}</th>{bar}<td>{size}</td><td>{item['running_total']:,}</td></tr>"

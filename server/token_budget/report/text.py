@@ -2,7 +2,14 @@
 
 from itertools import groupby
 
-from token_budget.api import Answer
+from token_budget.api.context import AgentTotal, Item, Itemised, Native, Summary
+from token_budget.api.count import Sizes
+from token_budget.api.refactor import SlimFigures
+from token_budget.api.requests import Detail
+from token_budget.api.search import Matches
+from token_budget.api.show import FileOutline, ShownRead, ShownSection
+from token_budget.api.timeline import RunList, RunTotal, Timeline, TimelineItem
+from token_budget.edits.slim.figures import summary
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import counted, shorten
 
@@ -10,83 +17,84 @@ _BAR = 24
 _NAME = 46
 
 
-def _footer(answer: Answer) -> list[str]:
-    return [answer["hint"]] if answer["hint"] else []
+def _footer(hint: str | None) -> list[str]:
+    return [hint] if hint else []
 
 
-def _native(figures: Answer) -> str:
-    return f" ({NativeCount(**figures['native'])})" if figures.get("native") else ""
+def _native(count: Native | None) -> str:
+    return f" ({NativeCount(**count)})" if count else ""
 
 
-def count(answer: Answer) -> list[str]:
-    files = answer["files"]
-    total = {"path": "total", **{key: sum(file[key] for file in files) for key in ("tokens", "words", "bytes")}}
-    rows = [
-        f"{file['tokens']:>9,} {file['words']:>9,} {file['bytes']:>10,}  {file['path']}"
-        for file in files + [total] * (len(files) > 1)
-    ]
-    return [f"{'tokens':>9} {'words':>9} {'bytes':>10}  ({answer['tokenizer']})", *rows]
+def count(answer: Sizes) -> list[str]:
+    rows = [(file["tokens"], file["words"], file["bytes"], file["path"]) for file in answer["files"]]
+    if len(rows) > 1:
+        rows.append((sum(row[0] for row in rows), sum(row[1] for row in rows), sum(row[2] for row in rows), "total"))
+    head = f"{'tokens':>9} {'words':>9} {'bytes':>10}  ({answer['tokenizer']})"
+    return [head, *(f"{tokens:>9,} {words:>9,} {size:>10,}  {path}" for tokens, words, size, path in rows)]
 
 
-def context(answer: Answer) -> list[str]:
-    summary = answer["detail"] == "summary"
-    totals = answer["items"] if summary else answer["agents"]
+def context(answer: Summary | Itemised) -> list[str]:
+    totals = answer["items"] if answer["detail"] == "summary" else answer["agents"]
     if not answer["total"] and not totals:
         return ["No agent was detected here. Name one with --agent."]
-    lines = ["Always on, in o200k tokens:"]
-    for total in totals:
-        parts = f": memory {total['memory']:,}, listing {total['listing']:,}" if len(totals) < 4 or not summary else ""
-        lines.append(f"  {total['name']} {'≥' if total['at_least'] else ''}{total['tokens']:,}{_native(total)}{parts}")
+    with_parts = len(totals) < 4 or answer["detail"] != "summary"
+    lines = ["Always on, in o200k tokens:", *(_agent(total, with_parts=with_parts) for total in totals)]
     if invoked := answer.get("invoked"):
-        lines.append(f"On invoking {invoked['name']}: {invoked['on_invocation']:,}{_native(invoked)}")
-        lines.append(
-            f"On demand: {invoked['on_demand']:,} on every run, {invoked['on_demand_conditional']:,} more under a"
-            " condition"
-        )
+        lines.append(f"On invoking {invoked['name']}: {invoked['on_invocation']:,}{_native(invoked['native'])}")
+        possible = f", up to {invoked['on_demand_conditional']:,} more under a condition"
+        lines.append(f"On demand: {invoked['on_demand']:,} on every run{possible}")
     lines.append(f"Not counted: {answer['not_counted']}.")
-    if summary:
-        return [*lines, *(_footer(answer) or ["Each file: --detail standard"])]
+    if answer["detail"] == "summary":
+        return [*lines, answer["hint"] or "Each file: --detail standard"]
     for (agent, cost), items in groupby(answer["items"], key=lambda item: (item["agent"], item["cost"])):
-        lines += ["", f"{agent}, {cost.replace('_', ' ')}:"]
-        for item in items:
-            what = item["name"] or item["path"] + (f" (from {item['from']})" if item["from"] else "")
-            more = (
-                f"; on invocation {item['on_invocation']:,}, on demand {item['on_demand']:,}"
-                if "on_invocation" in item
-                else ""
-            )
-            lines.append(f"{item['tokens']:>8,}  {item['kind']:<8} {what}{_native(item)}{more}")
-    return lines + _footer(answer)
+        lines += ["", f"{agent}, {cost.replace('_', ' ')}:", *map(_item, items)]
+    return lines + _footer(answer["hint"])
 
 
-def timeline(answer: Answer, detail: str) -> list[str]:
-    if "run" not in answer:
-        if not answer["total"]:
-            return ["No command here leads to another. `token-budget timeline NAME` shows a single one."]
-        rows = [
-            f"{run['peak']:>8,} {run['repeated']:>9,} {run['commands']:>9} {run['contexts']:>9}  {run['name']}"
-            for run in answer["items"]
-        ]
-        return [f"{'peak':>8} {'repeated':>9} {'commands':>9} {'contexts':>9}  run", *rows, *_footer(answer)]
+def _agent(total: AgentTotal, *, with_parts: bool) -> str:
+    parts = f": memory {total['memory']:,}, listing {total['listing']:,}" if with_parts else ""
+    return f"  {total['name']} {'≥' if total['at_least'] else ''}{total['tokens']:,}{_native(total['native'])}{parts}"
+
+
+def _item(item: Item) -> str:
+    what = item["name"] or item["path"] + (f" (from {item['from']})" if item["from"] else "")
+    more = f"; on invocation {item['on_invocation']:,}, on demand {item['on_demand']:,}" if "on_demand" in item else ""
+    return f"{item['tokens']:>8,}  {item['kind']:<8} {what}{_native(item.get('native'))}{more}"
+
+
+def peak_of(run: RunTotal) -> str:
+    return f"{'≥' if run['at_least'] else ''}{run['peak']:,}"
+
+
+def run_list(answer: RunList) -> list[str]:
+    if not answer["total"]:
+        return ["No command here leads to another. `token-budget timeline NAME` shows a single one."]
+    rows = [
+        f"{peak_of(run):>8} {run['repeated']:>9,} {run['commands']:>9} {run['contexts']:>9}  {run['name']}"
+        for run in answer["items"]
+    ]
+    return [f"{'peak':>8} {'repeated':>9} {'commands':>9} {'contexts':>9}  run", *rows, *_footer(answer["hint"])]
+
+
+def timeline(answer: Timeline, detail: Detail) -> list[str]:
     run = answer["run"]
     lines = [
         f"{run['name']}: {counted(run['commands'], 'command')} in {counted(run['contexts'], 'context')}, "
-        f"{run['peak']:,} tokens in the fullest, {run['repeated']:,} repeated"
+        f"{peak_of(run)} tokens in the fullest, {run['repeated']:,} repeated"
     ]
+    if run["up_to"] > run["tokens"]:
+        lines.append(f"Up to {run['up_to'] - run['tokens']:,} more under a condition, which the totals leave out.")
     if detail == "summary":
         return lines
-    lines += [
-        f"{command} may also go on to {' or '.join(names)} (not counted)."
-        for command, names in answer["alternatives"].items()
-    ]
-    lines += [answer["note"]] if answer["note"] else []
+    lines += [f"{name} may also go on to {' or '.join(names)}." for name, names in answer["alternatives"].items()]
+    lines += _footer(answer["note"])
     for number, items in groupby(answer["items"], key=lambda item: item["context"]):
         lines += ["", f"── context {number} ".ljust(_NAME, "─") + f" {'tokens':>8} {'total':>8}"]
         lines += [_step(item, max(run["peak"], 1), detail) for item in items]
-    return lines + _footer(answer)
+    return lines + _footer(answer["hint"])
 
 
-def _step(item: Answer, peak: int, detail: str) -> str:
+def _step(item: TimelineItem, peak: int, detail: Detail) -> str:
     margin = "  " * min(item["depth"], 6)
     name = ("/" if item["kind"] == "body" else "") + item["name"]
     room = _NAME - len(margin)
@@ -96,37 +104,55 @@ def _step(item: Answer, peak: int, detail: str) -> str:
     size = f"{item['size']:,}" if item["tokens"] == item["size"] else f"({item['size']:,})"
     where = f" at {item['from']['path']}:{item['from']['line']}" if detail == "full" and item["from"] else ""
     label = margin + (name if len(name) <= room else "…" + name[1 - room :])
-    return (
-        f"{label:<{_NAME}} {size:>8} {item['running_total']:>8,}  {bar:<{_BAR}} {item['status'] or ''}{where}".rstrip()
-    )
+    return f"{label:<{_NAME}} {size:>8} {item['running_total']:>8,}  {bar:<{_BAR}} {status_of(item)}{where}".rstrip()
 
 
-def search(answer: Answer, detail: str) -> list[str]:
+def status_of(item: TimelineItem) -> str:
+    return "conditional repeat" if item["repeat"] and item["status"] == "conditional" else item["status"] or ""
+
+
+def search(answer: Matches, detail: Detail) -> list[str]:
     lines = []
     for item in answer["items"]:
         title = f"  {shorten(item['title'], 70)}" if detail != "summary" else ""
         lines.append(f"{item['tokens']:>6,} tokens  {item['path']}:{item['line']}{title}".rstrip())
         lines += [f"{'':>15}{item['excerpt']}"] if detail == "full" else []
-    return lines + _footer(answer) if answer["total"] else ["No section matches."]
+    return lines + _footer(answer["hint"]) if answer["total"] else ["No section matches."]
 
 
-def show(answer: Answer) -> list[str]:
-    lines = [
-        f"{answer['path']}: {counted(answer['tokens'], 'token')}; body {answer['body_tokens']:,} tokens,"
-        f" {counted(answer['body_words'], 'word')}"
-    ]
-    if answer["sections"]:
-        lines += ["", f"{'line':>6} {'tokens':>7}  section"]
-    for section, following in zip(answer["sections"], [*answer["sections"][1:], None], strict=False):
-        inherited = following and following["level"] > section["level"] and following["stays"] == section["stays"]
-        stays = f"  [stays: {section['stays']}]" if section["stays"] and not inherited else ""
-        lines.append(
-            f"{section['line']:>6} {section['tokens']:>7,}  {'  ' * (section['level'] - 1)}{section['title']}{stays}"
-        )
+def show(answer: FileOutline) -> list[str]:
+    body = f"body {answer['body_tokens']:,} tokens, {counted(answer['body_words'], 'word')}"
+    lines = [f"{answer['path']}: {counted(answer['tokens'], 'token')}; {body}"]
+    if sections := answer["sections"]:
+        lines += ["", f"{'line':>6} {'tokens':>7}  section", *map(_section, sections, [*sections[1:], None])]
     if answer["reads"]:
-        lines += ["", f"{'line':>6} {'tokens':>7}  read"]
-    for read in answer["reads"]:
-        notes = [note for note in ("guarded", "conditional") if read[note]] + ["not found"] * (not read["path"])
-        size = f"{read['tokens']:,}" if read["path"] else "-"
-        lines.append(f"{read['line']:>6} {size:>7}  {read['target']}" + (f" ({', '.join(notes)})" if notes else ""))
-    return lines + (["", answer["text"].rstrip("\n")] if "text" in answer else [])
+        lines += ["", f"{'line':>6} {'tokens':>7}  read", *map(_read, answer["reads"])]
+    return lines + (["", *answer["text"].rstrip("\n").split("\n")] if "text" in answer else [])
+
+
+def _section(section: ShownSection, following: ShownSection | None) -> str:
+    """A reason that comes from a subsection stands there."""
+    inherited = following and following["level"] > section["level"] and following["stays"] == section["stays"]
+    stays = f"  [stays: {section['stays']}]" if section["stays"] and not inherited else ""
+    return f"{section['line']:>6} {section['tokens']:>7,}  {'  ' * (section['level'] - 1)}{section['title']}{stays}"
+
+
+def _read(read: ShownRead) -> str:
+    facts = {"guarded": read["guarded"], "conditional": read["conditional"], "not found": not read["path"]}
+    notes = ", ".join(note for note, holds in facts.items() if holds)
+    size = f"{read['tokens']:,}" if read["path"] else "-"
+    return f"{read['line']:>6} {size:>7}  {read['target']}" + (f" ({notes})" if notes else "")
+
+
+def slim(answer: SlimFigures) -> list[str]:
+    lines = []
+    for file in answer["files"]:
+        unchanged = f"{counted(file['before']['words'], 'word')}, unchanged"
+        lines.append(f"{file['path']}: {summary(file) if file['moves'] else unchanged}")
+        for move in file["moves"]:
+            when = "every run" if move["every_run"] else "when needed"
+            lines.append(f"  {move['words']:>5,} words, {when:<11}  {shorten(move['title'], 50)} → {move['reference']}")
+        lines += [f"  Still large. {file['reason']}"] if file["reason"] else []
+    lines += [f"{skipped['path']}: left alone. {skipped['reason']}" for skipped in answer["skipped"]]
+    lines += [f"Total: {summary(answer['total'])}."] if len(answer["files"]) > 1 else []
+    return lines + (["The target is out of reach."] if answer["target_met"] is False else [])

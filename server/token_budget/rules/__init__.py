@@ -1,8 +1,7 @@
-"""The rules: one a file, with its docstring as the text of `token-budget explain`."""
+"""The rules. To add one, put a file into `checks/`."""
 
-from importlib import import_module
+from pkgutil import iter_modules
 
-from token_budget.project.settings import RULE_IDS
-from token_budget.rules.finding import Rule
+from token_budget.rules import checks
 
-RULES: dict[str, Rule] = {name: import_module(f"{__name__}.checks.{name.replace('-', '_')}").RULE for name in RULE_IDS}
+RULE_IDS = tuple(module.name.replace("_", "-") for module in iter_modules(checks.__path__))

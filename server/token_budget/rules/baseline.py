@@ -12,6 +12,7 @@ from token_budget.rules.finding import Finding
 VERSION = 1
 
 _Key = tuple[str, str, str]
+Accepted = dict[_Key, list[int]]
 # These stand wherever the largest part happens to be.
 _PLACELESS = ("baseline-over-budget", "listing-over-budget")
 
@@ -22,17 +23,17 @@ def _key(finding: Finding) -> _Key:
 
 
 def dump(findings: Iterable[Finding]) -> str:
-    sizes: dict[_Key, list[int]] = {}
+    sizes: Accepted = {}
     for finding in findings:
         sizes.setdefault(_key(finding), []).append(finding.size)
     entries = [
         {"rule": rule, "path": path, "subject": subject, "sizes": sorted(found)}
         for (rule, path, subject), found in sorted(sizes.items())
     ]
-    return json.dumps({"version": VERSION, "findings": entries}, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps({"version": VERSION, "findings": entries}, indent=2, ensure_ascii=True) + "\n"
 
 
-def load(name: str, text: str) -> dict[_Key, list[int]]:
+def load(name: str, text: str) -> Accepted:
     try:
         stored = json.loads(text)
         if stored["version"] != VERSION:
@@ -43,7 +44,7 @@ def load(name: str, text: str) -> dict[_Key, list[int]]:
         raise UserError(f"{name}: not a baseline file ({type(error).__name__}: {error}).") from None
 
 
-def beyond(accepted: dict[_Key, list[int]], findings: Sequence[Finding]) -> list[Finding]:
+def beyond(accepted: Accepted, findings: Sequence[Finding]) -> list[Finding]:
     """The findings that are new, or larger than accepted."""
     left = {key: list(sizes) for key, sizes in accepted.items()}
     new = []

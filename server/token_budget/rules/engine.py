@@ -2,46 +2,50 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 
 from token_budget.document.ignores import find_ignores
 from token_budget.document.text import Place
-from token_budget.edits import Action
-from token_budget.model.agent_settings import Setup
+from token_budget.edits.action import Action
+from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.repeated_reads import reloads
+from token_budget.model.repeated_reads import repeated_reads
 from token_budget.model.repeated_text import compare_files
-from token_budget.model.runs import Run, runs, trace
 from token_budget.model.steps import steps
-from token_budget.project.discovery import detected_agents, roles_by_path
+from token_budget.project import settings_layers
+from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import roles_by_path
 from token_budget.project.speckit import is_generated
-from token_budget.rules import RULES
+from token_budget.rules import RULE_IDS
 from token_budget.rules.finding import Finding, Rule
 from token_budget.tokens import o200k
 
 CRASH = "internal-error"
+RULES: dict[str, Rule] = {
+    rule_id: import_module(f"token_budget.rules.checks.{rule_id.replace('-', '_')}").RULE for rule_id in RULE_IDS
+}
 
 _GENERATED = " Spec Kit generated this file, and editing it gets in the way of upgrades."
 
 
-def _guarded(rule: Rule, path: str, check: Callable[..., Iterable[Finding]], *arguments: object) -> list[Finding]:
+def _run(rule_id: str, path: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
     try:
-        return [found._replace(rule=rule.id, severity=found.severity or rule.severity) for found in check(*arguments)]
+        return [one._replace(rule=rule_id, severity=one.lowered_to or RULES[rule_id].severity) for one in check()]
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
-        message = (
-            f"The rule {rule.id} crashed ({type(error).__name__}: {error}). The other rules ran. Please report this."
-        )
-        return [Finding(Place(path), message, subject=rule.id, severity="warning", rule=CRASH)]
+        cause = f"{type(error).__name__}: {error}"
+        message = f"The rule {rule_id} crashed ({cause}). The other rules ran. Please report this."
+        return [Finding(Place(path), message, subject=rule_id, rule=CRASH)]
 
 
 @query
 def _project_findings(project: Project, rule_id: str) -> list[Finding]:
-    rule = RULES[rule_id]
-    return _guarded(rule, next(iter(instruction_files(project)), "."), rule.check_project, project)
+    return _run(rule_id, next(iter(instruction_files(project)), "."), partial(RULES[rule_id].check_project, project))
 
 
 @query
@@ -59,26 +63,39 @@ def _project_findings_in(project: Project, path: str) -> list[Finding]:
 
 
 @query
+def checked_files(project: Project) -> list[str]:
+    """The files that can have findings: the instruction files, and our own settings."""
+    return [*instruction_files(project), *filter(project.real, settings_layers.FILES)]
+
+
+def _file_findings(project: Project, path: str) -> Iterator[Finding]:
+    if path in settings_layers.FILES:
+        yield from _project_findings_in(project, path)
+    elif project.document(path) is None:
+        yield from _run("unreadable-file", path, partial(RULES["unreadable-file"].check_file, project, path))
+    else:
+        yield from _project_findings_in(project, path)
+        levels = project.settings().for_path(path).rules
+        for rule_id, rule in RULES.items():
+            if levels.get(rule_id) != "off":
+                yield from _run(rule_id, path, partial(rule.check_file, project, path))
+
+
+@query
 def findings_in(project: Project, path: str) -> list[Finding]:
-    """The findings of one instruction file, in the order of their places."""
-    levels, document = project.settings().for_path(path).rules, project.document(path)
-    rules = RULES.values() if document else [RULES["unreadable-file"]]
-    found = list(_project_findings_in(project, path)) if document else []
-    for rule in rules:
-        if levels.get(rule.id) != "off":
-            found += _guarded(rule, path, rule.check_file, project, path)
+    """The findings of one file, in the order of their places."""
+    found = list(_file_findings(project, path))
     if not found:
         return []
+    levels, document = project.settings().for_path(path).rules, project.document(path)
     ignores = find_ignores(document) if document else []
     suffix = _GENERATED if is_generated(project, path) else ""
-    kept = (
-        finding._replace(severity=levels.get(finding.rule, finding.severity), message=finding.message + suffix)
-        if levels or suffix
-        else finding
+    kept = [
+        finding._replace(severity=level, message=finding.message + suffix)
         for finding in found
-        if levels.get(finding.rule) != "off"
+        if (level := levels.get(finding.rule, finding.severity)) != "off"
         and not any(ignore.silences(finding.rule, finding.place.line) for ignore in ignores)
-    )
+    ]
     return sorted(kept, key=lambda finding: (finding.place, finding.rule, finding.message))
 
 
@@ -88,19 +105,18 @@ def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]
         most = project.settings().limits_body_tokens
         documents = filter(None, map(project.document, roles_by_path(project)))
         o200k.count_ahead(text for one in documents if len(one.body) > most for text in one.counted_texts())
+        o200k.count_ahead(
+            sent.text for agent in detected_agents(project) for sent in always_on(project, Session(agent))
+        )
         for path in progress(list(roles_by_path(project))):
             steps(project, path)
-        reread = dict.fromkeys(reload.target for found in reloads(project).values() for reload in found)
-        read = dict.fromkeys(target for run in runs(project) for target in _files_along(project, run))
-        loads = (load.text for agent in detected_agents(project) for load in always_on(project, Setup(agent)))
-        documents = filter(None, map(project.document, reread | read))
-        o200k.count_ahead([*loads, *(text for one in documents for text in one.counted_texts())])
+        repeated_reads(project)
         compare_files(project)
 
 
-def _files_along(project: Project, run: Run) -> Iterator[str]:
-    return (event.path for event in trace(project, run).events if event.path)
+def fixes_for(project: Project, finding: Finding) -> Iterable[Action]:
+    return RULES[finding.rule].fixes(project, finding) if finding.rule in RULES else ()
 
 
-def fixes_for(project: Project, finding: Finding) -> list[Action]:
-    return list(RULES[finding.rule].fixes(project, finding)) if finding.rule in RULES else []
+def automatic_fixes_for(project: Project, finding: Finding) -> Iterable[Action]:
+    return RULES[finding.rule].automatic_fixes(project, finding) if finding.rule in RULES else ()

@@ -1,13 +1,15 @@
 """What a rule is, and what it reports."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 from token_budget.document.text import Place
-from token_budget.edits import Action
+from token_budget.edits.action import Action
+from token_budget.model.steps import Site
 from token_budget.project.project import Project
 
-SEVERITIES = ("info", "warning", "error")
+Severity = Literal["info", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "error")
 
 
 class Finding(NamedTuple):
@@ -16,9 +18,14 @@ class Finding(NamedTuple):
     related: tuple[tuple[Place, str], ...] = ()
     subject: str = ""  # what it is about, in words that survive moved lines
     size: int = 0  # the figure that is too large, if there is one
-    data: Any = None  # for the rule's fixes
-    severity: str = ""  # the rule's own unless set
+    step: int = -1  # the step of its file that it is about, if it is about one
+    lowered_to: Severity | None = None  # where it matters less than its rule's level says
+    severity: Severity = "warning"  # the engine fills in these two
     rule: str = ""
+
+    @property
+    def site(self) -> Site:
+        return Site(self.place.path, self.step)
 
 
 def _nothing(*_: object) -> tuple[()]:
@@ -28,9 +35,14 @@ def _nothing(*_: object) -> tuple[()]:
 class Rule(NamedTuple):
     """A rule checks each file, or the project as a whole, or both."""
 
-    id: str
-    severity: str
     explanation: str
+    severity: Severity
     check_file: Callable[[Project, str], Iterable[Finding]] = _nothing
     check_project: Callable[[Project], Iterable[Finding]] = _nothing
-    fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing
+    fix: str = ""  # what the fixes do, for the manual
+    fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing  # those that need a person's choice
+    automatic_fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing  # those that `check --fix` makes
+
+    @property
+    def summary(self) -> str:
+        return self.explanation.strip().partition("\n")[0]

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from token_budget.document.document import Document, Section
+from token_budget.document.document import Document
 from token_budget.document.text import Span
-from token_budget.edits import Action
+from token_budget.edits.action import Action
+from token_budget.edits.extract.actions import extract_action
+from token_budget.edits.extract.parts import section_unit
+from token_budget.edits.slim.actions import slim_action
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding
 from token_budget.wording import sentence_list, shorten
@@ -35,8 +38,10 @@ def name_heaviest(document: Document) -> str:
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    from token_budget.edits.slim.actions import shrink_actions  # slow to import, and a plain check needs none of it
-
+    """Slim, and Extract for each of the heaviest sections that can move."""
     document = project.require(finding.place.path)
-    heaviest = [Section(document.outline.headings[number], span) for _, number, span in heaviest_sections(document)]
-    return shrink_actions(project, document.path, heaviest[:_NAMED])
+    yield from slim_action(project, document.path)
+    for _, number, span in heaviest_sections(document)[:_NAMED]:
+        section = document.sections[number]
+        part = section_unit(document, section, own_text=span == document.own_text(section))
+        yield from extract_action(project, document.path, part)

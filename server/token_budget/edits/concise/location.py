@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from token_budget.agents import profile, profiles
+from token_budget.agents.profile import MEMORY_OR_RULE
 from token_budget.document.markers import ConciseBlocks, Markers, find_concise_blocks, toggled_at
-from token_budget.model.agent_settings import Setup
-from token_budget.model.memory import loaded_paths
-from token_budget.project.discovery import agents_with_commands, detected_agents, roles
+from token_budget.files.paths import is_outside, join
+from token_budget.model.agent_settings import Session
+from token_budget.model.memory import always_on_paths
+from token_budget.project.detection import SHARED_MEMORY, agents_with_commands, detected_agents
 from token_budget.project.memo import query
-from token_budget.project.project import Project, is_outside, join
-
-SHARED = "AGENTS.md"
+from token_budget.project.project import Project
+from token_budget.project.roles import roles
 
 
 class Status(NamedTuple):
@@ -35,16 +36,20 @@ def blocks_in(project: Project, path: str) -> ConciseBlocks:
 
 
 def _as_file(project: Project, path: str) -> str:
-    """`.clinerules` may be a folder of rules."""
-    return join(path, "token-budget.md") if path == ".clinerules" and project.is_folder(path) else join(path)
+    """An agent's own file, such as `.clinerules`, may be a folder of rules."""
+    return join(path, "token-budget.md") if project.is_folder(path) and not path.endswith(".md") else join(path)
 
 
 @query
 def candidates(project: Project) -> list[str]:
     """Every existing file in which a block is looked for."""
-    names = [*project.settings().concise_memory_files, SHARED, *(agent.own_file for agent in profiles().values())]
-    names += [role.alias for role in roles(project) if role.kind in ("memory", "rule") and not role.base]
-    names += [path for agent in detected_agents(project) for path in loaded_paths(project, Setup(agent))]
+    names = [
+        *project.settings().concise_memory_files,
+        SHARED_MEMORY,
+        *(agent.own_file for agent in profiles().values()),
+    ]
+    names += [role.alias for role in roles(project) if role.kind in MEMORY_OR_RULE and not role.base]
+    names += [path for agent in detected_agents(project) for path in always_on_paths(project, Session(agent))]
     found = (project.real(_as_file(project, name)) for name in names)
     return [path for path in dict.fromkeys(found) if path and not is_outside(path)]
 
@@ -57,9 +62,9 @@ def has_several_agents(project: Project) -> bool:
 def choose_file(project: Project) -> str:
     settings, agents = project.settings(), agents_with_commands(project)
     if has_several_agents(project):
-        preferred = [SHARED]
+        preferred = [SHARED_MEMORY]
     else:
-        preferred = [] if settings.concise_prefer_agent else [SHARED]
+        preferred = [] if settings.concise_prefer_agent else [SHARED_MEMORY]
         if agents == (settings.concise_prefer_agent,):
             preferred.append(profile(agents[0]).own_file)
         preferred += settings.concise_memory_files
@@ -69,11 +74,11 @@ def choose_file(project: Project) -> str:
             return real
         if path != join(name):  # the folder exists, and that counts
             return path
-    return project.locate(project.absolute(SHARED))
+    return project.real(SHARED_MEMORY) or SHARED_MEMORY
 
 
 @query
-def status(project: Project, file: str | None = None) -> Status:
+def status(project: Project, file: str | None) -> Status:
     """Of one file, or of all candidates."""
     files, toggled, problem = [], None, None
     for path in [file] if file else candidates(project):

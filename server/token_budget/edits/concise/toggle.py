@@ -1,21 +1,20 @@
 """Switching concise mode on and off."""
 
+import posixpath
 import re
-from pathlib import Path
 
 from token_budget.document.document import Document
 from token_budget.document.markers import find_concise_blocks, marked_blocks
 from token_budget.document.text import Edit, Span
-from token_budget.edits.concise.block import CREATED, block_text, command_names
+from token_budget.edits.concise.block import CREATED, block_text, command_roles
 from token_budget.edits.concise.location import Status, blocks_in, has_several_agents, markers, status
 from token_budget.edits.memory_text import after_last_line, header_for, insertion, new_memory_file, removal, safe_offset
 from token_budget.errors import Refusal
-from token_budget.files import disk
 from token_budget.files.change import Change, Removal
-from token_budget.model.agent_settings import Setup
-from token_budget.model.memory import sent_memory
+from token_budget.files.paths import folders_down_to, is_outside
 from token_budget.project.project import Project
 
+# "Conventions", "2. Git workflow:". The group has the words before the name.
 _HOME_SECTION = re.compile(r"[\W\d]*(.*?)\b(?:conventions|workflow)\W*", re.IGNORECASE)
 
 
@@ -34,26 +33,25 @@ def turn_on(project: Project, file: str | None = None) -> Change:
     if not file and has_several_agents(project):
         change.notes.append(f"Multiple agents detected → directive written to {current.file} (read by all).")
     change.notes.append(f"✓ Concise mode enabled in {current.file}.")
-    if not command_names(project) and not project.settings().concise_directive:
+    if not command_roles(project) and not project.settings().concise_directive:
         change.notes.append("This project has no slash commands, so concise mode will have no effect yet.")
     return change
 
 
 def add_block(project: Project, path: str) -> Change:
-    disk.writable(project.root, project.absolute(path) if path.startswith("~") else path)
+    if is_outside(path):
+        raise Refusal(f"{path} lies outside the workspace. Nothing was changed.")
     if path.lower().endswith(".toml"):
         raise Refusal(f"{path} is not a markdown file. Nothing was changed.")
     if not project.real(path):
-        return new_memory_file(project, path, block_text(project, disk.missing_folders(Path(project.absolute(path)))))
+        new_folders = sum(not project.is_folder(folder) for folder in folders_down_to(posixpath.dirname(path)))
+        return new_memory_file(project, path, block_text(project, new_folders))
     document = project.require(path)
-    change = Change().edit(document, insertion(document, _place_for_block(document), block_text(project)))
+    block = document.own_words(block_text(project, in_ascii=document.encoding.is_legacy))
+    change = Change().edit(document, insertion(document, _place_for_block(document), block))
     after = change.after(document)
-    found = find_concise_blocks(after, markers(project))
-    if (
-        found.damage
-        or len(found.blocks) != 1
-        or Change().edit(after, removal(after, found.blocks[0])).result(after) != document.raw
-    ):
+    blocks, damage = find_concise_blocks(after, markers(project))
+    if damage or len(blocks) != 1 or remove_blocks(after, blocks).result(after) != document.raw:
         raise Refusal(
             f"{path}: the block could not be removed again cleanly; check concise.directive. Nothing was changed."
         )
@@ -96,25 +94,3 @@ def remove_blocks(document: Document, blocks: list[Span]) -> Change:
         edit = removal(document, block)
         edits.append(edit._replace(start=max(edit.start, edits[-1].end)) if edits else edit)
     return Change().edit(document, *edits)
-
-
-def sees_block(project: Project, agent: str) -> bool:
-    """Whether a whole block is in the agent's always-on text."""
-    sent = sent_memory(project, Setup(agent))
-    cuts = {cut.path: cut.line for cut in sent.cuts}
-    for path in {load.path for load in sent.loads}:
-        for block in blocks_in(project, path).blocks[:1]:
-            if path not in cuts or project.require(path).line_of(block.end) <= cuts[path]:
-                return True
-    return False
-
-
-def move_to_top(project: Project, path: str) -> Change:
-    """Move the block to just under the title, ahead of any cut."""
-    document, block = project.require(path), blocks_in(project, path).blocks[0]
-    first = document.outline.headings[0]
-    under_title = first.level == 1 and not document.body[: first.start].strip()
-    offset = safe_offset(document, first.end + 1 if under_title else 0)
-    if block.start <= offset + 1:
-        raise Refusal(f"The block is at the top of {path} already.")
-    return Change().edit(document, insertion(document, offset, document.slice(block)), removal(document, block))

@@ -10,10 +10,11 @@ from token_budget.document.encoding import normalise
 from token_budget.document.links import Anchor, Links, find_links
 from token_budget.document.outline import scan
 from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of, line_around
+from token_budget.files.paths import join
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.resolve import resolve_path
+from token_budget.model.resolve import resolve_read
 from token_budget.project.memo import query
-from token_budget.project.project import Project, join
+from token_budget.project.project import Project
 
 # "https://a.org", "/docs", "~/docs", "$DIR/a.md", "docs/{name}.md", and a destination of "" or "#"
 _NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]|.*[{}\[\]*]|#?$")
@@ -161,4 +162,4 @@ def _file_meant(project: Project, source: str, written: str) -> str | None:
     """By Markdown's rule, or failing that by an agent's."""
     if not written:
         return source
-    return project.real(join(posixpath.dirname(source), written)) or resolve_path(project, source, written)
+    return project.real(join(posixpath.dirname(source), written)) or resolve_read(project, source, written)

@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from token_budget.agents.profile import INVOKED
 from token_budget.document.blocks import Block
 from token_budget.document.calls import Call, Mode
 from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
 from token_budget.document.ignores import find_ignores
-from token_budget.document.links import anchor_of as anchor_of
 from token_budget.document.markers import CONSTITUTION_GUARD, marked_blocks
 from token_budget.document.text import Span, line_around, occurrences
 from token_budget.edits.concise.location import blocks_in
 from token_budget.edits.extract.links import broken_link
 from token_budget.model.steps import located_steps, named_commands
-from token_budget.project.discovery import INVOKED, kind_of
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.wording import shorten
 
 # What an agent fills in when it loads a body, and not when it reads a reference.
@@ -59,7 +59,7 @@ def _marked(project: Project, document: Document) -> Iterator[Pin]:
 
 def _expanded(project: Project, document: Document) -> Iterator[Span]:
     yield from (Span(*match.span()) for match in _AT_FILE.finditer(document.body))
-    yield from (span for span, step in located_steps(project, document.path) if step.inlined)
+    yield from (span for span, step in located_steps(project, document.path) if step.sent_by)
     if kind_of(project, document.path) in INVOKED:
         yield from (Span(*match.span()) for match in _EXPANDED.finditer(document.body))
 

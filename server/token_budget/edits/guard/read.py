@@ -1,52 +1,50 @@
-"""Guard: make a read conditional on the file not being in context yet. No word of the user's is removed."""
+"""Guarding one read. No word of the user's is removed."""
 
 import re
 
+from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
-from token_budget.document.markers import CONSTITUTION_GUARD
+from token_budget.document.reads import Form
 from token_budget.document.text import Edit, Span, line_around
-from token_budget.edits.make_loaded import memory_file_of
-from token_budget.edits.memory_text import append_to_memory
-from token_budget.errors import Refusal
 from token_budget.files.change import Change
-from token_budget.model.repeated_reads import has_guard_line, reloads_in
-from token_budget.model.steps import located_steps, steps
-from token_budget.project.discovery import INVOKED, agents_of, kind_of
+from token_budget.model.repeated_reads import repeated_reads_in
+from token_budget.model.steps import Located, Site, located_steps, steps
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.project.speckit import is_generated
 
-GUARD_LINE = (
-    "When a command says to load the constitution and it is already in context and unchanged, skip that read. "
-    + CONSTITUTION_GUARD
-)
-
-_INSTEAD_OF_INLINING = "`{}` (read this file unless it is already in context and unchanged)"
-_IN_SHELL = "  # skip this file if it is already in context and unchanged"
-_CLOSERS = re.compile(r"(?:#[\w-]+)?[`*\"'\]}]*")
-_LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")
-_INJECTED_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")
+_INSTEAD_OF_ATTACHING = "`{}` (read this file unless it is already in context and unchanged)"
+_IN_SHELL = "  # skip {} if it is already in context and unchanged"
+_CLOSERS = re.compile(r"(?:#[\w-]+)?[`*\"'\]}]*")  # what follows the path in **`a.md#part`**
+_LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
+_ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
 
 
-def guard_edit(project: Project, path: str, index: int) -> Edit | None:
+def guard_edit(project: Project, site: Site) -> Edit | None:
     """None for a read that words cannot guard, such as one inside a longer shell injection."""
-    document = project.require(path)
-    span, step = located_steps(project, path)[index]
-    body, line = document.body, line_around(document.body, span.start)
-    if step.inlined and step.form == "shell":
-        injections = (Span(*found.span()) for found in _INJECTED_CAT.finditer(body, line.start, line.end))
-        whole = next((injection for injection in injections if injection.covers(span)), None)
-        return whole and document.replace(whole, _INSTEAD_OF_INLINING.format(step.written))
-    if step.inlined:
-        if document.in_fence(span.start) or body.count("`", line.start, span.start) % 2:
-            return None
-        return document.replace(span, _INSTEAD_OF_INLINING.format(step.written))
-    if step.form == "shell" and document.in_fence(span.start):
-        if document.slice(line).rstrip().endswith("\\"):
-            return None
-        others = [other for other, _ in located_steps(project, path) if line.covers(other) and other != span]
-        return document.insert(line.end, _IN_SHELL.replace("this file", step.written) if others else _IN_SHELL)
-    return document.insert(_after_markup(document, span, line), cues_for(document.slice(line)).guard_text)
+    document, located = project.require(site.path), located_steps(project, site.path)
+    span, step = located[site.step]
+    line = line_around(document.body, span.start)
+    if step.sent_by:
+        return _instead_of_attaching(document, located[site.step], line)
+    if step.form is Form.SHELL and document.in_fence(span.start):
+        shares_line = any(line.covers(other) and other != span for other, _ in located)
+        comment = _IN_SHELL.format(step.written if shares_line else "this file")
+        return None if document.slice(line).rstrip().endswith("\\") else document.insert(line.end, comment)
+    words = cues_for("" if document.encoding.is_legacy else document.slice(line)).guard_text
+    return document.insert(_after_markup(document, span, line), words)
+
+
+def _instead_of_attaching(document: Document, located: Located, line: Span) -> Edit | None:
+    """A program cannot skip a file, so the model is told to read it."""
+    span, step = located
+    words = _INSTEAD_OF_ATTACHING.format(step.written)
+    if step.form is Form.SHELL:
+        injections = (Span(*found.span()) for found in _ONLY_CAT.finditer(document.body, line.start, line.end))
+        return next((document.replace(whole, words) for whole in injections if whole.covers(span)), None)
+    in_code = document.in_fence(span.start) or document.body.count("`", line.start, span.start) % 2
+    return None if in_code else document.replace(span, words)
 
 
 def _after_markup(document: Document, span: Span, line: Span) -> int:
@@ -57,37 +55,25 @@ def _after_markup(document: Document, span: Span, line: Span) -> int:
     return closers.end() if closers else span.end
 
 
-def guard(project: Project, path: str, index: int) -> Change:
+def guard(project: Project, site: Site) -> Change:
     """Guard a read, and the earlier reads of its chain that stand in commands, since commands are re-run."""
-    change, seen = Change(), set()
-    named = path
-    while index >= 0 and (path, index) not in seen:
-        seen.add((path, index))
-        step, first = steps(project, path)[index], len(seen) == 1
-        in_command = kind_of(project, path) in (*INVOKED, "reference") and not step.inlined
-        may_edit = path == named or not is_generated(project, path)
-        if (first or (in_command and may_edit and not step.guarded and not step.deliberate)) and (
-            edit := guard_edit(project, path, index)
-        ):
-            change.edit(project.require(path), edit)
-        origin = next((reload.origin for reload in reloads_in(project, path) if reload.step == index), None)
-        if origin is None or origin.agent:
-            break
-        path, index = origin.path, origin.step
-    return change
-
-
-def guard_line_files(project: Project, path: str) -> list[str]:
-    """The memory files that need the guard line, for the agents that run a command."""
-    agents = [agent for agent in agents_of(project, path) if not has_guard_line(project, agent)]
-    return list(dict.fromkeys(memory_file_of(project, agent) for agent in agents))
-
-
-def add_guard_line(project: Project, path: str) -> Change:
+    chain = [site]
+    while (earlier := _earlier_read(project, chain[-1])) and earlier not in chain:
+        chain.append(earlier)
     change = Change()
-    for file in guard_line_files(project, path):
-        change.merge(append_to_memory(project, file, GUARD_LINE))
-    after = project.preview(change)
-    if not all(has_guard_line(after, agent) for agent in agents_of(project, path)):
-        raise Refusal(f"The guard line would not reach every agent that runs {path}. Nothing was changed.")
+    for one in chain:
+        if (one == site or _wants_guard(project, one, site.path)) and (edit := guard_edit(project, one)):
+            change.edit(project.require(one.path), edit)
     return change
+
+
+def _earlier_read(project: Project, site: Site) -> Site | None:
+    repeats = (one for one in repeated_reads_in(project, site.path) if one.site == site and not one.always_on_for)
+    return next((one.earlier for one in repeats if one.earlier.step >= 0), None)
+
+
+def _wants_guard(project: Project, site: Site, named: str) -> bool:
+    step = steps(project, site.path)[site.step]
+    if step.sent_by or step.guarded or step.deliberate or kind_of(project, site.path) not in (*INVOKED, Kind.REFERENCE):
+        return False
+    return site.path == named or not is_generated(project, site.path)

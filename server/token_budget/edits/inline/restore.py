@@ -1,80 +1,70 @@
-"""Inline: put a reference's text back in place of the line that points to it."""
+"""Putting a reference's text back, and deleting the file if nothing needs it any more."""
 
+import posixpath
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from urllib.parse import quote, unquote
 
-from token_budget.document.document import Document
-from token_budget.document.text import Span, line_around
+from token_budget.document.text import occurrences
 from token_budget.edits.extract.links import relink
+from token_budget.edits.inline.pointers import Pointer
+from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
-from token_budget.model.instruction_files import instruction_files
-from token_budget.model.resolve import resolve_path
+from token_budget.model.resolve import locate_read, resolve_read
 from token_budget.project.project import Project
+from token_budget.project.walk import tree
 
-_POINTER = re.compile(
-    r"^[ \t>]*(?:(?:[-*+•]|[\d.]+[a-z]?[.)])[ \t]+(?:\[.\] )?)?(?:(?P<when>.+), read|Read) "
-    r"`(?P<path>[^`\n]*references/[^`\n]+\.md)`(?: now)?(?: and follow it)?\.[ \t]*$",
-    re.MULTILINE,
-)
-_GENERATED_CONDITION = "When the task concerns this section"
-
-
-class Pointer(NamedTuple):
-    span: Span  # what the reference's text replaces: the line, and the heading above if the reference repeats it
-    reference: Document
-
-
-def pointer_at(project: Project, path: str, offset: int) -> Pointer | None:
-    """The pointer on a line, if the line says nothing that would be lost with it."""
-    document = project.require(path)
-    line = line_around(document.body, offset)
-    found = _POINTER.match(document.body, line.start, line.end) if line.end - line.start < 600 else None
-    target = found and not document.in_fence(offset) and resolve_path(project, path, found["path"])
-    reference = project.document(target) if target and target != path else None
-    if not found or not reference:
-        return None
-    above = line_around(document.body, max(len(document.body[: line.start].rstrip()) - 1, 0))
-    head = relink(project, reference.text, reference.path, path)
-    for top in (above, line_around(document.body, max(above.start - 1, 0))):  # an underlined heading has two lines
-        kept = document.body[top.start : above.end]
-        if above.end < line.start and kept.strip() and head.startswith(kept + "\n"):
-            return Pointer(Span(top.start, line.end), reference)
-    when = found["when"] or ""
-    own_words = when.lower() not in head.replace("**", "").lower() and when not in (
-        _GENERATED_CONDITION,
-        "If you need an example",
-    )
-    return None if own_words else Pointer(line, reference)
-
-
-def pointers(project: Project, path: str) -> list[Pointer]:
-    body = project.require(path).body
-    starts = dict.fromkeys(line_around(body, match.start()).start for match in re.finditer("references/", body))
-    return [found for start in starts if (found := pointer_at(project, path, start))]
+_FOLDERS_BEFORE = re.compile(r"[\w./%${}-]*$")  # "../a/references/" in "see (../a/references/"
 
 
 def inline(project: Project, path: str, found: Pointer) -> Change:
-    """The reference goes too, unless anything else names it."""
     document, reference = project.require(path), found.reference
+    if reference.encoding.is_legacy and not document.encoding.is_legacy:
+        raise Refusal(f"{reference.path} is not UTF-8, and would garble {path}. Convert it first. Nothing was changed.")
     text = re.sub(r"(?:\r\n|\r|\n)\Z", "", relink(project, reference.raw, reference.path, path))
     if _has_one_kind(reference.raw, reference.newline) and _has_one_kind(document.raw, document.newline):
         text = text.replace(reference.newline, document.newline)
-    change = Change().edit(document, document.replace(found.span, text, verbatim=True))
-    name = reference.path.rpartition("/")[2]
-    others = (project.document(other) for other in instruction_files(project) if other not in (path, reference.path))
-    if name not in change.after(document).body and not any(
-        _names(project, other, reference.path) for other in others if other
-    ):
-        change.removals.append(Removal(reference, reference.path.partition("references/")[2].count("/") + 1))
-    return change
+    return Change().edit(document, document.replace(found.span, text, verbatim=True))
 
 
 def _has_one_kind(text: str, newline: str) -> bool:
     return not re.search(r"[\r\n]", text.replace(newline, ""))
 
 
-def _names(project: Project, document: Document, target: str) -> bool:
-    if target.rpartition("/")[2] not in document.body:
-        return False
-    written = map(document.slice, document.paths)
-    return any(resolve_path(project, document.path, path) == target for path in written)
+def inline_and_delete(project: Project, path: str, found: Sequence[Pointer]) -> Change:
+    """Not for an editor, where an undo would bring back the pointer and not the file."""
+    change = Change()
+    for pointer in found:
+        change.merge(inline(project, path, pointer))
+    own = {one.reference.path: one.reference for one in found if _is_direct(project, path, one)}
+    with project.trying(change):
+        unused = [reference for reference in own.values() if not _is_named(project, reference.path)]
+    change.removals += [Removal(one, one.path.partition("references/")[2].count("/") + 1) for one in unused]
+    return change
+
+
+def _is_direct(project: Project, path: str, pointer: Pointer) -> bool:
+    """Whether no link lies between a pointer and its file."""
+    reference = pointer.reference.path
+    folder = posixpath.dirname(reference)
+    is_link = reference in tree(project).links or project.real_folder(folder) != folder
+    return locate_read(project, path, pointer.written) == reference and not is_link
+
+
+def _is_named(project: Project, reference: str) -> bool:
+    if any(project.real(link) == reference for link in tree(project).links):
+        return True
+    others = (path for path in tree(project).files if path != reference)
+    return any(_names(project, path, reference) for path in others)
+
+
+def _names(project: Project, path: str, reference: str) -> bool:
+    """A file's name counts for the reference unless it clearly leads to another file."""
+    text, name = project.text(path) or "", posixpath.basename(reference)
+    for spelling in {name, quote(name, errors="replace")}:
+        for at in occurrences(text, spelling):
+            folders = _FOLDERS_BEFORE.search(text, max(at - 260, 0), at)
+            written = unquote(folders[0] if folders else "") + name
+            if resolve_read(project, path, written) in (None, reference):
+                return True
+    return False

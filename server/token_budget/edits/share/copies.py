@@ -3,31 +3,37 @@
 import posixpath
 from collections.abc import Sequence
 
+from token_budget.agents.profile import INVOKED
 from token_budget.document.text import Span, whole_lines
-from token_budget.edits.extract.move import MOVABLE, destination, file_name, lead_of, reference_file, why_not
+from token_budget.edits.extract.move import destination, file_name, lead_of, reference_file, why_not
 from token_budget.edits.extract.parts import selection_unit
 from token_budget.files.change import Change
+from token_budget.files.paths import join
 from token_budget.model.repeated_text import Passage
-from token_budget.project.discovery import INVOKED, kind_of
-from token_budget.project.project import Project, join
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.project.speckit import is_generated
 
 
 def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tuple[str, Span]]:
     """The movable passages that equal the first. Those that differ stay, since sharing would reword them."""
-    found = []
-    for passage in dict.fromkeys(passages):
-        path, document = passage.path, project.require(passage.path)
-        span = whole_lines(document.body, passage.span)
-        editable = kind_of(project, path) in MOVABLE and (path == passages[0].path or not is_generated(project, path))
-        if editable and not why_not(project, path, selection_unit(document, span)):
-            found.append((path, span))
-    text = project.require(passages[0].path).slice(
-        whole_lines(project.require(passages[0].path).body, passages[0].span)
-    )
-    same = [(path, span) for path, span in found if project.require(path).slice(span) == text]
-    in_commands = all(kind_of(project, path) in INVOKED for path, _ in same)
-    return same if len(same) > 1 and same[0][0] == passages[0].path and in_commands else []
+    copies = [(one.path, whole_lines(project.require(one.path).body, one.span)) for one in dict.fromkeys(passages)]
+    first, span = copies[0]
+    text = project.require(first).slice(span)
+    same = [(path, span) for path, span in copies if project.require(path).slice(span) == text]
+    movable = [(path, span) for path, span in same if _can_move(project, path, span, named=path == first)]
+    return movable if len(movable) > 1 and movable[0] == copies[0] else []
+
+
+def _can_move(project: Project, path: str, span: Span, *, named: bool) -> bool:
+    document = project.require(path)
+    if (
+        kind_of(project, path) not in INVOKED
+        or document.encoding.is_legacy
+        or (is_generated(project, path) and not named)
+    ):
+        return False
+    return not why_not(project, path, selection_unit(document, span))
 
 
 def share(project: Project, copies: Sequence[tuple[str, Span]]) -> Change:
@@ -35,7 +41,7 @@ def share(project: Project, copies: Sequence[tuple[str, Span]]) -> Change:
     place, document = destination(project, first), project.require(first)
     name = file_name(project, place.folder, selection_unit(document, span).title)
     target = join(place.folder, name)
-    change = Change(new_files=[reference_file(project, document, span, target)])
+    change = Change(new_files=[reference_file(project, document, span, target)], destinations={target})
     for path, span in copies:
         document = project.require(path)
         folder = place.written if path == first or place.written != "references" else _relative(place.folder, path)

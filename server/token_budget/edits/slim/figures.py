@@ -1,66 +1,106 @@
 """Honest figures for a Slim plan: moved text is deferred, not saved."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TypedDict
 
-from token_budget.edits.slim.plan import Plan, Size, is_over, size_limit, size_of, why_still_large
-from token_budget.model.costs import on_demand
+from token_budget.edits.slim.plan import Move, Plan, Size, is_over, size_limit, size_of, why_still_large
+from token_budget.files.change import NewFile
+from token_budget.model.instruction_files import sessions_with
+from token_budget.model.totals import on_demand
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
 from token_budget.wording import counted
 
 
-def figures(project: Project, paths: Sequence[str], plan: Plan) -> dict[str, Any]:
-    after, created = project.preview(plan.change), iter(plan.change.new_files)
-    words_after = sum(size_of(after, path).words for path in paths)
-    missed = plan.goal_words is not None and words_after > plan.goal_words
-    files: list[dict[str, Any]] = []
-    for path in paths:
-        document, size = project.require(path), size_of(after, path)
-        certain = {read.path for read in on_demand(after, path) if read.every_run}
-        moves = []
-        for move in (move for move in plan.moves if move.path == path):
-            reference = after.require(next(created).path)
-            moves.append(
-                {
-                    "title": move.unit.title,
-                    "line": document.line_of(move.unit.span.start),
-                    "reference": reference.path,
-                    "words": len(reference.text.split()),
-                    "tokens": reference.tokens,
-                    "every_run": not move.unit.when or reference.path in certain,
-                }
-            )
-        always = [move for move in moves if move["every_run"]]
-        large = missed or is_over(size, size_limit(project, path))
-        files.append(
-            {
-                "path": path,
-                "before": size_of(project, path)._asdict(),
-                "after": size._asdict(),
-                "every_run": _with(size, always),
-                "worst_case": _with(size, moves),
-                "moves": moves,
-                "reason": why_still_large(project, path, plan.moves, with_target=plan.goal_words is not None)
-                if large
-                else None,
-            }
-        )
-    stages = ("before", "after", "every_run", "worst_case")
-    total = {stage: {unit: sum(file[stage][unit] for file in files) for unit in Size._fields} for stage in stages}
+class Amount(TypedDict):
+    words: int
+    tokens: int
+
+
+class Moved(Amount):
+    title: str
+    line: int
+    reference: str
+    every_run: bool
+
+
+class Stages(TypedDict):
+    before: Amount
+    after: Amount
+    every_run: Amount
+    worst_case: Amount
+
+
+class FileFigures(Stages):
+    path: str
+    moves: list[Moved]
+    reason: str | None  # why it is still large
+
+
+class Figures(TypedDict):
+    tokenizer: str
+    files: list[FileFigures]
+    total: Stages
+    target_met: bool | None
+
+
+def figures(project: Project, paths: Sequence[str], plan: Plan) -> Figures:
+    with project.trying(plan.change):
+        sizes = {path: size_of(project, path) for path in paths}
+        always_read = {path: _always_read(project, path) for path in paths}
+    missed = plan.goal_words is not None and sum(size.words for size in sizes.values()) > plan.goal_words
+    files = []
+    for path, size in sizes.items():
+        pairs = zip(plan.moves, plan.change.new_files, strict=True)
+        moves = [_moved(project, move, new, always_read[path]) for move, new in pairs if move.path == path]
+        files.append(_file(path, size_of(project, path), size, moves))
+        if missed or is_over(size, size_limit(project, path)):
+            files[-1]["reason"] = why_still_large(project, path, plan.moves, with_target=plan.goal_words is not None)
+    total: Stages = {
+        "before": _sum(file["before"] for file in files),
+        "after": _sum(file["after"] for file in files),
+        "every_run": _sum(file["every_run"] for file in files),
+        "worst_case": _sum(file["worst_case"] for file in files),
+    }
+    met = None if plan.goal_words is None else not missed
+    return {"tokenizer": o200k.NAME, "files": files, "total": total, "target_met": met}
+
+
+def _always_read(project: Project, path: str) -> set[str]:
+    return {read.load.path for read in on_demand(project, sessions_with(project, path)[0], path).reads if read.tokens}
+
+
+def _moved(project: Project, move: Move, reference: NewFile, always_read: set[str]) -> Moved:
+    text = reference.counted_text
     return {
-        "tokenizer": o200k.NAME,
-        "files": files,
-        "total": total,
-        "target_met": None if plan.goal_words is None else not missed,
+        "title": move.unit.title,
+        "line": project.require(move.path).line_of(move.unit.span.start),
+        "reference": reference.path,
+        "words": len(text.split()),
+        "tokens": o200k.count(text),
+        "every_run": not move.unit.when or reference.path in always_read,
     }
 
 
-def _with(size: Size, moves: list[dict[str, Any]]) -> dict[str, Any]:
-    return {unit: amount + sum(move[unit] for move in moves) for unit, amount in size._asdict().items()}
+def _file(path: str, before: Size, after: Size, moves: list[Moved]) -> FileFigures:
+    body: Amount = {"words": after.words, "tokens": after.tokens}
+    return {
+        "path": path,
+        "before": {"words": before.words, "tokens": before.tokens},
+        "after": body,
+        "every_run": _sum([body, *(move for move in moves if move["every_run"])]),
+        "worst_case": _sum([body, *moves]),
+        "moves": moves,
+        "reason": None,
+    }
 
 
-def summary(sizes: dict[str, Any]) -> str:
+def _sum(amounts: Iterable[Amount]) -> Amount:
+    parts = list(amounts)
+    return {"words": sum(part["words"] for part in parts), "tokens": sum(part["tokens"] for part in parts)}
+
+
+def summary(sizes: Stages) -> str:
     """One file's figures, or the total's, in a sentence."""
     before, after = sizes["before"], sizes["after"]
     share = 1 - after["words"] / max(before["words"], 1)

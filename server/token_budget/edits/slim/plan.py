@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from token_budget.agents.profile import INVOKED
 from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
 from token_budget.edits.extract.move import destination, extract, pointer, why_not
 from token_budget.edits.extract.parts import Need, Unit, find_units
-from token_budget.edits.inline.restore import pointers
+from token_budget.edits.inline.pointers import pointers
 from token_budget.files.change import Change
-from token_budget.project.discovery import INVOKED, kind_of
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.tokens import o200k
 from token_budget.wording import counted, sentence_list, shorten
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.document.text import line_around
-from token_budget.edits import Action
+from token_budget.edits.action import Action
 from token_budget.edits.concise.location import blocks_in
 from token_budget.edits.concise.toggle import remove_blocks
 from token_budget.project.project import Project
@@ -37,7 +37,7 @@ def fixes(project: Project, finding: Finding) -> Iterator[Action]:
     path = finding.place.path
     if finding.subject == "repeated":
         drop = partial(remove_blocks, project.require(path), blocks_in(project, path).blocks[1:])
-        yield Action("Drop the repeated concise block", drop, automatic=True)
+        yield Action("drop-block", "Drop the repeated concise block", drop)
 
 
-RULE = Rule("concise-malformed", "error", __doc__, check_file=check, fixes=fixes)
+RULE = Rule(__doc__, "error", check_file=check, fix="Drop a repeated block", automatic_fixes=fixes)

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from token_budget.agents import profile
 from token_budget.document.text import line_around
-from token_budget.edits import Action
+from token_budget.edits.action import Action
 from token_budget.edits.concise.location import blocks_in, status
-from token_budget.edits.concise.toggle import sees_block
-from token_budget.edits.make_loaded import block_actions, memory_file_of
-from token_budget.model.agent_settings import Setup
+from token_budget.edits.concise.reach import reach_actions, sees_block
+from token_budget.edits.make_loaded import memory_file_of
+from token_budget.model.agent_settings import Session
 from token_budget.model.memory import sent_memory
-from token_budget.project.discovery import detected_agents
+from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
 
@@ -25,7 +25,7 @@ def unreached(project: Project, file: str | None = None) -> Iterator[Finding]:
         if profile(agent).evidence == "unverified" or sees_block(project, agent):
             continue
         path, host = current.file, memory_file_of(project, agent)
-        cut = next((cut for cut in sent_memory(project, Setup(agent)).cuts if cut.path == path), None)
+        cut = next((cut for cut in sent_memory(project, Session(agent)).cuts if cut.path == path), None)
         if cut:
             why = f"it cuts {path} at line {cut.line:,}. Move the block to the top"
         elif profile(agent).memory.imports and host != path:
@@ -41,7 +41,7 @@ def unreached(project: Project, file: str | None = None) -> Iterator[Finding]:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    return block_actions(project, finding.subject, finding.place.path)
+    return reach_actions(project, finding.subject, finding.place.path)
 
 
-RULE = Rule("concise-unreachable", "warning", __doc__, check_project=unreached, fixes=fixes)
+RULE = Rule(__doc__, "warning", check_project=unreached, fix="Import, copy or move the block", fixes=fixes)

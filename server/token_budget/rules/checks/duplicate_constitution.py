@@ -8,9 +8,26 @@ still works alone. For Spec Kit's generated commands, `check --fix --guard-line`
 instead.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
-from token_budget.rules.duplicates import guard_fixes, reloads_of
-from token_budget.rules.finding import Rule
+from token_budget.edits.action import Action
+from token_budget.edits.guard.memory_line import GUARD_LINE_ACTION, add_guard_line, guard_line_files
+from token_budget.model.steps import steps
+from token_budget.project.project import Project
+from token_budget.project.speckit import is_generated
+from token_budget.rules.duplicates import guard_fix, repeats_of
+from token_budget.rules.finding import Finding, Rule
 
-RULE = Rule("duplicate-constitution", "warning", __doc__, partial(reloads_of, constitution=True), fixes=guard_fixes)
+
+def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    path = finding.place.path
+    in_words = not steps(project, path)[finding.step].sent_by
+    if in_words and is_generated(project, path) and (files := guard_line_files(project, path)):
+        title = f"Guard the constitution for all commands, with one line in {' and '.join(files)}"
+        yield Action(GUARD_LINE_ACTION, title, partial(add_guard_line, project, path))
+
+
+RULE = Rule(
+    __doc__, "warning", partial(repeats_of, constitution=True), fix="Guard", fixes=fixes, automatic_fixes=guard_fix
+)

@@ -6,10 +6,11 @@ cuts each single description at 1,536 characters. Both limits can be set under `
 
 from collections.abc import Iterator
 
+from token_budget.agents.profile import Profile
 from token_budget.document.text import Place
-from token_budget.model.agent_settings import Setup, configured
-from token_budget.model.listing import listing
-from token_budget.project.discovery import detected_agents
+from token_budget.model.agent_settings import Session, configured
+from token_budget.model.listing import Entry, listing
+from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
@@ -25,33 +26,40 @@ def _description_place(project: Project, path: str) -> Place:
 
 def check(project: Project) -> Iterator[Finding]:
     for agent in detected_agents(project):
-        profile = configured(project, agent)
-        limits, entries = profile.limits, listing(project, Setup(agent)).budgeted
+        profile, entries = configured(project, agent), listing(project, Session(agent)).budgeted
         total = sum(len(entry.text) for entry in entries)
         largest = sorted(
             (one for one in entries if not project.is_excluded(one.role.path)), key=lambda one: -len(one.text)
         )
-        if 0 < limits.listing_chars < total and largest:
-            names = [f"{entry.name} ({len(entry.text):,})" for entry in largest]
+        if 0 < profile.limits.listing_chars < total and largest:
+            yield _whole_listing(project, profile, largest, total)
+        else:
+            yield from _single_descriptions(project, profile, largest)
+
+
+def _whole_listing(project: Project, profile: Profile, largest: list[Entry], total: int) -> Finding:
+    names = [f"{entry.name} ({len(entry.text):,})" for entry in largest]
+    return Finding(
+        _description_place(project, largest[0].role.path),
+        f"The listing of skills and commands has {total:,} characters, and {profile.name} has room for about "
+        f"{profile.limits.listing_chars:,}: some lose their description. Shorten the largest: "
+        + sentence_list(names, 3, "`token-budget context --detail standard` lists all."),
+        tuple((_description_place(project, entry.role.path), "Also large") for entry in largest[1:3]),
+        subject=profile.id,
+        size=total,
+    )
+
+
+def _single_descriptions(project: Project, profile: Profile, entries: list[Entry]) -> Iterator[Finding]:
+    for entry in entries:
+        if 0 < profile.limits.description_chars < entry.description_chars:
             yield Finding(
-                _description_place(project, largest[0].role.path),
-                f"The listing of skills and commands has {total:,} characters, and {profile.name} has room for about "
-                f"{limits.listing_chars:,}: some lose their description. Shorten the largest: "
-                + sentence_list(names, 3, "`token-budget context --detail standard` lists all."),
-                tuple((_description_place(project, entry.role.path), "Also large") for entry in largest[1:3]),
-                subject=agent,
-                size=total,
+                _description_place(project, entry.role.path),
+                f"This description has {entry.description_chars:,} characters, and {profile.name} cuts it at "
+                f"{profile.limits.description_chars:,}. Shorten it.",
+                subject=f"{profile.id} description",
+                size=entry.description_chars,
             )
-            continue
-        for entry in largest:
-            if 0 < limits.description_chars < entry.description_chars:
-                yield Finding(
-                    _description_place(project, entry.role.path),
-                    f"This description has {entry.description_chars:,} characters, and {profile.name} cuts it at "
-                    f"{limits.description_chars:,}. Shorten it.",
-                    subject=f"{agent} description",
-                    size=entry.description_chars,
-                )
 
 
-RULE = Rule("listing-over-budget", "warning", __doc__, check_project=check)
+RULE = Rule(__doc__, "warning", check_project=check)

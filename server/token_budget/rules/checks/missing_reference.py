@@ -6,22 +6,23 @@ placeholders are left alone.
 
 from collections.abc import Iterator
 
+from token_budget.document.reads import Form
+from token_budget.files.paths import is_outside
+from token_budget.model.instruction_files import gives_orders
 from token_budget.model.resolve import plain_path
-from token_budget.model.steps import step_place, steps
-from token_budget.project.discovery import kind_of
-from token_budget.project.project import Project, is_outside
+from token_budget.model.steps import Does, Site, place_of, steps
+from token_budget.project.project import Project
+from token_budget.project.walk import tree
 from token_budget.rules.finding import Finding, Rule
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    for index, step in enumerate(
-        steps(project, path) if kind_of(project, path) not in ("state", "constitution") else ()
-    ):
-        if step.verb != "read" or step.target or "references/" not in step.written or step.form == "at":
+    for index, step in enumerate(steps(project, path) if gives_orders(project, path) else ()):
+        if step.does is not Does.READ or step.target or step.form is Form.AT:
             continue
         written = plain_path(step.written)
         if written and "/references/" in f"/{written}" and (written.startswith("../") or not is_outside(written)):
-            place = step_place(project, path, index)
+            place = place_of(project, Site(path, index))
             if not _names_its_owner(project, written, project.require(path).lines.line(place.line - 1)):
                 yield Finding(
                     place, f"{step.written} does not exist. Correct the path, or restore the file.", subject=written
@@ -30,8 +31,8 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 def _names_its_owner(project: Project, written: str, line: str) -> bool:
     """As in "read `references/x.md` of the deploy skill"."""
-    owners = (file.removesuffix("/" + written) for file in project.listing().files if file.endswith("/" + written))
+    owners = (file.removesuffix("/" + written) for file in tree(project).files if file.endswith("/" + written))
     return any(owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)
 
 
-RULE = Rule("missing-reference", "warning", __doc__, check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check)

@@ -7,8 +7,9 @@ On a file that Spec Kit generated, the level is info.
 
 from collections.abc import Iterator
 
-from token_budget.project.discovery import INVOKED, kind_of
+from token_budget.agents.profile import INVOKED
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.project.speckit import is_generated
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import name_heaviest, size_fixes
@@ -27,8 +28,8 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             f"The body has {document.body_words:,} words (limit {most_words:,}) and {document.body_tokens:,} tokens "
             f"(limit {most_tokens:,}). Slim it, or extract a section.{name_heaviest(document)}",
             size=document.body_tokens,
-            severity="info" if is_generated(project, path) else "",
+            lowered_to="info" if is_generated(project, path) else None,
         )
 
 
-RULE = Rule("oversized-body", "warning", __doc__, check_file=check, fixes=size_fixes)
+RULE = Rule(__doc__, "warning", check_file=check, fix="Slim, Extract", fixes=size_fixes)

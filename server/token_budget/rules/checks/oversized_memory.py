@@ -7,12 +7,12 @@ Moving text behind an `@import` saves nothing, since imports are sent on every t
 from collections import Counter
 from collections.abc import Iterator
 
+from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.document.text import Place
-from token_budget.model.instruction_files import memory_files
-from token_budget.model.memory import with_imports
-from token_budget.project.discovery import kind_of
+from token_budget.model.memory import SentText, always_on_files, with_imports
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import name_heaviest, size_fixes
 from token_budget.wording import sentence_list
@@ -22,19 +22,21 @@ from token_budget.wording import sentence_list
 def _parts(project: Project, path: str) -> Counter[str]:
     """Tokens by file, for the agent that is sent the most. Empty if that is surely within the limit."""
     limit, document = project.settings().for_path(path).limits_memory_tokens, project.document(path)
-    setups = memory_files(project).get(path, ())
-    if document is None or kind_of(project, path) not in (("memory", "rule") if setups else ("memory",)):
+    sessions = always_on_files(project).get(path, ())
+    if document is None or kind_of(project, path) not in (MEMORY_OR_RULE if sessions else (Kind.MEMORY,)):
         return Counter()
-    by_agent = [[(load.path, load) for load in with_imports(project, setup.agent, path).loads] for setup in setups]
-    if not by_agent:
+    if not sessions:
         return Counter({path: document.tokens} if len(document.data) > limit else {})
-    totals = [Counter[str]()]
-    for loads in by_agent:
-        if sum(len(load.text.encode()) for _, load in loads) > limit:
-            totals.append(Counter())
-            for file, load in loads:
-                totals[-1][file] += load.tokens
-    return max(totals, key=Counter.total)
+    by_agent = [with_imports(project, session.agent, path).files for session in sessions]
+    could_be_over = [texts for texts in by_agent if sum(len(sent.text.encode()) for sent in texts) > limit]
+    return max(map(_by_file, could_be_over), key=Counter.total, default=Counter())
+
+
+def _by_file(texts: list[SentText]) -> Counter[str]:
+    tokens = Counter[str]()
+    for sent in texts:
+        tokens[sent.path] += sent.tokens
+    return tokens
 
 
 def _is_over(project: Project, path: str) -> bool:
@@ -42,7 +44,7 @@ def _is_over(project: Project, path: str) -> bool:
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) not in ("memory", "rule") or not _is_over(project, path):
+    if kind_of(project, path) not in MEMORY_OR_RULE or not _is_over(project, path):
         return
     parts, document = _parts(project, path), project.require(path)
     limit = project.settings().for_path(path).limits_memory_tokens
@@ -70,4 +72,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     )
 
 
-RULE = Rule("oversized-memory", "warning", __doc__, check_file=check, fixes=size_fixes)
+RULE = Rule(__doc__, "warning", check_file=check, fix="Slim, Extract", fixes=size_fixes)

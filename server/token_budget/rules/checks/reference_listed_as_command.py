@@ -7,12 +7,15 @@ Claude Code also lists its first line on every turn. Move it beside the skill th
 from collections.abc import Iterator
 
 from token_budget.agents import profile
-from token_budget.model.agent_settings import Setup
+from token_budget.agents.profile import Kind
+from token_budget.files.paths import join
+from token_budget.model.agent_settings import Session
 from token_budget.model.instruction_files import readers_of
 from token_budget.model.listing import available
-from token_budget.model.steps import step_place, steps
-from token_budget.project.discovery import role_of
-from token_budget.project.project import Project, join
+from token_budget.model.steps import Site, place_of, steps
+from token_budget.project.places import Role
+from token_budget.project.project import Project
+from token_budget.project.roles import role_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.tokens import o200k
 
@@ -21,31 +24,32 @@ _SHARED_FOLDERS = frozenset(
 )
 
 
+def _is_reference(project: Project, role: Role) -> bool:
+    folders = set(role.name.split(":")[:-1])
+    if "references" in folders:
+        return True
+    is_undescribed = "description" not in project.require(role.path).fields
+    return not _SHARED_FOLDERS.isdisjoint(folders) and is_undescribed and bool(readers_of(project, role.path))
+
+
+def _reads_of(project: Project, path: str) -> Iterator[Site]:
+    for reader in readers_of(project, path):
+        yield from (Site(reader, index) for index, step in enumerate(steps(project, reader)) if step.target == path)
+
+
 def check(project: Project, path: str) -> Iterator[Finding]:
     role = role_of(project, path)
-    if role is None or role.kind != "command" or not role.agent:
+    if role is None or role.kind is not Kind.COMMAND or not role.agent or not _is_reference(project, role):
         return
-    folders, document = set(role.name.split(":")[:-1]), project.require(path)
-    if "references" not in folders and (_SHARED_FOLDERS.isdisjoint(folders) or "description" in document.fields):
-        return
-    readers = readers_of(project, path)
-    if "references" not in folders and not readers:
-        return
-    entry = next((entry for entry in available(project, Setup(role.agent)) if entry.role.path == path), None)
+    entry = next((entry for entry in available(project, Session(role.agent)) if entry.role.path == path), None)
     cost = f", and lists it on every turn ({o200k.count(entry.text):,} tokens)" if entry and entry.text else ""
     folder = join(role.base, "references" if role.plugin else profile(role.agent).references)
-    reads = [
-        (reader, index)
-        for reader in readers
-        for index, step in enumerate(steps(project, reader))
-        if step.target == path
-    ]
     yield Finding(
-        document.line_place(),
+        project.require(path).line_place(),
         f"This reference lies in a commands folder, so {profile(role.agent).name} offers it as "
         f"/{entry.name if entry else role.name}{cost}. Move it to {folder}/.",
-        tuple((step_place(project, reader, index), "Read here") for reader, index in reads),
+        tuple((place_of(project, site), "Read here") for site in _reads_of(project, path)),
     )
 
 
-RULE = Rule("reference-listed-as-command", "warning", __doc__, check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check)

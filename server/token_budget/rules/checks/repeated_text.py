@@ -8,8 +8,9 @@ then read once. Copies that differ have to be merged by hand.
 from collections.abc import Iterator
 from functools import partial
 
-from token_budget.edits import Action
-from token_budget.model.repeated_text import place_of, repeats_in
+from token_budget.edits.action import Action
+from token_budget.edits.share.copies import identical_copies, share
+from token_budget.model.repeated_text import passage_place, repeated_text_in
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import cap, counted, shorten
@@ -18,9 +19,9 @@ _LINKED = 20
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    for copies in repeats_in(project, path):
+    for copies in repeated_text_in(project, path):
         first, wasted = copies[0], sum(copy.tokens for copy in copies)
-        original, place = place_of(project, first.original), place_of(project, first.passage)
+        original, place = passage_place(project, first.original), passage_place(project, first.passage)
         others = cap(
             copies[1:], _LINKED, noun="further repeats as links", rest="`token-budget search` finds the others."
         )
@@ -31,21 +32,22 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             f"This passage (to line {place.end_line}) repeats"
             f" {f'line {original.line}' if original.path == path else original}, which is in the same context. {total}"
             f" {counted(wasted, 'token')}. Keep it in one place." + (f" {others.hint}" if others.hint else ""),
-            ((original, "First here"), *((place_of(project, copy.passage), "Again here") for copy in others.items)),
+            (
+                (original, "First here"),
+                *((passage_place(project, copy.passage), "Again here") for copy in others.items),
+            ),
             subject=shorten(project.require(path).body[start : start + 200], 60),
             size=wasted,
-            data=(first.passage, first.original, *(copy.passage for copy in copies[1:])),
         )
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    from token_budget.edits.share.copies import (  # slow to import, and a plain check needs none of it
-        identical_copies,
-        share,
-    )
+    for first, *others in repeated_text_in(project, finding.place.path):
+        passages = (first.passage, first.original, *(copy.passage for copy in others))
+        is_meant = passage_place(project, first.passage).line == finding.place.line
+        if is_meant and (copies := identical_copies(project, passages)):
+            title = f"Extract the {len(copies)} identical copies to one reference"
+            yield Action(f"share:{first.passage.span.start}", title, partial(share, project, copies))
 
-    if copies := identical_copies(project, finding.data):
-        yield Action(f"Extract the {len(copies)} identical copies to one reference", partial(share, project, copies))
 
-
-RULE = Rule("repeated-text", "info", __doc__, check_file=check, fixes=fixes)
+RULE = Rule(__doc__, "info", check_file=check, fix="Extract identical copies", fixes=fixes)

@@ -7,45 +7,33 @@ collects errors (`state_reader`), or else to the end of the command that writes 
 from collections.abc import Iterator
 from functools import partial
 
-from token_budget.edits import Action
-from token_budget.edits.isolate.wrap import read_state_later
-from token_budget.model.instruction_files import instruction_files
-from token_budget.model.state_file import Neighbours, reads_state, state_steps
-from token_budget.model.steps import step_place
-from token_budget.project.discovery import INVOKED, kind_of
-from token_budget.project.memo import query
+from token_budget.agents.profile import MEMORY_OR_RULE
+from token_budget.edits.action import Action
+from token_budget.edits.isolate.state import read_state_later
+from token_budget.model.state_file import around_writes, reads_state, state_readers, state_steps
+from token_budget.model.steps import Does, place_of
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 
 
-@query
-def _unread_write(project: Project, path: str) -> tuple[int, list[str]] | None:
-    writes = [index for index, verb in state_steps(project, path) if verb != "read"]
-    if not writes or kind_of(project, path) not in (*INVOKED, "reference"):
-        return None
-    around = Neighbours(project, path, writes[0])
-    # With no known run, whoever reads the file may well come later.
-    candidates = around.later or instruction_files(project)
-    memory = [file for file in instruction_files(project) if kind_of(project, file) in ("memory", "rule")]
-    if around.reads_after or any(reads_state(project, file) for file in (*candidates, *memory)):
-        return None
-    return writes[0], around.later
-
-
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if found := _unread_write(project, path):
-        message = (
-            "No later step reads this state file, so the errors in it are lost. Have the step that collects errors"
-            " read it."
-        )
-        yield Finding(step_place(project, path, found[0]), message, data=found[1])
+    write = next((site for site, does in state_steps(project, path).items() if does is not Does.READ), None)
+    around = around_writes(project).get(write) if write and kind_of(project, path) not in MEMORY_OR_RULE else None
+    if write is None or around is None or around.is_read_later:
+        return
+    # A reader that no run puts before the write may well come after it.
+    readers = state_readers(project)
+    in_memory = any(kind_of(project, reader.path) in MEMORY_OR_RULE for reader in readers)
+    if not readers or (around.later_commands and readers <= around.readers_before and not in_memory):
+        message = "No later step reads this state file, so the errors in it are lost. Have a later step read it."
+        yield Finding(place_of(project, write), message, step=write.step)
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    if not reads_state(project, finding.place.path):
-        yield Action(
-            "Add the read of the state file", partial(read_state_later, project, finding.place.path, finding.data)
-        )
+    if not reads_state(project, path := finding.place.path):
+        later = list(around_writes(project)[finding.site].later_commands)
+        yield Action("read-state", "Add the read of the state file", partial(read_state_later, project, path, later))
 
 
-RULE = Rule("state-not-read", "warning", __doc__, check_file=check, fixes=fixes)
+RULE = Rule(__doc__, "warning", check_file=check, fix="Add the read", fixes=fixes)

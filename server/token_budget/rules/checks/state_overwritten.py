@@ -9,43 +9,35 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from token_budget.document.encoding import decode, normalise
+from token_budget.agents.profile import Kind
 from token_budget.document.text import Span, line_around
-from token_budget.edits import Action
-from token_budget.errors import Unreadable
+from token_budget.edits.action import Action
 from token_budget.files.change import Change
-from token_budget.model.state_file import Neighbours, state_steps, writes_state
-from token_budget.model.steps import located_steps, step_place
-from token_budget.project.discovery import kind_of
+from token_budget.model.state_file import around_writes, committed_state, state_steps
+from token_budget.model.steps import Does, located_steps, place_of
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import counted, shorten
 
-_REDIRECT = re.compile(r"(>|\btee) *[\"']?$")
-_PATH_END = re.compile(r"[`*\"']*")
+_REDIRECT = re.compile(r"(>|\btee) *[\"']?$")  # what stands before the path in `echo a > "x"`
+_PATH_END = re.compile(r"[`*\"']*")  # and after it in **`x`**
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) == "state":
+    if kind_of(project, path) is Kind.STATE:
         yield from _lost_lines(project, path)
-    for index, verb in state_steps(project, path):
-        if verb == "write":
-            around = Neighbours(project, path, index)
-            if not around.writes_before and not any(writes_state(project, file) for file in around.earlier):
-                continue
-        if verb in ("write", "overwrite"):
+    for site, does in state_steps(project, path).items():
+        around = around_writes(project).get(site) if does is Does.WRITE else None
+        if does is Does.OVERWRITE or (around and around.is_written_before):
             message = (
                 "This step overwrites the state file, so what earlier steps recorded is lost. Append to it instead."
             )
-            yield Finding(step_place(project, path, index), message, data=index)
+            yield Finding(place_of(project, site), message, step=site.step)
 
 
 def _lost_lines(project: Project, path: str) -> Iterator[Finding]:
-    document = project.require(path)
-    try:
-        before = normalise(decode(project.committed(path) or b"")[0])
-    except Unreadable:
-        return
+    document, before = project.require(path), committed_state(project, path)
     lost = Counter(before.split("\n")) - Counter(document.text.split("\n"))
     if lines := [line for line in lost.elements() if line.strip()]:
         yield Finding(
@@ -67,8 +59,10 @@ def _append(project: Project, path: str, index: int) -> Change:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    if finding.data is not None:
-        yield Action("Append to the state file instead", partial(_append, project, finding.place.path, finding.data))
+    if finding.step >= 0:
+        yield Action(
+            f"append:{finding.step}", "Append to the state file instead", partial(_append, project, *finding.site)
+        )
 
 
-RULE = Rule("state-overwritten", "warning", __doc__, check_file=check, fixes=fixes)
+RULE = Rule(__doc__, "warning", check_file=check, fix="Append", fixes=fixes)

@@ -10,42 +10,43 @@ warning.
 
 from collections.abc import Iterator
 
+from token_budget.agents.profile import Kind, Profile
+from token_budget.document.document import Document
 from token_budget.document.text import Place
-from token_budget.model.agent_settings import Setup, configured
-from token_budget.model.instruction_files import working_folders
-from token_budget.model.memory import sent_memory
-from token_budget.project.discovery import agents_of, detected_agents, kind_of
+from token_budget.model.agent_settings import Session, configured
+from token_budget.model.memory import Cut, sent_memory, start_folders
+from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
+from token_budget.project.roles import agents_of, kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import counted
 
 
 def check_project(project: Project) -> Iterator[Finding]:
-    seen = set()
     for agent in detected_agents(project):
         profile = configured(project, agent)
-        for folder in working_folders(project) if profile.limits.memory_bytes or profile.limits.file_bytes else ():
-            for cut in sent_memory(project, Setup(agent, folder)).cuts:
-                if (agent, cut.path) not in seen:
-                    seen.add((agent, cut.path))
-                    shared = f", shared with {' and '.join(cut.shared_with)}" if cut.shared_with else ""
-                    what = (
-                        "this whole file"
-                        if cut.dropped == len(project.require(cut.path).data)
-                        else "the file from this line on"
-                    )
-                    yield Finding(
-                        project.require(cut.path).line_place(cut.line),
-                        f"{profile.name} drops {what} ({counted(cut.dropped, 'byte')}) and does not tell the model: its"
-                        f" limit is {cut.limit:,} bytes{shared}. Extract sections to references, or raise the limit.",
-                        tuple((Place(path), "Uses the same budget") for path in cut.shared_with),
-                        subject=agent,
-                        size=cut.dropped,
-                    )
+        folders = start_folders(project) if profile.limits.memory_bytes or profile.limits.file_bytes else []
+        cuts = {
+            cut.path: cut for folder in reversed(folders) for cut in sent_memory(project, Session(agent, folder)).cuts
+        }
+        yield from (_finding(project.require(path), profile, cut) for path, cut in cuts.items())
+
+
+def _finding(document: Document, profile: Profile, cut: Cut) -> Finding:
+    shared = f", shared with {' and '.join(cut.shared_with)}" if cut.shared_with else ""
+    what = "this whole file" if cut.dropped == len(document.data) else "the file from this line on"
+    return Finding(
+        document.line_place(cut.line),
+        f"{profile.name} drops {what} ({counted(cut.dropped, 'byte')}) and does not tell the model: its limit is"
+        f" {cut.limit:,} bytes{shared}. Extract sections to references, or raise the limit.",
+        tuple((Place(path), "Uses the same budget") for path in cut.shared_with),
+        subject=profile.id,
+        size=cut.dropped,
+    )
 
 
 def check_file(project: Project, path: str) -> Iterator[Finding]:
-    for agent in agents_of(project, path) if kind_of(project, path) in ("rule", "command") else ():
+    for agent in agents_of(project, path) if kind_of(project, path) in (Kind.RULE, Kind.COMMAND) else ():
         profile, document = configured(project, agent), project.require(path)
         if 0 < (limit := profile.limits.file_chars) < len(document.text) and path.startswith("."):
             yield Finding(
@@ -54,8 +55,8 @@ def check_file(project: Project, path: str) -> Iterator[Finding]:
                 "the text from this line on may be dropped. Extract sections to references.",
                 subject=agent,
                 size=len(document.text) - limit,
-                severity="warning",
+                lowered_to="warning",
             )
 
 
-RULE = Rule("truncated", "error", __doc__, check_file, check_project)
+RULE = Rule(__doc__, "error", check_file, check_project)

@@ -5,67 +5,81 @@ rewrites the command that way. No boundary is suggested from the first to the la
 nor in a command that uses a subagent for some step already.
 """
 
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
-from token_budget.edits import Action
-from token_budget.edits.isolate.wrap import answers_to, isolate
-from token_budget.model.resolve import display_name
-from token_budget.model.runs import Run, trace
-from token_budget.model.steps import step_place, steps
-from token_budget.model.totals import tally
-from token_budget.project.discovery import INVOKED, kind_of
+from token_budget.agents.profile import INVOKED
+from token_budget.edits.action import Action
+from token_budget.edits.isolate.actions import isolate_action
+from token_budget.model.commands import answers_to, display_name
+from token_budget.model.runs import Run, Source, sessions_running
+from token_budget.model.steps import Does, Site, located_steps, place_of, steps
+from token_budget.model.totals import charges
+from token_budget.model.trace import Trace
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of, roles_by_path
 from token_budget.rules.finding import Finding, Rule
 
 _WORTHWHILE_SHARE = 0.1
 
 
-@query
-def _phase(project: Project, path: str) -> tuple[int, int, list[int]] | None:
-    """The tokens in the command's context, those of the phase to isolate, and that phase's steps."""
-    own = steps(project, path)
-    calls = [index for index, step in enumerate(own) if step.verb == "call" and not step.condition]
-    together = project.settings().keep_together
-    if (
-        len(calls) < 2
-        or any(own[index].subagent for index in calls)
-        or any(answers_to(project, path, name) for name in together)
-    ):
+class _Phase(NamedTuple):
+    steps: list[int]
+    tokens: int
+    total: int  # in the command's context
+
+
+def _calls(project: Project, path: str) -> dict[int, str]:
+    """The commands that a pipeline calls, by step. None if it has a subagent already, or must stay in one piece."""
+    own = steps(project, path) if kind_of(project, path) in INVOKED else ()
+    calls = {index: step for index, step in enumerate(own) if step.does is Does.CALL and not step.is_possible}
+    if len(calls) < 2 or any(step.subagent for step in calls.values()) or _stays_together(project, path):
+        return {}
+    return {index: step.target for index, step in calls.items()}
+
+
+def _stays_together(project: Project, path: str) -> bool:
+    return any(answers_to(project, path, name) for name in project.settings().keep_together)
+
+
+def _phase(project: Project, path: str, calls: dict[int, str]) -> _Phase | None:
+    session, cost = sessions_running(project, path)[0], Counter[int]()
+    loads = Trace(project, session, branches=False).of_run(Run("", Source.COMMAND, (path,)))
+    for charge in charges(project, session, (load for load in loads if load.context == 1)):
+        cost[charge.load.phase] += charge.tokens
+    if (total := cost.total()) <= project.settings().for_path(path).limits_run_tokens:
         return None
-    charges = [one for one in tally(project, trace(project, Run("", "command", (path,)))) if one.event.context == 1]
-    total = charges[-1].running_total
-    if total <= project.settings().for_path(path).limits_run_tokens:
-        return None
-    cost = {index: sum(one.tokens for one in charges if one.event.phase == index) for index in calls}
-    kept = [index for index in calls if any(answers_to(project, own[index].target, name) for name in together)]
-    phase = [index for index in calls[:-1] if not kept or index < kept[0]]
-    while not kept and len(phase) > 1 and sum(cost[index] for index in phase[:-1]) >= total / 2:
+    boundary = next((index for index, target in calls.items() if _stays_together(project, target)), None)
+    phase = [index for index in list(calls)[:-1] if boundary is None or index < boundary]
+    while boundary is None and len(phase) > 1 and sum(cost[index] for index in phase[:-1]) >= total / 2:
         phase.pop()
-    saved = sum(cost[index] for index in phase)
-    return (total, saved, phase) if saved >= total * _WORTHWHILE_SHARE else None
+    tokens = sum(cost[index] for index in phase)
+    return _Phase(phase, tokens, total) if tokens >= total * _WORTHWHILE_SHARE else None
+
+
+@query
+def _phases(project: Project) -> dict[str, _Phase | None]:
+    """One query for all pipelines, since one each would remember every file of every run."""
+    return {path: _phase(project, path, calls) for path in roles_by_path(project) if (calls := _calls(project, path))}
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) in INVOKED and (found := _phase(project, path)):
-        total, saved, phase = found
-        names = [display_name(project, steps(project, path)[index].target) for index in phase]
+    if (calls := _calls(project, path)) and (phase := _phases(project).get(path)):
+        names = [display_name(project, calls[index]) for index in phase.steps]
         yield Finding(
-            step_place(project, path, phase[0]),
-            f"This run carries {total:,} tokens of instructions in one context (limit "
-            f"{project.settings().for_path(path).limits_run_tokens:,}), {saved:,} of them for {' and '.join(names)}. "
-            f"Run that phase in a subagent: `token-budget isolate {path} --steps {','.join(names)}`.",
-            size=total,
-            data=names,
+            place_of(project, Site(path, phase.steps[0])),
+            f"This run carries {phase.total:,} tokens of instructions in one context (limit "
+            f"{project.settings().for_path(path).limits_run_tokens:,}), {phase.tokens:,} of them for "
+            f"{' and '.join(names)}. Run that phase in a subagent: `token-budget isolate {path} --steps {','.join(names)}`.",
+            size=phase.total,
         )
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    yield Action(
-        f"Isolate {' and '.join(finding.data)} in a subagent",
-        partial(isolate, project, finding.place.path, finding.data),
-    )
+    if phase := _phases(project)[path := finding.place.path]:
+        yield isolate_action(project, path, [located_steps(project, path)[index] for index in phase.steps])
 
 
-RULE = Rule("unisolated-phase", "info", __doc__, check_file=check, fixes=fixes)
+RULE = Rule(__doc__, "info", check_file=check, fix="Isolate", fixes=fixes)

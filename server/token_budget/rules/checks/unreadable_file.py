@@ -23,4 +23,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(Place(path), message, subject="names")
 
 
-RULE = Rule("unreadable-file", "warning", __doc__, check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check)

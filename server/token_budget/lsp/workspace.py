@@ -3,63 +3,24 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from token_budget.api.projects import open_project, path_in
 from token_budget.errors import UserError
-from token_budget.lsp.positions import BOM, Buffer, Json, Positions, Units
+from token_budget.files.paths import is_outside
+from token_budget.files.root import find_root, is_project
+from token_budget.lsp.folder import File, Folder
+from token_budget.lsp.positions import Buffer, Positions, Units
 from token_budget.model.instruction_files import instruction_files
-from token_budget.project.project import Project, is_outside
-from token_budget.project.root import find_root, is_project
-from token_budget.project.settings_layers import Entry
-from token_budget.rules.finding import Finding
+from token_budget.project.settings_layers import Setting
+from token_budget.project.walk import tree
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Server
-
-
-@dataclass(eq=False)
-class Folder:
-    """A project, and what the client was last told about it."""
-
-    uri: str  # as the client spells it
-    path: str
-    project: Project
-    implicit: bool = False  # no workspace folder, but found from an open file
-    buffers: dict[str, list[Buffer]] = field(default_factory=dict)  # several if a link is open too; the last one counts
-    published: dict[str, tuple[int | None, list[Finding]]] = field(default_factory=dict)
-    status: Json | None = None
-    reported: set[str] = field(default_factory=set)
-    indexed: bool = False
-    revision: int = -1  # of the project, when all was last published
-
-    def buffer(self, path: str) -> Buffer | None:
-        return self.buffers[path][-1] if path in self.buffers else None
-
-    def uri_of(self, path: str) -> str:
-        buffer = self.buffer(path)
-        if buffer:
-            return buffer.uri
-        return _uri(self.project.absolute(path)) if is_outside(path) else _uri(self.path, path)
-
-
-@lru_cache(maxsize=4096)
-def _uri(*parts: str) -> str:
-    return Path(*parts).as_uri()
-
-
-class File(NamedTuple):
-    folder: Folder
-    path: str
-
-    @property
-    def project(self) -> Project:
-        return self.folder.project
 
 
 def path_of(uri: str) -> str | None:
@@ -72,11 +33,11 @@ def path_of(uri: str) -> str | None:
 
 def _is_elsewhere(folder: Folder, file: Path) -> bool:
     """Whether a file below a folder belongs to a project of its own, such as a repository cloned into it."""
-    root = folder.project.locate(find_root(file))
-    return root != "." and (folder.implicit or (not is_outside(root) and root in folder.project.listing().unlisted))
+    root = path_in(folder.project, find_root(file))
+    return root != "" and (folder.implicit or (not is_outside(root) and root in tree(folder.project).skipped))
 
 
-class Session:
+class Workspace:
     def __init__(self, server: "Server", capabilities: types.ClientCapabilities) -> None:
         self.server = server
         self._capabilities = capabilities
@@ -84,7 +45,7 @@ class Session:
         self.units = Units(str(getattr(encoding, "value", encoding)))
         self.folders: list[Folder] = []
         self.open: dict[str, tuple[File, Buffer]] = {}
-        self.overrides: list[Entry] = []
+        self.overrides: list[Setting] = []
         self.last_edited: File | None = None
         self.writing = asyncio.Lock()
         self.after_refresh: list[Callable[[], bool]] = []  # each is called until it returns True
@@ -110,9 +71,9 @@ class Session:
 
     def add_folder(self, uri: str, *, implicit: bool = False) -> Folder | None:
         path = path_of(uri)
-        if path is None or any(os.path.realpath(path) == str(folder.project.root) for folder in self.folders):
+        if path is None or any(os.path.realpath(path) == str(folder.project.location.root) for folder in self.folders):
             return None
-        project = Project(Path(path), self.overrides, single_files=implicit and not is_project(Path(path)))
+        project = open_project(Path(path), self.overrides, single_files=implicit and not is_project(Path(path)))
         self.folders.append(Folder(uri, path, project, implicit))
         return self.folders[-1]
 
@@ -123,16 +84,16 @@ class Session:
         absolute = path_of(uri)
         if absolute is None:
             return None
-        for folder in sorted(self.folders, key=lambda folder: -len(str(folder.project.root))):
-            path = folder.project.locate(absolute)
+        for folder in sorted(self.folders, key=lambda folder: -len(str(folder.project.location.root))):
+            path = path_in(folder.project, absolute)
             if not is_outside(path) and not (create and _is_elsewhere(folder, Path(absolute))):
                 return File(folder, path)
         added = self.add_folder(find_root(Path(absolute)).as_uri(), implicit=True) if create else None
-        return File(added, added.project.locate(absolute)) if added else None
+        return File(added, path_in(added.project, absolute)) if added else None
 
-    def folder_for(self, uri: object) -> Folder:
+    def folder_for(self, uri: str | None) -> Folder:
         """The folder that a command means: that of a URI, else of the last edit, else the first."""
-        file = self.locate(uri, create=True) if isinstance(uri, str) else self.last_edited
+        file = self.locate(uri, create=True) if uri else self.last_edited
         if file and file.folder in self.folders:
             return file.folder
         if uri or not self.folders:
@@ -147,9 +108,9 @@ class Session:
     def positions(self, file: File) -> Positions:
         return Positions(self.units, file.project.document(file.path), file.folder.buffer(file.path))
 
-    def refresh(self, *, thoroughly: bool = False) -> None:
+    def refresh(self) -> None:
         for folder in self.folders:
-            folder.project.refresh(thoroughly=thoroughly)
+            folder.refresh()
         self.after_refresh = [step for step in self.after_refresh if not step()]
 
     # Buffers
@@ -164,7 +125,9 @@ class Session:
     def use(self, file: File, buffer: Buffer) -> None:
         """Make a buffer's text the file's."""
         file.folder.buffers[file.path].sort(key=lambda other: other is buffer)
-        file.project.set_buffer(file.path, buffer.text.removeprefix(BOM))
+        buffer.is_behind = False
+        file.project.refresh(only=file.path)
+        file.folder.sync(file.path)
         self.last_edited = file
 
     def detach(self, uri: str) -> None:
@@ -177,4 +140,4 @@ class Session:
             self.use(file, others[-1])
         else:
             del file.folder.buffers[file.path]
-            file.project.set_buffer(file.path, None)
+            file.folder.sync(file.path)

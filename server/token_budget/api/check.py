@@ -1,0 +1,103 @@
+"""`check`: findings, and their automatic fixes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from token_budget.agents.profile import INVOKED
+from token_budget.api.projects import write
+from token_budget.api.requests import CheckRequest, FailOn
+from token_budget.edits.guard.memory_line import GUARD_LINE_ACTION
+from token_budget.files.change import Change
+from token_budget.files.paths import join
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of, roles_of
+from token_budget.project.speckit import is_generated
+from token_budget.rules import baseline
+from token_budget.rules.engine import automatic_fixes_for, checked_files, findings_in, fixes_for, prepare
+from token_budget.rules.finding import SEVERITIES, Finding
+
+Progress = Callable[[Sequence[str], str], Iterable[str]]  # yields the files, while it shows how far it is
+
+_FIX_ROUNDS = 5
+
+
+@dataclass
+class CheckResult:
+    word_limit: int
+    findings: list[Finding] = field(default_factory=list)
+    body_words: list[int] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    accepted: int = 0  # by the baseline
+    diff: str = ""
+
+    @property
+    def average_words(self) -> int:
+        return round(sum(self.body_words) / max(len(self.body_words), 1))
+
+    def add(self, other: "CheckResult") -> None:
+        self.findings += other.findings
+        self.body_words += other.body_words
+
+    def move_under(self, folder: str) -> None:
+        """Count the paths from a folder above the root, in which the root is `folder`."""
+        self.findings = [_under(folder, finding) for finding in self.findings]
+
+    def accept(self, accepted: baseline.Accepted) -> None:
+        new = baseline.beyond(accepted, self.findings)
+        self.accepted, self.findings = len(self.findings) - len(new), new
+
+    def fails(self, level: FailOn) -> bool:
+        return any(SEVERITIES.index(finding.severity) >= SEVERITIES.index(level) for finding in self.findings)
+
+
+def _under(folder: str, finding: Finding) -> Finding:
+    related = tuple((place._replace(path=join(folder, place.path)), note) for place, note in finding.related)
+    return finding._replace(place=finding.place._replace(path=join(folder, finding.place.path)), related=related)
+
+
+def check(project: Project, request: CheckRequest, progress: Progress) -> CheckResult:
+    prepare(project, lambda paths: progress(paths, "Reading"))
+    files = _chosen(project, request)
+    result = CheckResult(project.settings().limits_body_words)
+    result.findings = [found for path in progress(files, "Checking") for found in findings_in(project, path)]
+    bodies = (project.document(path) for path in files if kind_of(project, path) in INVOKED)
+    result.body_words = [document.body_words for document in bodies if document]
+    return result
+
+
+def _chosen(project: Project, request: CheckRequest) -> list[str]:
+    if "" in request.paths:
+        return checked_files(project)
+    starts = tuple(path + "/" for path in request.paths)
+
+    def is_chosen(path: str) -> bool:
+        return any((name + "/").startswith(starts) for name in (path, *(one.alias for one in roles_of(project, path))))
+
+    return list(filter(is_chosen, checked_files(project)))
+
+
+def automatic_change(project: Project, request: CheckRequest) -> Change:
+    """A generated file is changed only if it is named."""
+    change = Change()
+    for path in _chosen(project, request):
+        may_edit = path in request.paths or not is_generated(project, path)
+        for finding in findings_in(project, path):
+            if may_edit:
+                actions = automatic_fixes_for(project, finding)
+            else:
+                offered = fixes_for(project, finding) if request.guard_line else ()
+                actions = (action for action in offered if action.id == GUARD_LINE_ACTION)
+            for action in actions:
+                change.merge(action.make())
+    return change
+
+
+def fix(project: Project, request: CheckRequest) -> list[str]:
+    """Write the automatic fixes, and those that they lay bare. Returns the files that changed."""
+    changed: set[str] = set()
+    for _ in range(_FIX_ROUNDS):
+        if not (change := automatic_change(project, request)):
+            break
+        write(project, change)
+        changed.update(change.contents())
+    return sorted(changed)

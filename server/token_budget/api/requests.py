@@ -1,0 +1,105 @@
+"""What can be asked, with the defaults and the one check of the values. Paths count from the project's root."""
+
+from collections.abc import Mapping
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from token_budget.errors import UserError, unknown
+
+R = TypeVar("R")
+
+Detail = Literal["summary", "standard", "full"]
+Switch = Literal["on", "off", "toggle", "status"]
+FailOn = Literal["error", "warning"]
+Count = Annotated[int, range(10**9 + 1)]
+Percent = Annotated[int, range(1, 100)]
+
+_LIMIT = 20
+
+
+class ContextRequest(NamedTuple):
+    agent: str | None = None
+    cwd: str = ""
+    invoke: str | None = None
+    personal: bool = False
+    text: bool = False
+    detail: Detail = "summary"
+    limit: Count = _LIMIT
+
+
+class TimelineRequest(NamedTuple):
+    name: str | None = None
+    agent: str | None = None
+    detail: Detail = "standard"
+    limit: Count = _LIMIT
+
+
+class SearchRequest(NamedTuple):
+    query: str = ""
+    personal: bool = False
+    detail: Detail = "standard"
+    limit: Count = _LIMIT
+
+
+class ReportRequest(NamedTuple):
+    name: str | None = None
+    agent: str | None = None
+    cwd: str = ""
+    personal: bool = False
+
+
+class SectionRequest(NamedTuple):
+    """For `show`, `extract` and `inline`."""
+
+    file: str
+    section: str | None = None
+
+
+class CheckRequest(NamedTuple):
+    paths: tuple[str, ...] = ("",)
+    guard_line: bool = False
+    fail_on: FailOn = "error"
+    limit: Count | None = None
+
+
+class ConciseRequest(NamedTuple):
+    state: Switch = "status"
+    file: str | None = None
+
+
+class SlimRequest(NamedTuple):
+    files: tuple[str, ...] = ()  # or folders
+    folder: str = ""  # with no files: every oversized body here
+    target: Percent | None = None
+
+
+class IsolateRequest(NamedTuple):
+    file: str
+    steps: tuple[str, ...]
+
+
+def parse(request: type[R], values: Mapping[str, object]) -> R:
+    """A request from a front end's values. One that is absent or null gets its default; unknown keys are left alone."""
+    hints = get_type_hints(request, include_extras=True)
+    given = {name: values[name] for name in hints if values.get(name) is not None and values[name] != ""}
+    return request(**{name: checked(name, hints[name], value) for name, value in given.items()})
+
+
+def checked(name: str, hint: Any, value: object) -> Any:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return checked(name, next(one for one in arguments if one is not NoneType), value)
+    if origin is Literal:
+        if value not in arguments:
+            raise unknown(name, str(value), arguments)
+    elif origin is Annotated:
+        if type(value) is not int or value not in arguments[1]:
+            allowed = arguments[1]
+            raise UserError(f"Bad value for {name}: expected a whole number from {allowed[0]} to {allowed[-1]:,}.")
+    elif origin is tuple and isinstance(value, list | tuple):
+        return tuple(checked(name, arguments[0], item) for item in value)
+    elif hint is not bool and type(value) is not hint:
+        raise UserError(
+            f"Bad value for {name}: expected {'a list' if origin is tuple else 'text' if hint is str else 'a number'}."
+        )
+    return bool(value) if hint is bool else value

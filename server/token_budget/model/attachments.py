@@ -1,0 +1,73 @@
+"""The files that an agent's program sends along with a file: a command's attachments and a memory file's imports."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from token_budget import bounds
+from token_budget.agents import profile
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
+from token_budget.document.document import Document
+from token_budget.document.reads import Form
+from token_budget.document.text import Span
+from token_budget.model.memory import always_on_files
+from token_budget.model.resolve import resolve_attachment, resolve_import, resolve_read
+from token_budget.project.places import Role
+from token_budget.project.project import Project
+from token_budget.project.roles import roles_of
+
+# The path in !`cat a.md` or !{test -f a.md && cat "a.md"}, unless the output goes on through a pipe.
+_INJECTED_CAT = re.compile(
+    r"""(?<!\S)![`{](?:[^`{}\n]{0,200}?(?:&&|;|then))? *cat +"?"""
+    r"""((?:\$\{\w+\})?[^\s`"{}|;&]++)"?(?! *+(?:2>\S+ *+)?\|(?!\|))"""
+)
+
+
+class Attachment(NamedTuple):
+    span: Span
+    written: str
+    path: str
+    form: Form = Form.AT
+
+
+def attachments(project: Project, role: Role, cwd: str | None = None) -> list[Attachment]:
+    """What is sent along with a command's body. By default the agent starts where it finds the command."""
+    document = project.document(role.path)
+    if document is None or not role.agent or not (listed := profile(role.agent).listed(role.kind)).attachments:
+        return []
+    start = role.start if cwd is None else cwd
+    found = [
+        Attachment(span, written, path)
+        for span, written in document.imports(listed.attachments)[: bounds.IMPORTS]
+        for path in resolve_attachment(project, start, written, folders=listed.attaches_folders)
+    ]
+    if not listed.attaches_repeats:
+        found = list({one.path: one for one in reversed(found)}.values())
+    return sorted([*found, *_injected(project, document)])
+
+
+def _injected(project: Project, document: Document) -> Iterator[Attachment]:
+    for match in _INJECTED_CAT.finditer(document.body) if "cat " in document.body else ():
+        if "." in match[1] and (path := resolve_read(project, document.path, match[1])):
+            yield Attachment(Span(*match.span(1)), match[1], path, Form.SHELL)
+
+
+def sent_along(project: Project, document: Document) -> dict[Attachment, tuple[str, ...]]:
+    """Every attachment or import of a file, with the agents whose programs send it."""
+    found: dict[Attachment, tuple[str, ...]] = {}
+    roles = roles_of(project, document.path)
+    by_agent = {role.agent: attachments(project, role) for role in roles if role.kind in INVOKED}
+    importers = [role.agent for role in roles if role.kind in MEMORY_OR_RULE and role.agent]
+    if "@" in document.body:
+        importers += [session.agent for session in always_on_files(project).get(document.path, ())]
+    by_agent |= {agent: list(_imports(project, document, agent)) for agent in importers}
+    for agent, sent in by_agent.items():
+        for one in sent:
+            found[one] = (*found.get(one, ()), agent)
+    return found
+
+
+def _imports(project: Project, document: Document, agent: str) -> Iterator[Attachment]:
+    for span, written in document.imports(profile(agent).memory.imports)[: bounds.NAMES]:
+        if path := resolve_import(project, document.path, written):
+            yield Attachment(span, written, path)

@@ -1,0 +1,86 @@
+"""From a command's name as written to the command that is meant. Skills and subagents are commands here."""
+
+import re
+from collections.abc import Sequence
+
+from token_budget.agents.profile import INVOKED, Kind
+from token_budget.document.frontmatter import text_of
+from token_budget.files.paths import join
+from token_budget.project import speckit
+from token_budget.project.memo import firewall, query
+from token_budget.project.places import Role
+from token_budget.project.project import Project
+from token_budget.project.roles import role_of, roles_by_path
+
+_SEPARATORS = re.compile(r"[_.:/]")
+
+
+def name_key(name: str) -> str:
+    """One spelling for `speckit.plan`, `speckit-plan` and `/speckit:plan`."""
+    return _SEPARATORS.sub("-", name.lower().lstrip("/$").removeprefix("skill:"))
+
+
+@firewall
+def _declared_name(project: Project, path: str) -> str:
+    document = project.document(path)
+    return text_of(document.fields, "name") if document else ""
+
+
+@query
+def commands_by_name(project: Project) -> dict[str, list[Role]]:
+    """Each command under every name that it answers to. Full names come before short ones."""
+    full: dict[str, list[Role]] = {}
+    short: dict[str, list[Role]] = {}
+    for roles in roles_by_path(project).values():
+        if (role := roles[0]).kind in INVOKED:
+            for key in _keys(project, roles):
+                full.setdefault(key, []).append(role)
+            if ":" in role.name:
+                short.setdefault(name_key(role.name.rpartition(":")[2]), []).append(role)
+    return {**short, **full}
+
+
+def _keys(project: Project, roles: Sequence[Role]) -> list[str]:
+    role, names = roles[0], [one.name for one in roles]
+    names += [f"{role.plugin}:{role.name}"] if role.plugin else []
+    names += [_declared_name(project, role.path)] if role.kind is not Kind.COMMAND else []
+    return list(dict.fromkeys(map(name_key, filter(None, names))))
+
+
+def home_of(role: Role) -> str:
+    """The plugin or agent folder that a command belongs to."""
+    if role.plugin or not role.agent:
+        return role.base
+    return join(role.base, role.alias.removeprefix(role.base).lstrip("/").partition("/")[0])
+
+
+def resolve_command(
+    project: Project, source: str, name: str, kinds: Sequence[Kind] = (Kind.COMMAND, Kind.SKILL)
+) -> str | None:
+    """The command that `source` means by a name. Each agent's copy of a command calls its own siblings."""
+    candidates = [role for role in commands_by_name(project).get(name_key(name), ()) if role.kind in kinds]
+    if len(candidates) > 1:
+        caller = role_of(project, source)
+        siblings = [role for role in candidates if source.startswith(home_of(role) + "/")]
+        same_agent = [role for role in candidates if not caller or role.agent == caller.agent]
+        candidates = sorted(siblings or same_agent or candidates, key=lambda role: kinds.index(role.kind))
+    return candidates[0].path if candidates else None
+
+
+def display_name(project: Project, path: str) -> str:
+    role = role_of(project, path)
+    return role.name if role and role.name else path
+
+
+def answers_to(project: Project, path: str, name: str) -> bool:
+    """Whether a user means this command by a name, with or without its namespace."""
+    own, wanted = display_name(project, path), name_key(name.rpartition(":")[2])
+    return name_key(name) == name_key(own) or name_key(own.rpartition(":")[2]) in (wanted, f"speckit-{wanted}")
+
+
+def speckit_rank(project: Project, path: str) -> int | None:
+    """A command's position in Spec Kit's order."""
+    key = name_key(display_name(project, path))
+    name = key.removeprefix("speckit-")
+    is_known = name in speckit.ORDER and (name != key or project.is_folder(".specify"))
+    return speckit.ORDER.index(name) if is_known else None

@@ -1,0 +1,108 @@
+"""One context of an agent, and the one definition of what a read does to it."""
+
+import re
+from collections import ChainMap
+from enum import StrEnum
+from typing import NamedTuple
+
+from token_budget.agents.profile import INVOKED, Kind
+from token_budget.model.steps import Certainty, Site, Step
+from token_budget.project.memo import firewall, query
+from token_budget.project.project import Project
+from token_budget.project.roles import is_constitution, kind_of
+
+AT_START = -1  # the invocation to which always-on text belongs
+
+_PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
+# A feature's own files: `plan.md`, `specs/001-login/notes.md`.
+_ARTIFACT = re.compile(
+    r"(?:^|/)(?:(?:spec|plan|tasks|research|data-model|quickstart|session-state)\.md$|(?:specs|plans)/)", re.IGNORECASE
+)
+_FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$", re.IGNORECASE)  # `docs/README.md`
+_ONLY_IMPORTS = re.compile(r"\s*+(?:@\S++\s*+){1,2}")  # a whole file that says `@AGENTS.md`
+
+
+class Outcome(StrEnum):
+    NEW = "new"
+    REPEAT = "repeat"  # the text is sent again, for nothing
+    REREAD = "re-read"  # it is sent again, and may have changed
+    SKIPPED = "skipped"  # by its guard
+    RESTATED = "restated"  # the author names one read twice
+
+    @property
+    def sends_text(self) -> bool:
+        return self not in (Outcome.SKIPPED, Outcome.RESTATED)
+
+
+class Origin(NamedTuple):
+    """How a file came into a context."""
+
+    site: Site
+    invocation: int  # the position of its command in `Context.commands`
+
+
+def is_prose(path: str) -> bool:
+    """Whether a file is prose that stays the same along a run, unlike a feature's artifacts."""
+    return path.lower().endswith(_PROSE) and ("/references/" in f"/{path}" or not _ARTIFACT.search(path))
+
+
+@query
+def is_followed(project: Project, path: str) -> bool:
+    """Whether the agent takes a file that it reads as further instructions."""
+    is_for_agents = kind_of(project, path) in (*INVOKED, Kind.REFERENCE) and not _FOR_PEOPLE.search(path)
+    return is_for_agents and is_prose(path) and not project.is_excluded(path)
+
+
+@firewall
+def _is_worth_guarding(project: Project, path: str) -> bool:
+    """A file that may change is read again for a reason, and one that is only an import costs less than a guard."""
+    document = project.document(path) if kind_of(project, path) is Kind.MEMORY else None
+    if project.is_excluded(path) or (document and _ONLY_IMPORTS.fullmatch(document.body[:400])):
+        return False
+    return is_prose(path) or is_constitution(project, path)
+
+
+class Context:
+    def __init__(self, number: int, files: ChainMap[str, Origin | None], *, guards_constitution: bool = False) -> None:
+        self.number = number
+        self.files = files  # None for a file that has been written to since
+        self.commands: list[str] = []
+        self.guards_constitution = guards_constitution  # by a line in the memory, for all commands
+
+    def branch(self, number: int | None = None) -> "Context":
+        """A context that starts as this one is now. What happens in it stays there."""
+        other = Context(number or self.number, self.files.new_child(), guards_constitution=self.guards_constitution)
+        other.commands = list(self.commands)
+        return other
+
+    def holds(self, path: str) -> bool:
+        return self.files.get(path) is not None
+
+    def invoke(self, path: str) -> int:
+        """Note a command's body. Returns the number of this invocation."""
+        self.commands.append(path)
+        self.files[path] = Origin(Site(path), len(self.commands) - 1)
+        return len(self.commands) - 1
+
+    def write(self, path: str) -> None:
+        self.files[path] = None
+
+    def read(self, project: Project, step: Step, certainty: Certainty, origin: Origin) -> tuple[Outcome, Origin | None]:
+        """Take a read. Returns what it does, and how the file came to be here before."""
+        earlier = self.files.get(step.target)
+        outcome = Outcome.NEW if earlier is None else self._again(project, step, certainty, earlier, origin)
+        if outcome.sends_text and not step.partial and (earlier is None or earlier.invocation != AT_START):
+            self.files[step.target] = origin
+        return outcome, earlier
+
+    def _again(self, project: Project, step: Step, certainty: Certainty, earlier: Origin, now: Origin) -> Outcome:
+        """What a read does when the file is in context already."""
+        constitution = is_constitution(project, step.target)
+        if certainty is not Certainty.CERTAIN:
+            if step.guarded or (constitution and self.guards_constitution and not step.deliberate):
+                return Outcome.SKIPPED
+            if step.deliberate:
+                return Outcome.REREAD
+            if step.partial or (not constitution and earlier.invocation == now.invocation):
+                return Outcome.RESTATED
+        return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -1,0 +1,149 @@
+"""The memory and rule files that an agent picks up at its start, in its order."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from token_budget.agents.profile import Kind, Memory, Profile, Rules
+from token_budget.document.document import Document
+from token_budget.document.frontmatter import text_of
+from token_budget.document.imports import without_block_comments
+from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.model.agent_settings import Session, config_values, configured
+from token_budget.project.globs import exact
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.project.roles import roles
+from token_budget.project.tables import strings
+from token_budget.project.walk import glob_outside, tree
+
+
+class Applies(StrEnum):
+    ALWAYS = "always"
+    SCOPED = "scoped"  # to some files, or when the model or the user asks
+    NEVER = "never"  # it lacks the front matter that says when
+    OFF = "off"
+
+
+class Source(NamedTuple):
+    path: str
+    alias: str
+    kind: Literal["memory", "rule", "extra"]
+    applies: Applies = Applies.ALWAYS
+    personal: bool = False
+    rules: int = -1  # the index of its set in the profile
+
+
+def sent_text(memory: Memory, document: Document) -> str:
+    """A memory file's text after what the agent strips from it."""
+    text = document.body if memory.strip_front_matter and not document.toml else document.text
+    return without_block_comments(text) if memory.strip_comments else text
+
+
+@query
+def sources(project: Project, session: Session) -> list[Source]:
+    profile = configured(project, session.agent)
+    personal = list(_personal(project, profile)) if session.personal else []
+    found = [*personal, *_in_folders(project, session, {source.path for source in personal}), *_extra(project, session)]
+    excluded = exact(tuple(strings(config_values(project, session.agent).get("excluded_files"))))
+    unique: dict[str, Source] = {}
+    for source in found:
+        if not (excluded.fullmatch(source.alias) or excluded.fullmatch("root/" + source.alias)):
+            unique.setdefault(source.path, source)
+    return list(unique.values())
+
+
+def _in_folders(project: Project, session: Session, personal: set[str]) -> Iterator[Source]:
+    profile = configured(project, session.agent)
+    memory = profile.memory
+    folders = [""] if memory.walk == "root" else folders_down_to(session.cwd)
+    if session.personal and memory.walk == "filesystem":
+        folders = ["/".join([".."] * up) for up in range(len(project.location.root.parents), 0, -1)] + folders
+    picked = _picked(project, memory, folders, personal)
+    for folder in reversed(folders) if memory.deepest_first else folders:
+        last = [source for source in picked[folder] if posixpath.basename(source.alias) in memory.after_rules]
+        yield from (source for source in picked[folder] if source not in last)
+        yield from (*_rules(project, profile, folder), *last)
+
+
+def _extra(project: Project, session: Session) -> list[Source]:
+    """The files that the agent's settings add, and those that our own say a hook adds."""
+    named = project.settings().always_on_extra
+    globs = tuple(map(join, (*strings(config_values(project, session.agent).get("extra_files")), *named)))
+    aliases = [*filter(exact(globs).fullmatch, tree(project).files), *named] if globs else []
+    return [Source(path, alias, "extra") for alias in aliases if (path := project.real(join(alias)))]
+
+
+def _existing(project: Project, folder: str, names: Sequence[str]) -> list[Source]:
+    aliases = (join(folder, name) for name in names)
+    return [Source(path, alias, "memory") for alias in aliases if (path := project.real(alias))]
+
+
+def _personal(project: Project, profile: Profile) -> Iterator[Source]:
+    files = _existing(project, "", profile.memory.personal)
+    for source in [
+        *files[: 1 if profile.memory.personal_pick == "first-file" else None],
+        *_rules(project, profile, "~"),
+    ]:
+        yield source._replace(personal=True)
+
+
+def _picked(project: Project, memory: Memory, folders: list[str], personal: set[str]) -> dict[str, list[Source]]:
+    """The memory files that count in each folder."""
+
+    def existing(folder: str, names: Sequence[str]) -> list[Source]:
+        return [source for source in _existing(project, folder, names) if source.path not in personal]
+
+    if memory.pick == "first-group":
+        groups = [{folder: existing(folder, group) for folder in folders} for group in memory.groups]
+        return next((group for group in groups if _hides_later_groups(project, memory, group)), groups[0])
+    names = [name for group in memory.groups for name in group]
+    return {folder: existing(folder, names)[: 1 if memory.pick == "first-file" else None] for folder in folders}
+
+
+def _hides_later_groups(project: Project, memory: Memory, group: dict[str, list[Source]]) -> bool:
+    files = (source for here in group.values() for source in here)
+    return any(memory.empty_counts or _has_text(project, memory, source.path) for source in files)
+
+
+def _has_text(project: Project, memory: Memory, path: str) -> bool:
+    document = project.document(path)
+    return document is None or bool(sent_text(memory, document).strip())
+
+
+@query
+def _rule_files(project: Project, agent: str) -> dict[str, list[str]]:
+    by_base: dict[str, list[str]] = {}
+    for role in roles(project):
+        if role.kind is Kind.RULE and role.agent == agent:
+            by_base.setdefault(role.base, []).append(role.alias)
+    return by_base
+
+
+def _rules(project: Project, profile: Profile, folder: str) -> list[Source]:
+    found: list[Source] = []
+    for index, rules in enumerate(profile.rules):
+        for alias in _rule_aliases(project, profile, rules, folder) if not (rules.fallback and found) else ():
+            if (path := project.real(alias)) and (document := project.document(path)):
+                found.append(Source(path, alias, "rule", _applies(profile, rules, document), rules=index))
+    return found
+
+
+def _rule_aliases(project: Project, profile: Profile, rules: Rules, folder: str) -> list[str]:
+    globs = tuple(glob.removeprefix("~/") for glob in rules.files if glob.startswith("~/") == (folder == "~"))
+    if is_outside(folder):
+        return [alias for glob in globs for alias in glob_outside(project, folder, glob)]
+    candidates = _rule_files(project, profile.id).get(folder, ())
+    return [alias for alias in candidates if exact(globs).fullmatch(alias, len(folder) + bool(folder))]
+
+
+def _applies(profile: Profile, rules: Rules, document: Document) -> Applies:
+    fields = document.front_matter.as_parsed_by(profile.front_matter)
+    if any(text_of(fields, key).lower() == value for key, value in rules.off_if.items()):
+        return Applies.OFF
+    values = [value.strip(" \"'[]").lower() for value in text_of(fields, rules.key).split(",") if value.strip()]
+    matches = [value in rules.always_if for value in values]
+    if not rules.key or (all(matches) if rules.always_without_key else any(matches)):
+        return Applies.ALWAYS
+    return Applies.SCOPED if values or any(text_of(fields, key) for key in rules.scoped_by) else Applies.NEVER

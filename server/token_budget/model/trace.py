@@ -1,0 +1,245 @@
+"""Going through a run step by step. This is the only traversal: findings, timelines, totals and hovers all read it.
+
+A step that only some runs take is followed in a branch of the context, so nothing in it counts as loaded afterwards.
+A command that may be called is followed there too, but not the commands that it may call in turn.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from token_budget import bounds
+from token_budget.document.frontmatter import text_of
+from token_budget.model.agent_settings import Session
+from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
+from token_budget.model.loads import Load, Via
+from token_budget.model.runs import Run, Source
+from token_budget.model.start import Start, always_on_start
+from token_budget.model.steps import Certainty, Does, Site, Step, steps
+from token_budget.project.memo import firewall, query
+from token_budget.project.project import Project
+
+_BY_MEMORY = AT_START - 1  # the invocation to which the reads that memory orders belong
+
+
+@dataclass
+class _Invocation:
+    command: str
+    number: int
+    leads_on: bool  # whether the run goes on with this command's hand-off
+    handoffs: list[tuple[Site, Step]] = field(default_factory=list)
+
+
+class _Frame(NamedTuple):
+    """Where the walk stands."""
+
+    context: Context
+    invocation: _Invocation
+    depth: int = 0
+    possible: bool = False
+
+
+# Like a recursive generator, but it hands its callee to `Trace._flatten`, so that no chain of calls is too deep.
+_Walk: TypeAlias = Iterator["Load | _Walk"]
+
+
+class Trace:
+    """The loads of a run, in order. They are not kept, so memory does not grow with the number of runs."""
+
+    def __init__(
+        self,
+        project: Project,
+        session: Session,
+        *,
+        calls: bool = True,
+        branches: bool = True,
+        on_step: Callable[[Site, Step, bool], None] | None = None,
+    ) -> None:
+        """Without `calls` it stays in one command. `on_step` is told of each step, and whether it is only possible."""
+        self._project = project
+        self._session = session
+        self._calls, self._branches, self._on_step = calls, branches, on_step
+        self._contexts = 0
+        self._phase = -1
+        self._first = ""
+        self._open_files: set[str] = set()
+        self._tried: set[str] = set()  # the files that have been followed in a branch
+        self._named_by_run: set[str] = set()
+        self.is_cut = False
+
+    def of_run(self, run: Run) -> Iterator[Load]:
+        return self._flatten(self._run(run))
+
+    def of_memory(self, context: Context, paths: list[str]) -> Iterator[Load]:
+        frames = [_Frame(context, _Invocation(path, _BY_MEMORY, False), 1) for path in paths]
+        return self._flatten(self._steps(frame.invocation.command, frame, only_prose=True) for frame in frames)
+
+    def _flatten(self, walk: _Walk) -> Iterator[Load]:
+        stack, room = [walk], bounds.RUN_LOADS
+        while stack and not self.is_cut:
+            item = next(stack[-1], None)
+            if isinstance(item, Load):
+                room -= 1
+                self.is_cut = room < 0
+                yield item
+            elif item is None:
+                stack.pop()
+            else:
+                stack.append(item)
+
+    def _run(self, run: Run) -> _Walk:
+        self._first = run.first
+        # A command that the run names itself appears at that place, not where another command calls it.
+        own_calls = (step.target for step in steps(self._project, run.first) if step.certainty is Certainty.ORDERED)
+        self._named_by_run = set(own_calls if run.source is Source.COMMAND else run.commands)
+        frame = _Frame(Context(0, ChainMap()), _Invocation("", AT_START, False))
+        yield self._restart(frame)
+        for path in run.commands:
+            yield (
+                self._command(path, None, frame, leads_on=run.source is Source.COMMAND)
+                if path
+                else self._restart(frame)
+            )
+
+    def _restart(self, frame: _Frame) -> _Walk:
+        """Make the frame's context a new one."""
+        context, begun = frame.context, start(self._project, self._session)
+        context.files, context.commands = ChainMap({}, begun.files), []
+        context.guards_constitution = begun.guards_constitution
+        if not frame.possible:
+            context.number = self._contexts = self._contexts + 1
+            for load in begun.loads:
+                if self._branches or not load.is_possible:
+                    yield load._replace(context=context.number, depth=load.depth + frame.depth, phase=self._phase)
+
+    def _command(self, path: str, site: Site | None, caller: _Frame, *, leads_on: bool) -> _Walk:
+        frame = caller
+        if _is_forked(self._project, path):
+            frame = frame._replace(context=Context(frame.context.number, ChainMap()))
+            yield self._restart(frame)
+        frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path), leads_on))
+        yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
+        yield self._steps(path, frame._replace(depth=frame.depth + 1))
+        handoffs = frame.invocation.handoffs
+        taken = next((one for one in reversed(handoffs) if leads_on and not one[1].is_possible), None)
+        for where, step in sorted(handoffs, key=lambda one: one is taken):
+            certainty = Certainty.ORDERED if (where, step) == taken else Certainty.POSSIBLE
+            if walk := self._call(
+                where, step._replace(certainty=certainty), caller._replace(invocation=frame.invocation)
+            ):
+                yield walk
+
+    def _steps(self, path: str, frame: _Frame, *, only_prose: bool = False) -> _Walk:
+        self._open_files.add(path)
+        subagents = {0: frame}
+        for index, step in _in_order(self._project, path, self._session.agent):
+            if path == self._first:
+                self._phase = index
+            if self._on_step:
+                self._on_step(Site(path, index), step, frame.possible or step.is_possible)
+            if step.certainty is Certainty.CERTAIN and (only_prose or path != frame.invocation.command):
+                continue  # the program expands nothing in a file that the model reads, and imports are always on
+            if step.subagent not in subagents and step.target:
+                subagents[step.subagent] = self._subagent_frame(path, step.subagent, frame)
+                yield self._restart(subagents[step.subagent])
+            if walk := self._step(Site(path, index), step, subagents.get(step.subagent, frame)):
+                yield walk
+        self._open_files.discard(path)
+
+    def _subagent_frame(self, path: str, number: int, frame: _Frame) -> _Frame:
+        own = (step for step in steps(self._project, path) if step.subagent == number and step.target)
+        possible = frame.possible or all(step.is_possible for step in own)
+        return frame._replace(context=Context(frame.context.number, ChainMap()), possible=possible)
+
+    def _step(self, site: Site, step: Step, frame: _Frame) -> _Walk | None:
+        match step.does:
+            case Does.READ:
+                is_new = step.target and step.target not in self._open_files
+                return self._read(site, step, frame) if is_new else None
+            case Does.CALL if step.certainty is Certainty.CERTAIN:
+                return self._started(site, step, frame)
+            case Does.CALL if step.handoff and not step.subagent:
+                later = step._replace(certainty=Certainty.POSSIBLE) if frame.possible else step
+                frame.invocation.handoffs.append((site, later))
+            case Does.CALL:
+                return self._call(site, step, frame)
+            case Does.CLEAR:
+                return self._restart(frame) if self._calls and not step.is_possible else None
+            case _:
+                frame.context.write(step.target)
+        return None
+
+    def _read(self, site: Site, step: Step, frame: _Frame) -> _Walk:
+        if step.is_possible:
+            frame = frame._replace(context=frame.context.branch(), possible=True)
+        if frame.possible and not self._branches:
+            return
+        origin = Origin(site, frame.invocation.number)
+        outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
+        via = Via.ATTACHMENT if step.certainty is Certainty.CERTAIN else Via.READ
+        load = self._load(step.target, via, step.certainty, site, frame)._replace(outcome=outcome)
+        if earlier and outcome is Outcome.REPEAT:
+            chain = frame.context.commands[earlier.invocation :] if earlier.invocation >= 0 else ()
+            load = load._replace(earlier=earlier, chain=tuple(chain))
+        yield load
+        if outcome is Outcome.NEW and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
+            yield self._steps(step.target, frame._replace(depth=frame.depth + 1))
+
+    def _started(self, site: Site, step: Step, frame: _Frame) -> _Walk:
+        """A body that the program sends with the command's own, as one invocation."""
+        if not frame.context.holds(step.target):
+            frame.context.files[step.target] = Origin(site, frame.invocation.number)
+            yield self._load(step.target, Via.BODY, Certainty.CERTAIN, site, frame)
+            yield self._steps(step.target, frame._replace(depth=frame.depth + 1))
+
+    def _call(self, site: Site, step: Step, frame: _Frame) -> _Walk | None:
+        target = step.target
+        is_elsewhere = target in self._named_by_run and (site.path != self._first or step.is_possible)
+        if not self._calls or is_elsewhere or target in self._open_files or frame.context.holds(target):
+            return None
+        if step.is_possible:
+            if frame.possible:
+                return None
+            frame = frame._replace(context=frame.context.branch(), possible=True)
+        if not self._may_enter(target, frame):
+            return None
+        return self._command(target, site, frame, leads_on=step.handoff and not frame.possible)
+
+    def _may_enter(self, path: str, frame: _Frame) -> bool:
+        """Each file is followed in one branch at most, which keeps a trace as short as the call graph."""
+        if not frame.possible:
+            return True
+        is_first = self._branches and path not in self._tried
+        self._tried.add(path)
+        return is_first
+
+    def _load(self, path: str, via: Via, certainty: Certainty, site: Site | None, frame: _Frame) -> Load:
+        certainty = Certainty.POSSIBLE if frame.possible else certainty
+        return Load(
+            path, via, certainty, frame.context.number, frame.depth, frame.invocation.command, site, self._phase
+        )
+
+
+@query
+def start(project: Project, session: Session) -> Start:
+    """A new context: the always-on text, and the files that it has the agent read in every session."""
+    sent = always_on_start(project, session)
+    context = sent.context(0)
+    reads = Trace(project, session, calls=False).of_memory(context, list(sent.files))
+    loads = [*sent.loads, *(load._replace(at_start=True) for load in reads)]
+    files = {path: origin and origin._replace(invocation=AT_START) for path, origin in context.files.items()}
+    return Start(files, loads, sent.guards_constitution)
+
+
+@query
+def _in_order(project: Project, path: str, agent: str) -> list[tuple[int, Step]]:
+    """A file's steps as one agent takes them. What its program sends comes with the body, before any other."""
+    own = enumerate(step._replace(certainty=step.certainty_for(agent)) for step in steps(project, path))
+    return sorted(own, key=lambda one: one[1].certainty is not Certainty.CERTAIN)
+
+
+@firewall
+def _is_forked(project: Project, path: str) -> bool:
+    document = project.document(path)
+    return document is not None and text_of(document.fields, "context") == "fork"

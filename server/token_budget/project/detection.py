@@ -1,0 +1,58 @@
+"""Which agents a project uses."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from token_budget.agents import agent_folders, profiles
+from token_budget.project.globs import translate
+from token_budget.project.memo import query
+from token_budget.project.places import is_sample, roles_at
+from token_budget.project.project import Project
+from token_budget.project.walk import tree
+
+SHARED_MEMORY = "AGENTS.md"
+
+_BY_SHARED_MEMORY_ALONE = ("codex",)
+
+
+@query
+def detected_agents(project: Project) -> tuple[str, ...]:
+    """The agents whose behaviour the rules judge by."""
+    if project.settings().agents:
+        return project.settings().agents
+    found = tree(project)
+    names = {sign.rpartition("/")[2] for profile in profiles().values() for sign in profile.signs}
+    endings = tuple(filter(None, names))
+    files = _in_use(project, [path for path in found.files if path.endswith(endings)])
+    folders = _in_use(project, [path for path in found.folders if agent_folders().intersection(path.split("/")[-2:])])
+    agents = tuple(
+        agent for agent, profile in profiles().items() if _matches(profile.signs, files, folders, "(?:.*/)?")
+    )
+    return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(found.files) else ())
+
+
+def _in_use(project: Project, paths: list[str]) -> list[str]:
+    return [path for path in paths if not is_sample(path) and not project.is_excluded(path)]
+
+
+def _has_shared_memory(files: list[str]) -> bool:
+    return any(any(roles_at(path)) for path in files if posixpath.basename(path) == SHARED_MEMORY)
+
+
+@query
+def agents_with_commands(project: Project) -> tuple[str, ...]:
+    """The narrower detection by which the concise block's file is chosen."""
+    if project.settings().agents:
+        return project.settings().agents
+    files, folders = ([path for path in paths if path.startswith(".")] for paths in tree(project)[:2])
+    return tuple(agent for agent, profile in profiles().items() if _matches(profile.layout, files, folders))
+
+
+def _matches(globs: Sequence[str], files: Sequence[str], folders: Sequence[str], above: str = "") -> bool:
+    """`above` is a pattern for the folders in which the globs may start."""
+    for glob in globs:
+        pattern = re.compile(above + translate(glob.rstrip("/")))
+        if any(map(pattern.fullmatch, folders if glob.endswith("/") else files)):
+            return True
+    return False

@@ -1,0 +1,98 @@
+"""What a path alone says: which agent looks there, for what, and what it calls the file."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from token_budget.agents import agent_folders, profiles
+from token_budget.agents.profile import INVOKED, Kind
+from token_budget.document.encoding import without_undecoded
+from token_budget.project.globs import exact
+
+# A folder in which agents' files are only shown: `tests/`, `docs/`, `pkg/fixtures/`.
+SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?)/")
+# `.md`, `.toml`, `.prompt.md`, `.agent.md`
+_SUFFIX = re.compile(r"(?:\.(?:prompt|agent|chatmode))?\.(?:md|toml)$")
+
+
+class Role(NamedTuple):
+    """One way in which a file is found."""
+
+    path: str  # its identity
+    alias: str  # where it was found, which may be a link
+    kind: Kind
+    agent: str = ""  # empty if no agent looks here by itself
+    base: str = ""  # the folder that holds the agent's folder, or the plugin's root
+    name: str = ""
+    plugin: str = ""
+    rank: int = 0  # of the matching glob in the profile
+
+    @property
+    def start(self) -> str:
+        """The folder in which an agent must start to find it."""
+        return "" if self.plugin or self.base == "~" else self.base
+
+
+class _Place(NamedTuple):
+    agent: str
+    kind: Kind
+    rank: int
+    glob: str
+    root_only: bool
+
+
+@cache
+def places_by_name() -> dict[str, list[_Place]]:
+    """Every profile's project globs, under the name with which they start."""
+    places: dict[str, list[_Place]] = {}
+    for agent, profile in profiles().items():
+        memory = [name for group in profile.memory.groups for name in group]
+        rules = [glob for rules in profile.rules for glob in (*rules.files, *rules.ignored)]
+        by_kind = {Kind.MEMORY: memory, **{kind: profile.listed(kind).files for kind in INVOKED}, Kind.RULE: rules}
+        for kind, globs in by_kind.items():
+            for rank, glob in enumerate(globs):
+                for name in _first_names(glob):
+                    places.setdefault(name, []).append(
+                        _Place(agent, kind, rank, glob, glob in profile.memory.root_only)
+                    )
+    del places["~"]
+    return places
+
+
+def _first_names(glob: str) -> list[str]:
+    """`.a` and `.b` for `.{a,b}/skills`."""
+    first = glob.partition("/")[0]
+    return [f".{one}" for one in first[2:-1].split(",")] if first.startswith(".{") else [first]
+
+
+def roles_at(path: str) -> Iterator[Role]:
+    parts = path.split("/")
+    for depth, part in enumerate(parts):
+        base, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
+        for agent, kind, rank, glob, root_only in places_by_name().get(part, ()):
+            if exact((glob,)).fullmatch(rest) and not (base and root_only):
+                name = name_of(kind, below_glob(glob, rest)) if kind in INVOKED else ""
+                yield Role(path, path, kind, agent, base, name, rank=rank)
+        if part in agent_folders():
+            return
+
+
+def is_sample(path: str) -> bool:
+    """Whether a path lies among tests, templates or documentation. Folders inside an agent's own do not count."""
+    return bool(SAMPLES.search(("/" + path).partition("/.")[0] + ("/" if "/." in path else "")))
+
+
+def name_of(kind: Kind, below_folder: str) -> str:
+    """What a skill, command or subagent is called, from its path below the folder of its kind."""
+    below_folder = without_undecoded(below_folder)
+    if kind is Kind.SKILL:
+        return posixpath.basename(posixpath.dirname(below_folder))
+    name = _SUFFIX.sub("", below_folder)
+    return name.replace("/", ":") if kind is Kind.COMMAND else posixpath.basename(name)
+
+
+def below_glob(glob: str, path: str) -> str:
+    """The part of `path` that the wildcards of `glob` match."""
+    return path.split("/", glob.partition("*")[0].count("/"))[-1]

@@ -1,0 +1,114 @@
+"""Which files instruct an agent, and as what."""
+
+import posixpath
+
+from token_budget.agents import agent_folders, profiles
+from token_budget.agents.profile import Kind
+from token_budget.files.paths import join
+from token_budget.project.detection import detected_agents
+from token_budget.project.globs import exact, selects
+from token_budget.project.memo import query
+from token_budget.project.packages import plugins, roles_in
+from token_budget.project.places import SAMPLES, Role, name_of, places_by_name, roles_at
+from token_budget.project.project import Project
+from token_budget.project.walk import tree
+
+STATE_FILE = "session-state.md"
+
+_TEXT = (".md", ".mdc", ".markdown", ".toml", ".txt")
+
+
+def state_names(project: Project) -> tuple[str, str]:
+    return STATE_FILE, posixpath.basename(project.settings().state_file) or STATE_FILE
+
+
+def _is_named_constitution(project: Project, path: str) -> bool:
+    return posixpath.basename(path).lower() == "constitution.md" or path == join(project.settings().constitution)
+
+
+@query
+def _constitution_links(project: Project) -> set[str | None]:
+    return {project.real(path) for path in tree(project).links if _is_named_constitution(project, path)}
+
+
+def is_constitution(project: Project, path: str) -> bool:
+    return _is_named_constitution(project, path) or path in _constitution_links(project)
+
+
+def _memory_by_convention(project: Project) -> set[str]:
+    """Files that people take for memory, whether or not an agent loads them."""
+    return {*project.settings().concise_memory_files, *(profile.own_file for profile in profiles().values())}
+
+
+def _role_by_name(project: Project, path: str) -> Role | None:
+    """For a file that lies where no agent looks."""
+    name = posixpath.basename(path)
+    if name == "SKILL.md" and not SAMPLES.search(posixpath.dirname(posixpath.dirname(path)) + "/"):
+        return Role(path, path, Kind.SKILL, name=name_of(Kind.SKILL, path) or project.location.root.name)
+    if _is_named_constitution(project, path):
+        return Role(path, path, Kind.CONSTITUTION)
+    if name in state_names(project):
+        return Role(path, path, Kind.STATE)
+    if path in _memory_by_convention(project):
+        return Role(path, path, Kind.MEMORY)
+    if exact(tuple(glob for profile in profiles().values() for glob in profile.mode_rules)).fullmatch(path):
+        return Role(path, path, Kind.RULE)
+    if selects(project.settings().include, path) and path.lower().endswith(_TEXT):
+        return Role(path, path, Kind.COMMAND, name=name_of(Kind.COMMAND, name))
+    return None
+
+
+@query
+def _candidates(project: Project) -> list[str]:
+    """The files with a telling name somewhere in their path. Most of a repository has none."""
+    files, settings = tree(project).files, project.settings()
+    if settings.include:
+        return files
+    names = {*places_by_name(), *agent_folders(), "SKILL.md", *state_names(project)}
+    names |= {posixpath.basename(path) for path in (settings.constitution, *_memory_by_convention(project))}
+    return [path for path in files if not names.isdisjoint(path.split("/")) or path[-15:].lower() == "constitution.md"]
+
+
+@query
+def roles(project: Project) -> list[Role]:
+    """Every role of every file, excluded files too: an agent loads them whatever our settings say."""
+    found = [role for path in _candidates(project) for role in roles_at(path)]
+    for plugin in plugins(project):
+        found += roles_in(plugin, [path for path in tree(project).files if path.startswith(plugin.root)])
+    placed = {role.alias for role in found}
+    found += filter(None, (_role_by_name(project, path) for path in _candidates(project) if path not in placed))
+    return [role._replace(path=project.real(role.alias) or role.alias) for role in dict.fromkeys(found)]
+
+
+@query
+def roles_by_path(project: Project) -> dict[str, list[Role]]:
+    """The roles of each file that is not excluded, those of detected agents first."""
+    detected = detected_agents(project)
+    result: dict[str, list[Role]] = {}
+    for role in sorted(roles(project), key=lambda role: (role.agent not in detected, not role.agent, role.rank)):
+        if not project.is_excluded(role.path) and not project.is_excluded(role.alias):
+            result.setdefault(role.path, []).append(role)
+    return dict(sorted(result.items()))
+
+
+@query
+def roles_of(project: Project, path: str) -> list[Role]:
+    return roles_by_path(project).get(path, [])
+
+
+def role_of(project: Project, path: str, agent: str = "") -> Role | None:
+    """How one agent finds a file; failing that, its main role."""
+    found = roles_of(project, path)
+    return next((role for role in found if role.agent == agent), found[0]) if found else None
+
+
+def kind_of(project: Project, path: str) -> Kind:
+    found = roles_of(project, path)
+    return found[0].kind if found else Kind.REFERENCE
+
+
+@query
+def agents_of(project: Project, path: str) -> tuple[str, ...]:
+    """The detected agents that find a file by themselves; all of them for a file that none does."""
+    owners = {role.agent for role in roles_of(project, path)}
+    return tuple(agent for agent in detected_agents(project) if agent in owners or not any(owners))
