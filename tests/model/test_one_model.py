@@ -93,9 +93,9 @@ def test_context_hover_and_timeline_give_a_command_the_same_costs(box, seed):
     for name, path in COMMANDS.items():
         context, items = box.json("context", "--invoke", name), steps_of(box, name)["items"]
         costs, always_on = context["invoked"], context["items"][0]["tokens"]
-        own = [item for item in items if item["kind"] == "body" or item["from"]]
-        own = own[[item["kind"] for item in own].index("body") :]
-        at_start = sum(item["tokens"] for item in items[1 : len(items) - len(own)] if item["kind"] == "read")
+        body = [item["kind"] for item in items].index("body")
+        own = [items[body], *(item for item in items[body:] if item["from"])]
+        at_start = sum(item["tokens"] for item in items[1:body])
         subagents = len({item["context"] for item in items}) - 1
         assert items[0]["tokens"] == always_on
         assert costs["on_invocation"] + costs["on_demand"] == sum(item["tokens"] for item in own) - subagents * at_start

@@ -25,13 +25,16 @@ Command = Literal["concise", "context", "timeline", "search", "show", "report", 
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
 
 
+def _member_or_value(value: object, kind: type[Enum]) -> Any:
+    return next((member for member in kind if member.value == value), value)
+
+
 def _lenient_converter() -> Converter:
     """LSP says to ignore an enumeration's unknown values, so they stay as they came."""
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
-    converter.register_structure_hook_func(
-        lambda kind: isinstance(kind, type) and issubclass(kind, Enum),
-        lambda value, kind: next((member for member in kind if member.value == value), value),
-    )
+    for kind in vars(types).values():
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            converter.register_structure_hook(kind, _member_or_value)
     return converter
 
 
