@@ -1,7 +1,6 @@
 """The product as it is installed, and the files that describe it."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -11,11 +10,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from from_source import generated
 from sandbox import Sandbox
 from token_budget import __version__
-from token_budget.agents import profiles
-from token_budget.project.settings import KEYS, Settings, json_schema
-from token_budget.rules.engine import RULES
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 # Python raises an audit event for each socket, name look-up and connection.
@@ -68,26 +65,10 @@ def test_the_readme_shows_what_check_prints():
     assert Sandbox(REPOSITORY).ok("check", "docs/example") in text("README.md")
 
 
-def test_the_stored_schema_is_current():
-    assert json.loads(text("docs/settings.schema.json")) == json.loads(json.dumps(json_schema()))
+def test_what_is_written_from_the_source_is_current():
+    stale = [path for path, fresh in generated().items() if fresh != text(path)]
+    assert not stale, "run `tests/run generate`"
 
 
-def test_the_extension_describes_every_setting():
-    manifest = json.loads(text("client-vscode/package.json"))
-    described = manifest["contributes"]["configuration"]["properties"]
-    assert manifest["version"] == __version__
-    for name, key in KEYS.items():
-        assert described[f"tokenBudget.{name}"]["markdownDescription"].startswith(key.description)
-
-
-def test_the_docs_have_every_setting_rule_and_agent():
-    for name, key in KEYS.items():
-        row, default = (
-            re.search(rf"\| `{name}` \|(.*?)\|", text("docs/settings.md")),
-            getattr(Settings(), key.attribute),
-        )
-        assert str(default) in row[1] or not isinstance(default, int | str), name
-    for rule in RULES.values():
-        assert f"| `{rule.id}` | {rule.severity} |" in text("docs/rules.md")
-    for agent in profiles().values():
-        assert f"| `{agent.id}` | {agent.name} | {agent.evidence} | {agent.checked} |" in text("docs/agents.md")
+def test_the_extension_has_the_servers_version():
+    assert json.loads(text("client-vscode/package.json"))["version"] == __version__

@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from lsprotocol import types
+from pygls.protocol import default_converter
 from pytest_lsp import make_test_lsp_client
 
 from sandbox import COMMAND
@@ -46,7 +47,7 @@ class Editor:
     def __init__(self, box):
         self.box, self.client = box, make_test_lsp_client()
         # lsprotocol takes any action that has a command for a bare command.
-        converter = self.client.protocol._converter
+        converter = default_converter()
         converter.register_structure_hook(
             types.Command | types.CodeAction,
             lambda found, _: converter.structure(found, types.CodeAction if "kind" in found else types.Command),
@@ -62,7 +63,7 @@ class Editor:
         folders = [self.box.root] if folders is None else folders
         await self.client.initialize_session(
             types.InitializeParams(
-                capabilities=self.client.protocol._converter.structure(offered, types.ClientCapabilities),
+                capabilities=default_converter().structure(offered, types.ClientCapabilities),
                 workspace_folders=[types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders],
                 **parameters,
             )

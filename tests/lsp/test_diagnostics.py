@@ -1,5 +1,6 @@
 import pytest
 from lsprotocol import types
+from pygls.protocol import default_converter
 from pytest_lsp import client_capabilities
 
 from lsp.editor import span, until
@@ -17,7 +18,7 @@ def box(box):
 @pytest.mark.parametrize("profile", ["visual-studio-code", "neovim", "emacs"])
 async def test_with_each_editors_capabilities(editor, box, profile):
     box.write({"CLAUDE.md": "@constitution.md\n"})
-    await editor.start(editor.client.protocol._converter.unstructure(client_capabilities(profile)))
+    await editor.start(default_converter().unstructure(client_capabilities(profile)))
     document = editor.open(WORK)
     await editor.sees(WORK, DUPLICATE)
     assert "3 tokens" in await editor.hover(document, 0, 10)

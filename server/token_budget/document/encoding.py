@@ -26,7 +26,7 @@ class Encoding(NamedTuple):
 
     @property
     def errors(self) -> str:
-        return "surrogateescape" if self.codec == "utf-8" else "surrogatepass"
+        return "surrogateescape" if self.codec == "utf-8" else "strict"
 
     def encode(self, text: str) -> bytes:
         return self.bom + text.encode(self.codec, self.errors)

@@ -72,7 +72,8 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             place_of(project, Site(path, phase.steps[0])),
             f"This run carries {phase.total:,} tokens of instructions in one context (limit "
             f"{project.settings().for_path(path).limits_run_tokens:,}), {phase.tokens:,} of them for "
-            f"{' and '.join(names)}. Run that phase in a subagent: `token-budget isolate {path} --steps {','.join(names)}`.",
+            f"{' and '.join(names)}. Run that phase in a subagent: "
+            f"`token-budget isolate {path} --steps {','.join(names)}`.",
             size=phase.total,
         )
 

@@ -1,0 +1,84 @@
+"""Write the parts of the manual, the schema and the extension's settings that come from the source."""
+
+import json
+import re
+from pathlib import Path
+
+from token_budget.agents import profiles
+from token_budget.project.settings import KEYS, Settings, json_schema
+from token_budget.rules.engine import RULES
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+EXTENSIONS_OWN = ("tokenBudget.path", "tokenBudget.pythonPath")
+
+
+def stored(path):
+    return (REPOSITORY / path).read_text("utf-8")
+
+
+def with_table(path, header, rows):
+    """The page, with these rows in the table that has this header."""
+    first = f"| {' | '.join(header)} |\n"
+    table = first + "|---" * len(header) + "|\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    text, count = re.subn(re.escape(first) + r"(?:\|.*\n)+", lambda _: table, stored(path))
+    assert count == 1, f"{path} needs one table headed {first}"
+    return text
+
+
+def default_of(key):
+    return getattr(Settings(), key.attribute)
+
+
+def as_code(value):
+    return ", ".join(f"`{one}`" for one in (value if isinstance(value, tuple) else [value])) if value else ""
+
+
+def editor_setting(key):
+    """Null leaves the setting to the project's own file."""
+    schema, default = key.type.schema, default_of(key)
+    fallback = f", or {default:,}" if isinstance(default, int) else ""
+    if "enum" in schema:
+        shape = {"type": ["string", "null"], "enum": [None, *filter(None, schema["enum"])]}
+    else:
+        types = [one["type"] for one in schema.get("anyOf", [schema])]
+        shape = {"type": [*types, "null"]} | ({"items": schema["items"]} if "items" in schema else {})
+    description = f"{key.description} Unset: the project's setting{fallback}."
+    return shape | {"default": None, "markdownDescription": description}
+
+
+def extension_manifest():
+    manifest = json.loads(stored("client-vscode/package.json"))
+    section = manifest["contributes"]["configuration"]
+    own = {name: section["properties"][name] for name in EXTENSIONS_OWN}
+    section["properties"] = own | {f"tokenBudget.{name}": editor_setting(key) for name, key in KEYS.items()}
+    return manifest
+
+
+def as_json(value):
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def generated():
+    tables = {
+        "docs/rules.md": (
+            ("Rule", "Level", "When", "Fix"),
+            [(f"`{name}`", rule.severity, rule.summary, rule.fix) for name, rule in RULES.items()],
+        ),
+        "docs/agents.md": (
+            ("Id", "Agent", "Rests on", "Checked against"),
+            [(f"`{one.id}`", one.name, one.evidence, one.checked) for one in profiles().values()],
+        ),
+        "docs/settings.md": (
+            ("Key", "Default", "Meaning"),
+            [(f"`{name}`", as_code(default_of(key)), key.description) for name, key in KEYS.items()],
+        ),
+    }
+    return {path: with_table(path, *table) for path, table in tables.items()} | {
+        "docs/settings.schema.json": as_json(json_schema(list(RULES))),
+        "client-vscode/package.json": as_json(extension_manifest()),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        (REPOSITORY / path).write_text(text, "utf-8")
