@@ -6,9 +6,9 @@ from typing import NamedTuple
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load
 from token_budget.model.memory import always_on_files
-from token_budget.model.runs import every_run, sessions_running
+from token_budget.model.runs import every_run
 from token_budget.model.steps import Site, steps
-from token_budget.model.trace import Trace, start
+from token_budget.model.trace import start, traced_runs
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 
@@ -24,9 +24,9 @@ class RepeatedRead(NamedTuple):
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
         yield from ((session.agent, load) for load in start(project, session).loads)
-    for run in every_run(project):
-        for session in sessions_running(project, run.first) if run.commands[1:] or steps(project, run.first) else ():
-            yield from ((session.agent, load) for load in Trace(project, session).of_run(run))
+    runs = (run for run in every_run(project) if run.commands[1:] or steps(project, run.first))
+    for _, session, loads in traced_runs(project, runs, branches=True):
+        yield from ((session.agent, load) for load in loads)
 
 
 @query

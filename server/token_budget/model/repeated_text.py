@@ -10,11 +10,12 @@ from token_budget import bounds
 from token_budget.document.document import Document
 from token_budget.document.passages import SIMILAR, are_similar, landmarks
 from token_budget.document.text import Place, Span, occurrences
+from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome, is_prose
-from token_budget.model.loads import Via
+from token_budget.model.loads import Load, Via
 from token_budget.model.memory import always_on_files, always_on_paths
-from token_budget.model.runs import Run, every_run, sessions_running
-from token_budget.model.trace import Trace
+from token_budget.model.runs import every_run
+from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 
@@ -121,11 +122,10 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     return found
 
 
-def _contexts(project: Project, run: Run) -> Iterable[list[str]]:
+def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable[list[str]]:
     """The files that each context of a run always holds, in order."""
-    session = sessions_running(project, run.first)[0]
     contexts: dict[int, list[str]] = {}
-    for load in Trace(project, session, branches=False).of_run(run):
+    for load in loads:
         if load.via is Via.ALWAYS_ON:
             contexts[load.context] = list(always_on_paths(project, session)) if session.agent else []
         elif load.outcome is Outcome.NEW and (load.via is Via.BODY or is_prose(load.path)):
@@ -136,8 +136,8 @@ def _contexts(project: Project, run: Run) -> Iterable[list[str]]:
 def _every_context(project: Project) -> Iterator[Sequence[str]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
         yield always_on_paths(project, session)
-    for run in every_run(project):
-        yield from _contexts(project, run)
+    for _, session, loads in traced_runs(project, every_run(project), branches=False):
+        yield from _contexts(project, session, loads)
 
 
 @query

@@ -5,7 +5,7 @@ A command that may be called is followed there too, but not the commands that it
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -14,7 +14,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.loads import Load, Via
-from token_budget.model.runs import Run, Source
+from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Certainty, Does, Site, Step, steps
 from token_budget.project.memo import firewall, query
@@ -219,6 +219,19 @@ class Trace:
         return Load(
             path, via, certainty, frame.context.number, frame.depth, frame.invocation.command, site, self._phase
         )
+
+
+def traced_runs(project: Project, runs: Iterable[Run], *, branches: bool) -> Iterator[tuple[Run, Session, list[Load]]]:
+    """Many runs, for the rules. Tracing each part of a very long one again would take quadratic time."""
+    covered: set[tuple[str, Session]] = set()
+    for run in runs:
+        for session in sessions_running(project, run.first):
+            if run.source is Source.COMMAND and (run.first, session) in covered:
+                continue
+            loads = list(Trace(project, session, branches=branches).of_run(run))
+            commands = [(load.path, session) for load in loads if load.via is Via.BODY and not load.is_possible]
+            covered.update(commands if len(commands) > bounds.RUN_COMMANDS else ())
+            yield run, session, loads
 
 
 @query

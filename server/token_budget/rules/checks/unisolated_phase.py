@@ -12,11 +12,13 @@ from typing import NamedTuple
 from token_budget.agents.profile import INVOKED
 from token_budget.edits.action import Action
 from token_budget.edits.isolate.actions import isolate_action
+from token_budget.model.agent_settings import Session
 from token_budget.model.commands import answers_to, display_name
-from token_budget.model.runs import Run, Source, sessions_running
+from token_budget.model.loads import Load
+from token_budget.model.runs import Run, Source
 from token_budget.model.steps import Does, Site, located_steps, place_of, steps
 from token_budget.model.totals import charges
-from token_budget.model.trace import Trace
+from token_budget.model.trace import traced_runs
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_by_path
@@ -44,9 +46,8 @@ def _stays_together(project: Project, path: str) -> bool:
     return any(answers_to(project, path, name) for name in project.settings().keep_together)
 
 
-def _phase(project: Project, path: str, calls: dict[int, str]) -> _Phase | None:
-    session, cost = sessions_running(project, path)[0], Counter[int]()
-    loads = Trace(project, session, branches=False).of_run(Run("", Source.COMMAND, (path,)))
+def _phase(project: Project, path: str, session: Session, loads: list[Load]) -> _Phase | None:
+    calls, cost = _calls(project, path), Counter[int]()
     for charge in charges(project, session, (load for load in loads if load.context == 1)):
         cost[charge.load.phase] += charge.tokens
     if (total := cost.total()) <= project.settings().for_path(path).limits_run_tokens:
@@ -62,7 +63,11 @@ def _phase(project: Project, path: str, calls: dict[int, str]) -> _Phase | None:
 @query
 def _phases(project: Project) -> dict[str, _Phase | None]:
     """One query for all pipelines, since one each would remember every file of every run."""
-    return {path: _phase(project, path, calls) for path in roles_by_path(project) if (calls := _calls(project, path))}
+    runs = [Run("", Source.COMMAND, (path,)) for path in roles_by_path(project) if _calls(project, path)]
+    found: dict[str, _Phase | None] = {}
+    for run, session, loads in traced_runs(project, runs, branches=False):
+        found[run.first] = found.get(run.first) or _phase(project, run.first, session, loads)
+    return found
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
