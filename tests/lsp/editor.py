@@ -5,7 +5,8 @@ import re
 
 from lsprotocol import types
 from pygls.protocol import default_converter
-from pytest_lsp import make_test_lsp_client
+from pytest_lsp import LanguageClient
+from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 from sandbox import COMMAND
 
@@ -41,17 +42,22 @@ async def until(condition):
     return result
 
 
+def _converter():
+    """lsprotocol takes any action that has a command for a bare command."""
+    converter = default_converter()
+    converter.register_structure_hook(
+        types.Command | types.CodeAction,
+        lambda found, _: converter.structure(found, types.CodeAction if "kind" in found else types.Command),
+    )
+    return converter
+
+
 class Editor:
     """It counts columns in UTF-32, which is how Python indexes a string."""
 
     def __init__(self, box):
-        self.box, self.client = box, make_test_lsp_client()
-        # lsprotocol takes any action that has a command for a bare command.
-        converter = default_converter()
-        converter.register_structure_hook(
-            types.Command | types.CodeAction,
-            lambda found, _: converter.structure(found, types.CodeAction if "kind" in found else types.Command),
-        )
+        self.box, self.client = box, LanguageClient(converter_factory=_converter)
+        register_lsp_features(self.client, DEFAULT_CLIENT_FEATURES)
         self.buffers, self.versions, self.statuses = {}, {}, []
         self.declines, self.disk_when_asked = False, None
         self.client.feature("tokenBudget/status")(lambda params: self.statuses.append(params))
