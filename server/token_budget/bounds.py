@@ -9,5 +9,6 @@ FRONT_MATTER_VALUES = 10_000
 NAMES = 5_000  # of files, and of commands, that are analysed in one file
 IMPORTS = 1_000  # expansions for one agent's always-on text
 RUN_LOADS = 20_000  # in one run; only subagents that start subagents can multiply to that
+PICKS = 200  # files among which one read by a pattern chooses
 RUN_COMMANDS = 100  # the commands of a longer run are checked in it, and not as runs of their own
 COMPARED_FILES = 32  # earlier files of its contexts in which a file's passages are looked for

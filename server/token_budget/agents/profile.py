@@ -16,6 +16,7 @@ class Kind(StrEnum):
     COMMAND = "command"
     SKILL = "skill"
     SUBAGENT = "subagent"
+    STYLE = "output style"
     CONSTITUTION = "constitution"
     STATE = "state"
     REFERENCE = "reference"  # it is only imported or read
@@ -29,6 +30,7 @@ Evidence = Literal["recordings", "source", "documentation", "unverified"]
 
 class Memory(NamedTuple):
     groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
+    besides: Sequence[str] = ()  # names that load whichever of those does
     # all: every file. first-file: the first that exists in each folder.
     # first-group: the first group with a file anywhere on the way to the working folder.
     pick: Literal["all", "first-file", "first-group"] = "all"
@@ -56,6 +58,7 @@ class Rules(NamedTuple):
     always_if: Sequence[str] = ()
     always_without_key: bool = True
     scoped_by: Sequence[str] = ()  # further keys that make a rule conditional or manual on purpose
+    scoped_elsewhere_by: Sequence[str] = ()  # keys that another of the agent's programs honours
     off_if: Mapping[str, str] = {}
     header: str = ""  # front matter that makes a rule always on
     entry: str = ""  # how a rule that is not always on is listed
@@ -70,10 +73,13 @@ class Listed(NamedTuple):
     files: Sequence[str] = ()  # the first of two with one name wins
     cwd_only: Sequence[str] = ()  # folders that are not inherited from above the working folder
     entry: str = ""  # the always-on text of one; {name}, {description}, {path}, {tools}
+    full_entry: str = ""  # the same, where the setting `omit_descriptions` is off
     needs: Sequence[str] = ()  # front matter without which it is dropped
+    name_is_folder: bool = False  # a skill with another name is dropped
     describe_from_body: bool = False
     describe_with: Sequence[str] = ("description",)
     hidden_by: str = ""  # a front matter flag
+    scoped_by: str = ""  # front matter that keeps it out of the listing until a file matches
     hidden_by_file: Sequence[str] = ()  # a file beside the skill, and a pattern in it
     named_by_folder: bool = False
     keeps_namesakes: bool = False
@@ -82,6 +88,8 @@ class Listed(NamedTuple):
     attaches_folders: bool = False
     attaches_repeats: bool = False  # a file that is named twice is sent twice
     starts_agent: str = ""  # front matter that names a subagent, whose body joins the same context
+    preloads: str = ""  # front matter that names skills, whose bodies do so
+    inherits_context: bool = False  # a subagent starts with all that its parent holds
 
 
 class Limits(NamedTuple):
@@ -92,6 +100,19 @@ class Limits(NamedTuple):
     file_chars: int = 0  # documented for a rule or a command, with no word on what happens past it
     description_chars: int = 0
     listing_chars: int = 0
+    hook_chars: int = 0  # of a longer text from a hook, only a preview is sent
+    read_bytes: int = 0  # the most that its read tool returns at once
+    read_lines: int = 0
+
+
+class Plugins(NamedTuple):
+    manifest: str = ""
+    marketplace: str = ""  # a list of plugins, each of which may stand in for a manifest
+    root_variable: str = ""  # by which a plugin's text names its own folder
+    prefixed: bool = True  # its commands are called `plugin:name`
+    memory_key: str = ""  # the manifest's key for files that are always on
+    register: str = ""  # the file that lists the installed ones, which `enabled_plugins` switches on
+    installed_in: str = ""  # or the folder that holds them, all switched on
 
 
 class Profile(NamedTuple):
@@ -109,15 +130,18 @@ class Profile(NamedTuple):
     commands: Listed
     subagents: Listed
     limits: Limits
+    plugins: Plugins
     tokenizer: str = ""  # of tokens/native.py
     front_matter: Parser = "lenient"
     mode_rules: Sequence[str] = ()  # rules that load only in some of the agent's modes
-    plugin_manifest: str = ""
-    plugin_root: str = ""  # the variable by which a plugin's text names its own folder
+    styles: Sequence[str] = ()  # output styles, of which the setting `style` picks one
+    listing_share: float = 0  # the part of the context window that gives `listing_chars`
+    built_in_listing_chars: int = 0  # what the agent's own skills take of that part
     hook_files: Sequence[str] = ()
     config_files: Sequence[str] = ()  # the agent's own project settings
     config_format: Literal["json", "json5", "toml"] = "json"
-    # Dotted keys in those, for: memory_names, fallback_names, extra_files, excluded_files, memory_bytes.
+    personal_config_files: Sequence[str] = ()  # those in the home folder lie under the project's, the others over them
+    # Dotted keys in those, under our names for them. `model/agent_settings.py` explains the names.
     config_keys: Mapping[str, str] = {}
 
     @staticmethod
@@ -125,6 +149,7 @@ class Profile(NamedTuple):
         parts: dict[str, Any] = {
             "memory": Memory(**table["memory"]),
             "rules": [Rules(**rules) for rules in table.get("rules", ())],
+            "plugins": Plugins(**table.get("plugins", {})),
             "limits": Limits(**table.get("limits", {})),
             **{kind: Listed(**table.get(kind, {})) for kind in ("skills", "commands", "subagents")},
         }

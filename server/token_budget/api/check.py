@@ -9,9 +9,9 @@ from token_budget.api.requests import CheckRequest, FailOn
 from token_budget.edits.guard.memory_line import GUARD_LINE_ACTION
 from token_budget.files.change import Change
 from token_budget.files.paths import join
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
-from token_budget.project.speckit import is_generated
 from token_budget.rules import baseline
 from token_budget.rules.engine import automatic_fixes_for, checked_files, findings_in, fixes_for, prepare
 from token_budget.rules.finding import SEVERITIES, Finding
@@ -27,6 +27,7 @@ class CheckResult:
     findings: list[Finding] = field(default_factory=list)
     body_words: list[int] = field(default_factory=list)
     fixed: list[str] = field(default_factory=list)
+    files: int = 0  # that were checked
     accepted: int = 0  # by the baseline
     diff: str = ""
 
@@ -37,6 +38,7 @@ class CheckResult:
     def add(self, other: "CheckResult") -> None:
         self.findings += other.findings
         self.body_words += other.body_words
+        self.files += other.files
 
     def move_under(self, folder: str) -> None:
         """Count the paths from a folder above the root, in which the root is `folder`."""
@@ -55,10 +57,17 @@ def _under(folder: str, finding: Finding) -> Finding:
     return finding._replace(place=finding.place._replace(path=join(folder, finding.place.path)), related=related)
 
 
+def include_named(project: Project, request: CheckRequest) -> None:
+    """A file that the user names is checked wherever it lies, unless the settings exclude it."""
+    if files := list(filter(project.real, request.paths)):
+        known = set(checked_files(project))
+        project.name_files([path for path in files if path not in known])
+
+
 def check(project: Project, request: CheckRequest, progress: Progress) -> CheckResult:
     prepare(project, lambda paths: progress(paths, "Reading"))
     files = _chosen(project, request)
-    result = CheckResult(project.settings().limits_body_words)
+    result = CheckResult(project.settings().limits_body_words, files=len(files))
     result.findings = [found for path in progress(files, "Checking") for found in findings_in(project, path)]
     bodies = (project.document(path) for path in files if kind_of(project, path) in INVOKED)
     result.body_words = [document.body_words for document in bodies if document]

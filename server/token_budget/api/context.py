@@ -1,5 +1,6 @@
 """`context`: what each agent is sent on every turn, and on invoking a command."""
 
+from itertools import chain
 from typing import Literal, NotRequired, TypedDict
 
 from token_budget.agents import profile
@@ -7,12 +8,13 @@ from token_budget.api.page import Page, page
 from token_budget.api.requests import ContextRequest, ReportRequest
 from token_budget.errors import UserError
 from token_budget.files.paths import is_outside
-from token_budget.model.agent_settings import Session, has_start_hook
-from token_budget.model.costs import always_on, always_on_tokens, on_invocation
+from token_budget.model.agent_settings import Session
+from token_budget.model.costs import always_on, always_on_tokens, in_settings, on_invocation
 from token_budget.model.listing import available, find_entry, listing
 from token_budget.model.memory import SentAs, SentText, sent_memory
+from token_budget.model.shipping import find_package, has_start_hook, shipped_packages
 from token_budget.model.steps import Certainty
-from token_budget.model.totals import Charge, on_demand
+from token_budget.model.totals import Charge, on_demand, read_at_start
 from token_budget.project.detection import detected_agents
 from token_budget.project.places import Role
 from token_budget.project.project import Project
@@ -40,6 +42,7 @@ class AgentTotal(TypedDict):
     memory: int
     listing: int
     at_least: bool
+    read_at_start: int  # files that the always-on text has the agent read in every session
     native: Native | None
     checked: NotRequired[str]
     evidence: NotRequired[str]
@@ -78,7 +81,17 @@ Item = TypedDict(
 )
 
 
+class PackageTotal(TypedDict):
+    """What installing a package adds to every turn."""
+
+    name: str
+    agent: str
+    tokens: int
+    at_least: bool
+
+
 class _Common(TypedDict):
+    packages: Page[PackageTotal]
     tokenizer: str
     not_counted: str
     invoked: NotRequired[Invoked]
@@ -97,11 +110,14 @@ def sessions_for(project: Project, request: ContextRequest | ReportRequest) -> l
     if is_outside(request.cwd) or not project.is_folder(request.cwd):
         raise UserError(f"{request.cwd} is no folder of this project.")
     agents = [profile(request.agent).id] if request.agent else detected_agents(project)
-    return [Session(agent, request.cwd, request.personal) for agent in agents]
+    name = request.plugin if isinstance(request, ContextRequest) else None
+    packages = (find_package(project, name),) if name else ()
+    agents = agents or [session.agent for session in shipped_packages(project) if session.packages == packages]
+    return [Session(agent, request.cwd, request.personal, packages) for agent in agents]
 
 
 def context(project: Project, request: ContextRequest) -> Summary | Itemised:
-    common: _Common = {"tokenizer": o200k.NAME, "not_counted": NOT_COUNTED}
+    common: _Common = {"tokenizer": o200k.NAME, "not_counted": NOT_COUNTED, "packages": _packages(project, request)}
     sessions, items = sessions_for(project, request), []
     if request.invoke:
         session, role = _find_command(project, sessions, request.invoke)
@@ -114,24 +130,48 @@ def context(project: Project, request: ContextRequest) -> Summary | Itemised:
         rest = None if request.limit < _AGENTS_IN_SUMMARY else "Use --agent ID or --detail standard."
         shown = page(totals, min(_AGENTS_IN_SUMMARY, request.limit), noun="agents", rest=rest)
         return {**common, "detail": "summary", **shown}
-    items += [item for session in sessions for item in always_on_items(project, session, full=is_full)]
+    for session in sessions:
+        items += always_on_items(project, session, full=is_full)
+        items += [_read_item(session, read) for read in read_at_start(project, session).reads]
     return {**common, "detail": request.detail, "agents": totals, **page(items, request.limit)}
+
+
+def _packages(project: Project, request: ContextRequest) -> Page[PackageTotal]:
+    totals: list[PackageTotal] = [
+        {
+            "name": session.packages[0],
+            "agent": session.agent,
+            "tokens": always_on_tokens(project, session),
+            "at_least": has_start_hook(project, session),
+        }
+        for session in (() if request.invoke or request.plugin else shipped_packages(project))
+    ]
+    totals.sort(key=lambda total: (-total["tokens"], total["name"]))
+    if request.detail == "summary":
+        return page(totals, 1, noun="packages", rest="Use --detail standard.")
+    return page(totals, request.limit, noun="packages")
 
 
 def context_text(project: Project, request: ContextRequest) -> str:
     """The project's text as one agent sends it, less the agent's own wrapping."""
-    if not (sessions := sessions_for(project, request)):
+    if not (sessions := sessions_for(project, request)) and not request.invoke:
         raise UserError(_NO_AGENT)
     session, role = _find_command(project, sessions, request.invoke) if request.invoke else (sessions[0], None)
-    parts = [*sent_memory(project, session).texts, "".join(sent.text for sent in listing(project, session).sent)]
+    parts = [sent.text for sent in in_settings(project, session)]
+    parts += [*sent_memory(project, session).texts, "".join(sent.text for sent in listing(project, session).sent)]
     parts += [sent.text for sent in on_invocation(project, role, session.cwd)] if role else []
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
 
 
 def _find_command(project: Project, sessions: list[Session], name: str) -> tuple[Session, Role]:
-    """The first of these agents that has such a command."""
+    """The first of these agents that has such a command; failing that, with the package that ships it installed."""
     errors = []
-    for session in sessions:
+    agents = {session.agent: session for session in sessions}
+    with_packages = (
+        agents.get(one.agent, sessions[0] if sessions else one)._replace(packages=one.packages)
+        for one in shipped_packages(project)
+    )
+    for session in chain(sessions, with_packages):
         try:
             return session, find_entry(project, session, name).role
         except UserError as error:
@@ -153,7 +193,8 @@ def agent_total(project: Project, session: Session, *, full: bool = False) -> Ag
         "tokens": tokens,
         "memory": tokens - listed,
         "listing": listed,
-        "at_least": has_start_hook(project, agent.id),
+        "at_least": has_start_hook(project, session),
+        "read_at_start": read_at_start(project, session).every_run,
         "native": _native(session, texts),
     }
     return {**total, "checked": agent.checked, "evidence": agent.evidence} if full else total

@@ -14,11 +14,12 @@ from token_budget.document.markers import toggled_at
 from token_budget.document.text import Place, Span, line_around
 from token_budget.edits.concise.location import blocks_in
 from token_budget.edits.concise.reach import sees_block
-from token_budget.model.agent_settings import Session, has_start_hook
+from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name
 from token_budget.model.costs import always_on, always_on_tokens, file_tokens, on_invocation
 from token_budget.model.instruction_files import sessions_with
 from token_budget.model.memory import SentText, always_on_files, always_on_paths, with_imports
+from token_budget.model.shipping import has_start_hook
 from token_budget.model.steps import Does, Step, located_steps, named_commands
 from token_budget.model.totals import OnDemand, on_demand
 from token_budget.project.detection import detected_agents
@@ -138,6 +139,8 @@ def _part(project: Project, document: Document, title: str, span: Span) -> str:
 def _read(project: Project, path: str, step: Step) -> str:
     sessions, target = sessions_with(project, path), step.target
     beside = _beside(agents_of(project, path), project.text(target) or "")
+    if project.real(target) is None:
+        return "The constitution of the project in which this is installed."
     lines = [f"**{counted(file_tokens(project, target), 'token')}**{beside} · {escape(target)}", ""]
     sender = next((session for session in sessions if session.agent in step.sent_by), None)
     if sender is None:
@@ -184,7 +187,7 @@ def _costs(project: Project, path: str) -> Iterator[str]:
 
 def _always_on_line(project: Project, session: Session, path: str) -> str:
     own = [sent for sent in always_on(project, session) if path in (sent.path, sent.top)]
-    total = f"{'≥' if has_start_hook(project, session.agent) else ''}{always_on_tokens(project, session):,}"
+    total = f"{'≥' if has_start_hook(project, session) else ''}{always_on_tokens(project, session):,}"
     cost = "none"
     if own:
         what = "for its listing entry" if own[0].kind == "listing" else "with imports" if own[1:] else "for this file"

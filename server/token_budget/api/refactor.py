@@ -17,9 +17,9 @@ from token_budget.edits.slim.plan import slim
 from token_budget.errors import UserError
 from token_budget.files.change import Change
 from token_budget.model.instruction_files import instruction_files
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.project.speckit import is_generated
 from token_budget.rules.engine import findings_in
 
 _GENERATED = "Spec Kit generated it, and editing it gets in the way of upgrades. Name it to slim it all the same."

@@ -21,6 +21,7 @@ class ContextRequest(NamedTuple):
     agent: str | None = None
     cwd: str = ""
     invoke: str | None = None
+    plugin: str | None = None
     personal: bool = False
     text: bool = False
     detail: Detail = "summary"

@@ -8,9 +8,10 @@ from token_budget.document.document import Document
 from token_budget.document.markers import find_concise_blocks
 from token_budget.edits.concise.location import blocks_in, candidates, markers
 from token_budget.errors import Unreadable
-from token_budget.model.agent_settings import Session, has_start_hook
+from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on_tokens
 from token_budget.model.instruction_files import instruction_files
+from token_budget.model.shipping import has_start_hook
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
@@ -43,7 +44,8 @@ def _is_saved_with_block(project: Project, path: str) -> bool:
 
 def _cost(project: Project, agent: str) -> AgentCost:
     tokens = always_on_tokens(project, Session(agent))
-    return {"agent": agent, "name": profile(agent).name, "tokens": tokens, "atLeast": has_start_hook(project, agent)}
+    at_least = has_start_hook(project, Session(agent))
+    return {"agent": agent, "name": profile(agent).name, "tokens": tokens, "atLeast": at_least}
 
 
 @query

@@ -139,10 +139,10 @@ def _alternatives(project: Project, loads: list[Load], taken: set[str]) -> dict[
 def _item(project: Project, charge: Charge) -> TimelineItem:
     load = charge.load
     place = place_of(project, load.site) if load.site else None
-    names = {Via.ALWAYS_ON: "always on", Via.BODY: display_name(project, load.path)}
+    names = {Via.ALWAYS_ON: "always on", Via.INHERITED: "inherited", Via.BODY: display_name(project, load.path)}
     is_conditional = load.is_possible and load.outcome.sends_text
     return {
-        "kind": "always-on" if load.via is Via.ALWAYS_ON else "body" if load.via is Via.BODY else "read",
+        "kind": "body" if load.via is Via.BODY else "always-on" if load.via in names else "read",
         "certainty": load.certainty,
         "name": names.get(load.via, load.path),
         "path": load.path,

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from token_budget.api.check import CheckResult, automatic_change, check, fix
+from token_budget.api.check import CheckResult, automatic_change, check, fix, include_named
 from token_budget.api.projects import path_in
 from token_budget.api.requests import CheckRequest, parse
 from token_budget.cli.check_formats import FORMATS
@@ -49,6 +49,7 @@ def _check_projects(arguments: Namespace, options: CheckRequest) -> tuple[CheckR
     total = CheckResult(projects[0][0].settings().limits_body_words)
     for project, paths in projects:
         request = options._replace(paths=tuple(path_in(project, path) for path in paths))
+        include_named(project, request)
         total.fixed += fix(project, request) if arguments.fix and not arguments.diff else []
         result, root = check(project, request, with_progress), project.location.root
         result.move_under((root.relative_to(base) if root.is_relative_to(base) else root).as_posix())

@@ -1,7 +1,7 @@
 """The findings of `check` as text, JSON, SARIF and GitHub annotations."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from token_budget import __version__
 from token_budget.api.check import CheckResult
@@ -28,13 +28,23 @@ def _text(result: CheckResult, limit: int | None) -> None:
         if levels[level]
     )
     accepted = f" The baseline accepts {result.accepted:,}{' more' if counts else ''}." if result.accepted else ""
-    say(shown.hint, "" if shown.total else None, (f"Found {counts}." if counts else "No findings.") + accepted)
+    verdict = f"Found {counts}." if counts else "No findings."
+    say(shown.hint, "" if shown.total else None, f"{verdict} Checked {counted(result.files, 'file')}.{accepted}")
+    say(*_on_generated_files(result.findings))
     if result.body_words:
         over = sum(words > result.word_limit for words in result.body_words)
         say(
             f"Average body: {counted(result.average_words, 'word')} (limit {result.word_limit:,}); {over:,} of"
             f" {len(result.body_words):,} over."
         )
+
+
+def _on_generated_files(findings: list[Finding]) -> Iterator[str]:
+    for tool, number in Counter(finding.generator for finding in findings if finding.generator).items():
+        are = "is in a file" if number == 1 else "are in files"
+        yield f"{tool} will overwrite any edit: {counted(number, 'finding')} {are} that it generates."
+    if any(finding.generator and finding.rule == "duplicate-constitution" for finding in findings):
+        yield "`token-budget check --fix --guard-line` guards the constitution with one line in the memory file."
 
 
 def _json(result: CheckResult, limit: int | None) -> None:
@@ -53,7 +63,13 @@ def _json(result: CheckResult, limit: int | None) -> None:
         }
 
     bodies = {"count": len(result.body_words), "average_words": result.average_words, "limit_words": result.word_limit}
-    extras = {"bodies": bodies, "fixed": result.fixed, "accepted": result.accepted, "diff": result.diff}
+    extras = {
+        "files": result.files,
+        "bodies": bodies,
+        "fixed": result.fixed,
+        "accepted": result.accepted,
+        "diff": result.diff,
+    }
     shown = page(list(map(item, result.findings)), limit)
     print_json(
         {"findings": shown["items"], "shown": shown["shown"], "total": shown["total"], "hint": shown["hint"], **extras}

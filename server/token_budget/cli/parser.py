@@ -72,6 +72,7 @@ def _add_queries(commands: "Commands") -> None:
     sub = _command(commands, "context", "Show what each agent is sent.", "html", limit=True)
     sub.add_argument("--agent", metavar="ID", help="one agent, detected or not")
     _path(sub.add_argument("--cwd", default=".", metavar="DIR", help="the folder in which the agent starts"))
+    sub.add_argument("--plugin", metavar="NAME", help="add a package that this project ships, as if installed")
     sub.add_argument("--invoke", metavar="NAME", help="add a command or skill")
     sub.add_argument("--personal", action="store_true", help="add your own files, and those above the repository")
     sub.add_argument("--text", action="store_true", help="print the text itself")

@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from token_budget import bounds
 from token_budget.document.calls import Call, Mode, find_names
 from token_budget.document.cues import constitution_words
+from token_budget.document.headings import Headings, Reach
 from token_budget.document.outline import Located, Outline
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access
@@ -34,9 +35,7 @@ class Finder:
             own = segment.accesses(paths.get(index, []), prose)
             if index in naming_constitution and not any("constitution" in access.target.lower() for access in own):
                 own = sorted([*own, *segment.reads_by_name(prose)], key=lambda access: access.span)
-            found += [
-                one._replace(span=one.span.shifted(start), delegation=self._delegation(one, start)) for one in own
-            ]
+            found += [self._placed_access(access, start) for access in own]
         return found
 
     def calls(self, is_command: Callable[[str], object]) -> list[Call]:
@@ -44,9 +43,30 @@ class Finder:
         for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
             start = self.starts[index]
             for call in self.segments[index].calls(spans, partial(self._prose, index)):
-                delegation = None if call.mode is Mode.MENTION else self._delegation(call, start)
-                found.append(Call(call.span.shifted(start), call.name, call.mode, call.handoff, delegation))
+                found.append(self._placed_call(call, start))
         return found
+
+    def _placed_access(self, access: Access, start: int) -> Access:
+        """With what the whole body knows about it: its offset, its subagent, and the headings above it."""
+        reach = self._headings.reach_at(start + access.span.start)
+        return access._replace(
+            span=access.span.shifted(start),
+            delegation=self._delegation(access, start),
+            unclear=access.unclear or reach is not Reach.EVERY_RUN,
+            implied=access.implied or reach is Reach.SHOWN,
+        )
+
+    def _placed_call(self, call: Call, start: int) -> Call:
+        placed = call._replace(span=call.span.shifted(start))
+        if call.mode is Mode.MENTION:
+            return placed
+        modes = {Reach.EVERY_RUN: call.mode, Reach.SOME_RUNS: Mode.CHOICE, Reach.SHOWN: Mode.MENTION}
+        mode = modes[self._headings.reach_at(placed.span.start)]
+        return placed._replace(mode=mode, delegation=self._delegation(call, start))
+
+    @cached_property
+    def _headings(self) -> Headings:
+        return Headings(self.outline.headings)
 
     def _segment_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

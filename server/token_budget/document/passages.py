@@ -14,6 +14,9 @@ SIMILAR = 0.7
 _BLANK = re.compile(r"\n(?:[ \t]*\n)+")  # one or more blank lines
 # The first 28 characters of a line, the last 28 of a long line, and the first 28 after ". " or "。".
 _LANDMARKS = [re.compile(start + "(.{28})") for start in (r"\n[ \t]*+", r"\n.{172,}", r"\. ++", "。")]
+_NAME = re.compile(r"`[^`\n]+`|\*\*[^*\n]+\*\*|\b\w+[./_]\w+")  # "`make`", "**Plan**", "docs/a", "after_plan"
+# What each place has to carry: a shell block that sets its variables, or a block that a tool keeps in step.
+_NEEDED_IN_PLACE = re.compile(r"\s*<!--|\s*```\w*sh\n(?:\s*#.*\n)*\s*(?:export |source |cd |\w+=)")
 _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 
 
@@ -31,7 +34,7 @@ def landmarks(text: str) -> list[str]:
 def find_paragraphs(text: str) -> list[Paragraph]:
     found = []
     for span in _spans(text):
-        if span.end - span.start >= _SHORTEST:
+        if span.end - span.start >= _SHORTEST and not _NEEDED_IN_PLACE.match(text, *span):
             part = text[span.start : span.end]
             words = _words(part)
             sketch = sorted(_shingles(words))[:_SKETCH] if len(part) >= _SKETCHED else ()
@@ -67,7 +70,12 @@ def _shingles(words: list[int]) -> set[int]:
 
 
 def are_similar(one: str, other: str) -> bool:
-    """Whether the Jaccard similarity of the texts' three-word shingles reaches `SIMILAR`."""
+    """Whether the Jaccard similarity of the texts' three-word shingles reaches `SIMILAR`, and only wording differs.
+
+    Texts that differ in a name, a path or code are parallel cases, of which each is needed.
+    """
+    if "```" in one or set(_NAME.findall(one)) != set(_NAME.findall(other)):
+        return False
     first, second = _shingles(_words(one)), _shingles(_words(other))
     shared = len(first & second)
     return shared > 0 and shared >= SIMILAR * (len(first) + len(second) - shared)

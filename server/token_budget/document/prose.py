@@ -28,6 +28,8 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")  # ", ", ": ", ". ", " - "
 PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
+_LABEL_END = re.compile(r":[*_]*\s|[—–→|]|\s-+\s|[.!?]\*\*")  # ": ", " — ", ".**"
+_LETTER = re.compile(r"[^\W\d_]")
 _WINDOW = 400
 _WRAPPED_LINES = 8
 _LEAD_DISTANCE = 60
@@ -172,7 +174,27 @@ class Prose:
         if not verb[0].isascii() or verb[0][0].isupper():
             return True
         word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
+        if word and word[1].lower() == "to" and (governor := _LAST_WORD.search(before, 0, word.start())):
+            return bool(self.cues.before_infinitive.fullmatch(governor[1]) or self.cues.invoke.match(governor[1]))
         return not word or bool(self.cues.before_order.fullmatch(word[1]))
+
+    def opens_with_order(self, head: str) -> bool:
+        """Whether a verb that follows `head` is the plain order of its sentence. Only English is held to this."""
+        cues, clause = self.cues, _LABEL_END.split(without_parentheses(head))[-1].replace("*", "")
+        if not cues.is_english or not _LETTER.search(cues.opener.sub("", clause.lstrip())):
+            return True
+        joint = _LAST_WORD.search(clause)
+        is_joined = clause.rstrip().endswith(",") and bool(cues.verb.match(clause.lstrip()))
+        return (is_joined or bool(joint and cues.then.fullmatch(joint[1]))) and not cues.subject.match(clause.lstrip())
+
+    def is_shown(self, sentence: Sentence) -> bool:
+        """Whether a sentence's span stands in quotation marks, or in a line such as "Bad: ..."."""
+        before = sentence.earlier + sentence.before
+        is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
+        opening = before[: max(before.rfind('"'), before.rfind("“"))]
+        if is_quoted and _LETTER.search(before, len(opening)) and not self.cues.subagent.search(before):
+            return True
+        return bool(self.cues.specimen.match(before.lstrip("*_ ")))
 
     def is_withheld(self, before: str, verb: re.Match[str]) -> bool:
         """Whether an order is negated, or is only something to tell the user."""
@@ -183,7 +205,7 @@ class Prose:
             return True
         return bool(self.cues.reported.search(head))
 
-    def condition(self, sentence: Sentence) -> str:
+    def condition(self, sentence: Sentence, *, takes_arguments: bool = False) -> str:
         """The words that make a step conditional; empty if every run takes it."""
         row = self.lines[sentence.first_line].strip()
         if row.startswith("|") and self.cues.read.search(row):
@@ -192,17 +214,19 @@ class Prose:
         if sentence.earlier.rstrip(" *").endswith("?"):  # "Need a plan? Read ..."
             return sentence.earlier.strip()
         aside = " ".join(PARENTHESES.findall(sentence.earlier[:100]))  # "Validate (when asked). Read ..."
-        for text in (sentence.before + sentence.after, skip, aside, *self.lead_texts(sentence.first_line)):
-            if self._states_condition(text):
+        own = sentence.before + self._about_the_step(sentence.after, takes_arguments=takes_arguments)
+        for text in (own, skip, aside, *self.lead_texts(sentence.first_line)):
+            if self.cues.states_condition(text):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
         choice = next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
         return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
 
-    def _states_condition(self, text: str) -> bool:
-        cues = self.cues
-        rest = cues.always_true.sub("", text)
-        return bool(cues.otherwise.search(rest) or (cues.condition.search(rest) and not cues.guard.search(rest)))
+    def _about_the_step(self, after: str, *, takes_arguments: bool) -> str:
+        """The rest of a sentence, up to where it turns to an argument or a reason."""
+        turns = (self.cues.new_clause, *([self.cues.argument] if takes_arguments else []))
+        ends = [turn.start() for pattern in turns if (turn := pattern.search(after))]
+        return after if self.cues.only_if.search(after) else after[: min(ends, default=None)]
 
     def delegation(self, span: Span, sentence: Sentence) -> int | None:
         """The offset of the line that hands this step to a subagent, if one does."""

@@ -62,6 +62,8 @@ class Access(NamedTuple):
     condition: str = ""
     partial: bool = False  # of a section only
     delegation: int | None = None  # where the subagent that does it is started
+    unclear: bool = False  # it states no condition, but is no plain order either
+    implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
 
 def access_at(prose: Prose, span: Span) -> Access | None:
@@ -69,13 +71,31 @@ def access_at(prose: Prose, span: Span) -> Access | None:
         return None
     sentence = prose.sentence(span)
     verb, form = _verb_and_form(prose, span, sentence)
-    if verb is None:
+    if verb is None and form is Form.PROSE and _is_procedure(prose, span, sentence):
+        return _read(prose, span, sentence, form)._replace(implied=True)
+    if verb is None or (verb is Verb.READ and form is Form.PROSE and _is_not_this_file(prose, sentence)):
         return None
     if verb is Verb.READ:
         return _read(prose, span, sentence, form)
     if verb is Verb.WRITE:
         verb = _kind_of_write(prose, sentence)
     return Access(span, prose.text[span.start : span.end], verb, form, condition=prose.condition(sentence))
+
+
+def _is_procedure(prose: Prose, span: Span, sentence: Sentence) -> bool:
+    """As in "follow the steps in X"."""
+    before = _LINK_TEXT.sub("", sentence.before).rstrip("`*@[ ")
+    order = next((one for one in prose.cues.procedure.finditer(before) if one.end() == len(before)), None)
+    if order is None or prose.fence_at(span.start) or prose.is_shown(sentence):
+        return False
+    return prose.is_order(before, order) and not prose.is_withheld(before, order)
+
+
+def _is_not_this_file(prose: Prose, sentence: Sentence) -> bool:
+    """An example of a read, or a read of some other project's file."""
+    words = sentence.before.rstrip("`* ")[-40:]
+    is_anothers = any(one.end() == len(words) for one in prose.cues.someone_elses.finditer(words))
+    return is_anothers or prose.is_shown(sentence) or bool(prose.cues.several.match(sentence.after.lstrip("`* ")))
 
 
 def _kind_of_write(prose: Prose, sentence: Sentence) -> Verb:
@@ -94,7 +114,18 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     condition, delegation = prose.condition(sentence), prose.delegation(span, sentence)
     if not condition and cues.edit.search(sentence.before):
         condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
-    return Access(span, target, Verb.READ, form, guarded, deliberate, condition, partial, delegation)
+    access = Access(span, target, Verb.READ, form, guarded, deliberate, condition, partial, delegation)
+    before = without_parentheses(_LINK_TEXT.sub("", sentence.before))
+    verb = _last_verb(prose, before)
+    if form is Form.AT and not (verb and verb.lastgroup == "read") and _WORD.search(before.rpartition(":")[2]):
+        return access._replace(unclear=True, implied=True)  # "as in @style.md"
+    is_plain = form is Form.SHELL or verb is None or prose.opens_with_order(before[: verb.start()])
+    return access._replace(unclear=not is_plain)
+
+
+def _last_verb(prose: Prose, before: str) -> re.Match[str] | None:
+    verbs = reversed(list(prose.cues.verb.finditer(before)))
+    return next((verb for verb in verbs if prose.is_order(before, verb)), None)
 
 
 def _verb_and_form(prose: Prose, span: Span, sentence: Sentence) -> tuple[Verb | None, Form]:
@@ -143,9 +174,7 @@ def _follows_at_sign(before: str, *, fenced: bool) -> bool:
 
 def _last_order(prose: Prose, before: str, *, fenced: bool) -> _Order:
     before = without_parentheses(_LINK_TEXT.sub("", before))
-    verb = next(
-        (verb for verb in reversed(list(prose.cues.verb.finditer(before))) if prose.is_order(before, verb)), None
-    )
+    verb = _last_verb(prose, before)
     if not verb:
         return _Order.NONE
     gap = before[verb.end() :]
@@ -218,9 +247,9 @@ def _orders_reading(prose: Prose, lead: str) -> bool:
     lead = lead.rstrip(" *_")
     if prose.cues.reading_list.search(lead):
         return True
-    if not (lead.endswith((":", "：")) or lead.startswith("#") or len(lead) < 50):
-        return False
-    return _ends_in_reading(prose, without_parentheses(lead).rpartition(". ")[2])
+    last = without_parentheses(lead).rpartition(". ")[2]
+    is_lead_in = lead.endswith((":", "：")) or lead.startswith("#") or len(lead) < 50 or prose.cues.forward.search(last)
+    return bool(is_lead_in) and _ends_in_reading(prose, last)
 
 
 def _ends_in_reading(prose: Prose, text: str) -> bool:

@@ -33,7 +33,7 @@ def load_actions(project: Project, session: Session, path: str) -> Iterator[Acti
         if source.path == path and source.applies is Applies.NEVER:
             header = profile.rules[source.rules].header
             title = f"Add front matter `{header}` ({cost})"
-            yield Action(f"front-matter:{header}", title, partial(_add_front_matter, project, path, header))
+            yield Action(f"front-matter:{header}", title, partial(add_front_matter, project, path, header))
             return
     host = memory_file_of(project, session.agent, session.cwd)
     written = posixpath.relpath(path, posixpath.dirname(host) or ".")
@@ -42,7 +42,7 @@ def load_actions(project: Project, session: Session, path: str) -> Iterator[Acti
         yield Action(f"import:{host}", title, partial(append_to_memory, project, host, f"@{written}"))
 
 
-def _add_front_matter(project: Project, path: str, header: str) -> Change:
+def add_front_matter(project: Project, path: str, header: str) -> Change:
     document = project.require(path)
     if not document.body_start:
         return Change().edit(document, Edit(0, 0, document.native(f"---\n{header}\n---\n")))

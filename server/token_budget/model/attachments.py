@@ -12,9 +12,10 @@ from token_budget.document.reads import Form
 from token_budget.document.text import Span
 from token_budget.model.memory import always_on_files
 from token_budget.model.resolve import resolve_attachment, resolve_import, resolve_read
+from token_budget.model.shipping import shipper
 from token_budget.project.places import Role
 from token_budget.project.project import Project
-from token_budget.project.roles import roles_of
+from token_budget.project.roles import is_constitution, roles_of
 
 # The path in !`cat a.md` or !{test -f a.md && cat "a.md"}, unless the output goes on through a pipe.
 _INJECTED_CAT = re.compile(
@@ -39,11 +40,22 @@ def attachments(project: Project, role: Role, cwd: str | None = None) -> list[At
     found = [
         Attachment(span, written, path)
         for span, written in document.imports(listed.attachments)[: bounds.IMPORTS]
-        for path in resolve_attachment(project, start, written, folders=listed.attaches_folders)
+        for path in _attached(project, role, start, written)
     ]
     if not listed.attaches_repeats:
         found = list({one.path: one for one in reversed(found)}.values())
     return sorted([*found, *_injected(project, document)])
+
+
+def _attached(project: Project, role: Role, start: str, written: str) -> list[str]:
+    """A shipped command attaches its user's files, unless it names its own folder."""
+    agent = profile(role.agent)
+    folders = {agent.plugins.root_variable: role.base} if role.package and agent.plugins.root_variable else {}
+    for variable, folder in folders.items():
+        if written.startswith(variable + "/"):
+            return resolve_attachment(project, folder, written.removeprefix(variable + "/"))
+    found = resolve_attachment(project, start, written, folders=agent.listed(role.kind).attaches_folders)
+    return [path for path in found if not shipper(project, role.path) or is_constitution(project, path)]
 
 
 def _injected(project: Project, document: Document) -> Iterator[Attachment]:

@@ -1,11 +1,12 @@
 """From a command's name as written to the command that is meant. Skills and subagents are commands here."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.frontmatter import text_of
-from token_budget.files.paths import join
+from token_budget.files.paths import is_outside, join
 from token_budget.project import speckit
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import Role
@@ -42,15 +43,15 @@ def commands_by_name(project: Project) -> dict[str, list[Role]]:
 
 def _keys(project: Project, roles: Sequence[Role]) -> list[str]:
     role, names = roles[0], [one.name for one in roles]
-    names += [f"{role.plugin}:{role.name}"] if role.plugin else []
+    names += [f"{role.package}:{role.name}"] if role.package else []
     names += [_declared_name(project, role.path)] if role.kind is not Kind.COMMAND else []
     return list(dict.fromkeys(map(name_key, filter(None, names))))
 
 
 def home_of(role: Role) -> str:
-    """The plugin or agent folder that a command belongs to."""
-    if role.plugin or not role.agent:
-        return role.base
+    """The package's or the agent's folder that a command belongs to."""
+    if role.package or not role.agent:
+        return role.base or (posixpath.dirname(role.alias) if role.kind is Kind.COMMAND and not role.agent else "")
     return join(role.base, role.alias.removeprefix(role.base).lstrip("/").partition("/")[0])
 
 
@@ -61,10 +62,15 @@ def resolve_command(
     candidates = [role for role in commands_by_name(project).get(name_key(name), ()) if role.kind in kinds]
     if len(candidates) > 1:
         caller = role_of(project, source)
-        siblings = [role for role in candidates if source.startswith(home_of(role) + "/")]
-        same_agent = [role for role in candidates if not caller or role.agent == caller.agent]
-        candidates = sorted(siblings or same_agent or candidates, key=lambda role: kinds.index(role.kind))
+        candidates.sort(key=lambda role: (-_nearness(role, source, caller), kinds.index(role.kind)))
     return candidates[0].path if candidates else None
+
+
+def _nearness(role: Role, source: str, caller: Role | None) -> int:
+    """A command of the same package comes first, then one in the same folder, then one of the same agent."""
+    shared = len(posixpath.commonpath([role.alias, source])) if not is_outside(source) else 0
+    same_package = bool(caller and caller.package and (caller.package, caller.base) == (role.package, role.base))
+    return 10_000 * same_package + 2 * shared + bool(caller and caller.agent == role.agent)
 
 
 def display_name(project: Project, path: str) -> str:

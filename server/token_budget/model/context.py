@@ -8,6 +8,7 @@ from typing import NamedTuple
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.steps import Certainty, Site, Step
 from token_budget.project.memo import firewall, query
+from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 
@@ -18,7 +19,6 @@ _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
 _ARTIFACT = re.compile(
     r"(?:^|/)(?:(?:spec|plan|tasks|research|data-model|quickstart|session-state)\.md$|(?:specs|plans)/)", re.IGNORECASE
 )
-_FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$", re.IGNORECASE)  # `docs/README.md`
 _ONLY_IMPORTS = re.compile(r"\s*+(?:@\S++\s*+){1,2}")  # a whole file that says `@AGENTS.md`
 
 
@@ -49,8 +49,8 @@ def is_prose(path: str) -> bool:
 @query
 def is_followed(project: Project, path: str) -> bool:
     """Whether the agent takes a file that it reads as further instructions."""
-    is_for_agents = kind_of(project, path) in (*INVOKED, Kind.REFERENCE) and not _FOR_PEOPLE.search(path)
-    return is_for_agents and is_prose(path) and not project.is_excluded(path)
+    is_for_agents = kind_of(project, path) in (*INVOKED, Kind.REFERENCE) and not is_for_people(path)
+    return is_for_agents and is_prose(path) and not project.is_excluded(path) and not is_constitution(project, path)
 
 
 @firewall
@@ -91,7 +91,8 @@ class Context:
         """Take a read. Returns what it does, and how the file came to be here before."""
         earlier = self.files.get(step.target)
         outcome = Outcome.NEW if earlier is None else self._again(project, step, certainty, earlier, origin)
-        if outcome.sends_text and not step.partial and (earlier is None or earlier.invocation != AT_START):
+        stays_whole = not step.partial and not (step.deliberate and earlier is None)
+        if outcome.sends_text and stays_whole and (earlier is None or earlier.invocation != AT_START):
             self.files[step.target] = origin
         return outcome, earlier
 
@@ -103,6 +104,6 @@ class Context:
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            if step.partial or (not constitution and earlier.invocation == now.invocation):
+            if step.partial or step.implied or (not constitution and earlier.invocation == now.invocation):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -1,7 +1,7 @@
 """What an agent's program sends by itself: always on, and on invocation. `totals` has the third cost, on demand."""
 
 from token_budget.agents.profile import INVOKED
-from token_budget.model.agent_settings import Session, configured
+from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.attachments import attachments
 from token_budget.model.listing import listing
 from token_budget.model.memory import SentText, sent_memory
@@ -10,11 +10,18 @@ from token_budget.project.memo import query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of
+from token_budget.project.tables import strings
 from token_budget.tokens import o200k
 
 
 def always_on(project: Project, session: Session) -> list[SentText]:
-    return [*sent_memory(project, session).files, *listing(project, session).sent]
+    return [*in_settings(project, session), *sent_memory(project, session).files, *listing(project, session).sent]
+
+
+def in_settings(project: Project, session: Session) -> list[SentText]:
+    """Instructions that stand in the agent's settings file itself."""
+    texts = strings(config_value(project, session, "instructions"))
+    return [SentText(configured(project, session.agent).config_files[0], "extra", text) for text in texts]
 
 
 @query
@@ -24,7 +31,8 @@ def _listing_tokens(project: Project, session: Session) -> int:
 
 @query
 def always_on_tokens(project: Project, session: Session) -> int:
-    return sum(sent.tokens for sent in sent_memory(project, session).files) + _listing_tokens(project, session)
+    texts = (*in_settings(project, session), *sent_memory(project, session).files)
+    return sum(sent.tokens for sent in texts) + _listing_tokens(project, session)
 
 
 @query

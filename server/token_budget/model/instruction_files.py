@@ -22,7 +22,7 @@ def gives_orders(project: Project, path: str) -> bool:
 
 def sessions_near(project: Project, path: str) -> list[Session]:
     """Each detected agent, started where a memory or rule file applies."""
-    folders = dict.fromkeys([role.base for role in roles_of(project, path) if role.kind in MEMORY_OR_RULE] or [""])
+    folders = dict.fromkeys([role.start for role in roles_of(project, path) if role.kind in MEMORY_OR_RULE] or [""])
     return [Session(agent, folder) for agent in detected_agents(project) for folder in folders]
 
 

@@ -3,23 +3,27 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from token_budget.agents.profile import Kind, Listed
+from token_budget.agents.profile import Kind, Listed, Profile
 from token_budget.document.document import Document
 from token_budget.document.encoding import without_undecoded
 from token_budget.document.frontmatter import Fields, is_true, text_of
 from token_budget.errors import unknown
-from token_budget.files.paths import folders_down_to, join
-from token_budget.model.agent_settings import Session, configured
+from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.model.agent_settings import Session, config_table, config_value, configured
 from token_budget.model.commands import name_key
 from token_budget.model.memory import SentText
 from token_budget.model.memory_sources import Applies, sources
+from token_budget.model.shipping import package_roles
 from token_budget.project.memo import firewall, query
+from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role, below_glob, name_of
 from token_budget.project.project import Project
 from token_budget.project.roles import roles
-from token_budget.project.walk import glob_outside
+from token_budget.project.tables import strings
+from token_budget.project.walk import files_below, glob_outside
 
 _FIRST_LINE = re.compile(r"\s*(?:#+[ \t]+)?(.*)")  # "Plan" in "# Plan"
 _BODY_DESCRIPTION = 100
@@ -42,12 +46,25 @@ def available(project: Project, session: Session) -> list[Entry]:
     """Every skill, command and subagent that the agent offers, one for each name."""
     profile = configured(project, session.agent)
     found: dict[object, Entry] = {}
+    states = config_table(project, session, "skill_states")
     for kind in (Kind.SKILL, Kind.COMMAND, Kind.SUBAGENT):
         for role in _roles(project, session, kind):
-            if entry := _entry(project, role):
+            if entry := _as_switched(_entry(project, role), states):
                 key = role.path if profile.listed(kind).keeps_namesakes else (kind is Kind.SUBAGENT, entry.name)
                 found.setdefault(key, entry)
     return list(found.values())
+
+
+def _as_switched(entry: Entry | None, states: dict[str, object]) -> Entry | None:
+    """The last setting that matches a skill's name holds."""
+    if entry is None or entry.role.kind is Kind.SUBAGENT:
+        return entry
+    state = next((state for name, state in reversed(states.items()) if fnmatchcase(entry.name, name)), None)
+    if state == "name-only" and entry.text:
+        return entry._replace(text=f"- {entry.name}\n", description_chars=0)
+    if state == "user-invocable-only":
+        return entry._replace(text="", description_chars=0)
+    return None if state in ("off", "deny") else entry
 
 
 def find_entry(project: Project, session: Session, name: str) -> Entry:
@@ -67,12 +84,26 @@ def _roles(project: Project, session: Session, kind: Kind) -> list[Role]:
 
     def in_reach(role: Role) -> bool:
         folder = role.alias.removeprefix(role.base).lstrip("/").partition("/")[0]
-        return bool(role.plugin) or role.base in (reachable[-1:] if folder in listed.cwd_only else reachable)
+        return not role.package and role.base in (reachable[-1:] if folder in listed.cwd_only else reachable)
 
-    found = [role for role in roles(project) if (role.agent, role.kind) == (session.agent, kind) and in_reach(role)]
+    found = [role for role in package_roles(project, session) if role.kind is kind]
+    if not session.elsewhere:
+        found += [
+            role for role in roles(project) if (role.agent, role.kind) == (session.agent, kind) and in_reach(role)
+        ]
+        found += _in_further_folders(project, session) if kind is Kind.SKILL else ()
     if session.personal:
         found += _personal_roles(project, session.agent, kind)
     return sorted(found, key=lambda role: (role.rank, -len(role.base), role.alias))
+
+
+def _in_further_folders(project: Project, session: Session) -> Iterator[Role]:
+    for folder in map(join, strings(config_value(project, session, "skill_folders"))):
+        for alias in files_below(project, folder) if session.personal or not is_outside(folder) else ():
+            if alias.endswith("/SKILL.md"):
+                yield Role(
+                    project.real(alias) or alias, alias, Kind.SKILL, session.agent, name=name_of(Kind.SKILL, alias)
+                )
 
 
 def _personal_roles(project: Project, agent: str, kind: Kind) -> Iterator[Role]:
@@ -88,11 +119,12 @@ def _entry(project: Project, role: Role) -> Entry | None:
     if document is None:
         return None
     listed = profile.listed(role.kind)
-    fields = document.fields if document.toml else document.front_matter.as_parsed_by(profile.front_matter)
-    if not all(text_of(fields, key) for key in listed.needs):
+    if why_dropped(project, role):
         return None
-    name, shown = _names(role, listed, fields)
-    if not listed.entry or is_true(fields, listed.hidden_by) or _is_hidden_by_file(project, listed, role):
+    fields = _fields(profile, document)
+    name, shown = _names(role, listed, fields, f"{role.package}:" if calls_with_prefix(project, role) else "")
+    is_hidden = is_true(fields, listed.hidden_by) or text_of(fields, listed.scoped_by)
+    if not listed.entry or is_hidden or _is_hidden_by_file(project, listed, role):
         return Entry(role, name, "", 0)
     whole = _description(listed, fields, document)
     most = profile.limits.description_chars if role.kind is not Kind.SUBAGENT else 0
@@ -102,12 +134,29 @@ def _entry(project: Project, role: Role) -> Entry | None:
     return Entry(role, name, text + "\n", len(whole))
 
 
-def _names(role: Role, listed: Listed, fields: Fields) -> tuple[str, str]:
+def _fields(profile: Profile, document: Document) -> Fields:
+    return document.fields if document.toml else document.front_matter.as_parsed_by(profile.front_matter)
+
+
+@firewall
+def why_dropped(project: Project, role: Role) -> str:
+    """What an agent misses in a file that it finds, as in "a description"; empty if it offers the file."""
+    profile, document = configured(project, role.agent), project.require(role.path)
+    listed, fields = profile.listed(role.kind), _fields(profile, document)
+    if missing := next((key for key in listed.needs if not text_of(fields, key)), None):
+        return "front matter that is valid YAML" if text_of(document.fields, missing) else f"a {missing}"
+    return (
+        f"the name “{role.name}”, like its folder"
+        if listed.name_is_folder and text_of(fields, "name") != role.name
+        else ""
+    )
+
+
+def _names(role: Role, listed: Listed, fields: Fields, prefix: str) -> tuple[str, str]:
     """The name by which it is invoked, and how the listing shows that."""
     declared = text_of(fields, "name") if role.kind is not Kind.COMMAND else ""
     name = role.name if listed.named_by_folder else declared or role.name
     shown = f"{name} ({declared})" if declared and declared != name else name
-    prefix = f"{role.plugin}:" if role.plugin else ""
     return prefix + name, prefix + shown
 
 

@@ -10,6 +10,7 @@ from token_budget.model.steps import Certainty, Site
 class Via(StrEnum):
     ALWAYS_ON = "always-on"  # all of it, as one load
     IMPORT = "import"  # a part of that which is sent twice
+    INHERITED = "inherited"  # all that a subagent's parent holds
     BODY = "body"
     ATTACHMENT = "attachment"
     READ = "read"
@@ -29,6 +30,7 @@ class Load(NamedTuple):
     outcome: Outcome = Outcome.NEW
     earlier: Origin | None = None  # of a repeat
     chain: tuple[str, ...] = ()  # of a repeat: the commands from the earlier load to this one
+    parent: int = 0  # the context from which it is inherited
     at_start: bool = False  # memory has it read in every session
 
     @property

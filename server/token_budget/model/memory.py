@@ -21,6 +21,8 @@ from token_budget.tokens import o200k
 
 SentAs = Literal["memory", "rule", "extra", "import", "listing", "body", "attachment"]
 
+_PREVIEW_CHARS = 2_000  # what is sent of a hook's text that is too long
+
 
 class SentText(NamedTuple):
     """A piece of the project's text, as an agent's program sends it."""
@@ -44,6 +46,7 @@ class Cut(NamedTuple):
     limit: int
     dropped: int  # bytes
     shared_with: tuple[str, ...] = ()
+    by_hook: bool = False  # the limit is then in characters
 
 
 class Failure(Enum):
@@ -96,7 +99,7 @@ def always_on_paths(project: Project, session: Session) -> tuple[str, ...]:
 def start_folders(project: Project) -> list[str]:
     """The root, and each folder where an agent that starts there gets other memory. The shallowest come first."""
     roles = (role for found in roles_by_path(project).values() for role in found if role.kind in MEMORY_OR_RULE)
-    return sorted({"", *(role.base for role in roles)}, key=lambda folder: (folder.count("/"), folder))
+    return sorted({"", *(role.start for role in roles)}, key=lambda folder: (folder.count("/"), folder))
 
 
 @query
@@ -127,10 +130,21 @@ class _Loader:
         if document is None or source.path in self._seen:
             return
         sent = SentText(source.path, source.kind, "", top=source.path)
-        if self._memory.inline_imports:
+        if source.kind == "extra":
+            self._add_as_it_is(source, sent, document)
+        elif self._memory.inline_imports:
             self.sent.texts.append(self._paste(source, sent, document, source.alias, ()))
         else:
             self._attach(source, sent, document, ())
+
+    def _add_as_it_is(self, source: Source, sent: SentText, document: Document) -> None:
+        self._seen.add(sent.path)
+        text = document.text if source.by_hook or not self._memory.strip_front_matter else document.body
+        if source.by_hook and 0 < (limit := self._limits.hook_chars) < len(text):
+            text, dropped = text[:_PREVIEW_CHARS], text[_PREVIEW_CHARS:]
+            self.sent.cuts.append(Cut(sent.path, text.count("\n") + 1, limit, len(dropped.encode()), by_hook=True))
+        self.sent.files.append(sent._replace(text=text))
+        self.sent.texts.append(text)
 
     def _attach(self, source: Source, sent: SentText, document: Document, chain: tuple[str, ...]) -> None:
         """Send a file once, then each of its imports as a text of its own."""

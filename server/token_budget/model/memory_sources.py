@@ -10,7 +10,8 @@ from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
 from token_budget.document.imports import without_block_comments
 from token_budget.files.paths import folders_down_to, is_outside, join
-from token_budget.model.agent_settings import Session, config_values, configured
+from token_budget.model.agent_settings import Session, config_value, configured
+from token_budget.model.shipping import package_roles
 from token_budget.project.globs import exact
 from token_budget.project.memo import query
 from token_budget.project.project import Project
@@ -33,6 +34,7 @@ class Source(NamedTuple):
     applies: Applies = Applies.ALWAYS
     personal: bool = False
     rules: int = -1  # the index of its set in the profile
+    by_hook: bool = False
 
 
 def sent_text(memory: Memory, document: Document) -> str:
@@ -44,9 +46,14 @@ def sent_text(memory: Memory, document: Document) -> str:
 @query
 def sources(project: Project, session: Session) -> list[Source]:
     profile = configured(project, session.agent)
-    personal = list(_personal(project, profile)) if session.personal else []
-    found = [*personal, *_in_folders(project, session, {source.path for source in personal}), *_extra(project, session)]
-    excluded = exact(tuple(strings(config_values(project, session.agent).get("excluded_files"))))
+    found = list(_personal(project, profile)) if session.personal else []
+    found += _from_packages(project, session)
+    if not session.elsewhere:
+        found += [
+            *_in_folders(project, session, {one.path for one in found if one.personal}),
+            *_extra(project, session),
+        ]
+    excluded = exact(tuple(strings(config_value(project, session, "excluded_files"))))
     unique: dict[str, Source] = {}
     for source in found:
         if not (excluded.fullmatch(source.alias) or excluded.fullmatch("root/" + source.alias)):
@@ -64,15 +71,44 @@ def _in_folders(project: Project, session: Session, personal: set[str]) -> Itera
     for folder in reversed(folders) if memory.deepest_first else folders:
         last = [source for source in picked[folder] if posixpath.basename(source.alias) in memory.after_rules]
         yield from (source for source in picked[folder] if source not in last)
-        yield from (*_rules(project, profile, folder), *last)
+        yield from (*_existing(project, folder, memory.besides), *_rules(project, profile, folder), *last)
 
 
-def _extra(project: Project, session: Session) -> list[Source]:
+def _from_packages(project: Project, session: Session) -> Iterator[Source]:
+    profile = configured(project, session.agent)
+    for role in package_roles(project, session):
+        if role.kind is Kind.MEMORY:
+            yield Source(role.path, role.alias, "memory", personal=is_outside(role.path))
+        elif role.kind is Kind.RULE and profile.rules and (document := project.document(role.path)):
+            yield Source(role.path, role.alias, "rule", _applies(profile, profile.rules[0], document), rules=0)
+
+
+def _extra(project: Project, session: Session) -> Iterator[Source]:
     """The files that the agent's settings add, and those that our own say a hook adds."""
-    named = project.settings().always_on_extra
-    globs = tuple(map(join, (*strings(config_values(project, session.agent).get("extra_files")), *named)))
-    aliases = [*filter(exact(globs).fullmatch, tree(project).files), *named] if globs else []
-    return [Source(path, alias, "extra") for alias in aliases if (path := project.real(join(alias)))]
+    folder = posixpath.dirname(next(iter(configured(project, session.agent).config_files), ""))
+    named = [join(folder, name) for name in strings(config_value(project, session, "instructions_file"))]
+    named += [*_matching(project, strings(config_value(project, session, "extra_files"))), *_style(project, session)]
+    yield from (Source(path, alias, "extra") for alias in named if (path := project.real(alias)))
+    hooked = [*_matching(project, project.settings().always_on_extra), *map(join, project.settings().always_on_extra)]
+    yield from (Source(path, alias, "extra", by_hook=True) for alias in hooked if (path := project.real(alias)))
+
+
+def _matching(project: Project, globs: Sequence[str]) -> list[str]:
+    return list(filter(exact(tuple(map(join, globs))).fullmatch, tree(project).files)) if globs else []
+
+
+def _style(project: Project, session: Session) -> list[str]:
+    """The output style that the settings pick, by its declared name or its file's."""
+    if not (wanted := "".join(strings(config_value(project, session, "style"))).rpartition(":")[2]):
+        return []
+    own = (role for role in roles(project) if role.agent == session.agent and not role.package)
+    paths = [role.path for role in (*own, *package_roles(project, session)) if role.kind is Kind.STYLE]
+    globs = configured(project, session.agent).styles if session.personal else ()
+    paths += [path for glob in globs if glob.startswith("~/") for path in glob_outside(project, "~", glob[2:])]
+    for document in filter(None, map(project.document, paths)):
+        if wanted in (text_of(document.fields, "name"), posixpath.basename(document.path).removesuffix(".md")):
+            return [document.path]
+    return []
 
 
 def _existing(project: Project, folder: str, names: Sequence[str]) -> list[Source]:
@@ -116,7 +152,7 @@ def _has_text(project: Project, memory: Memory, path: str) -> bool:
 def _rule_files(project: Project, agent: str) -> dict[str, list[str]]:
     by_base: dict[str, list[str]] = {}
     for role in roles(project):
-        if role.kind is Kind.RULE and role.agent == agent:
+        if role.kind is Kind.RULE and role.agent == agent and not role.package:
             by_base.setdefault(role.base, []).append(role.alias)
     return by_base
 

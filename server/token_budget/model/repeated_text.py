@@ -128,6 +128,8 @@ def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable
     for load in loads:
         if load.via is Via.ALWAYS_ON:
             contexts[load.context] = list(always_on_paths(project, session)) if session.agent else []
+        elif load.via is Via.INHERITED:
+            contexts[load.context] = list(contexts[load.parent])
         elif load.outcome is Outcome.NEW and (load.via is Via.BODY or is_prose(load.path)):
             contexts[load.context].append(load.path)
     return contexts.values()

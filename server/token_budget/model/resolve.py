@@ -9,18 +9,21 @@ import re
 from collections.abc import Iterator
 
 from token_budget.agents import agent_folders
-from token_budget.agents.profile import Kind
+from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.document.paths import PLACEHOLDER
 from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.model.shipping import shipper
 from token_budget.project import speckit
+from token_budget.project.globs import exact
 from token_budget.project.memo import query
-from token_budget.project.packages import plugins
+from token_budget.project.packages import declared_packages
 from token_budget.project.project import Project
-from token_budget.project.roles import kind_of, roles_by_path
-from token_budget.project.walk import tree
+from token_budget.project.roles import is_constitution, kind_of, roles_by_path, roles_of
+from token_budget.project.walk import files_below, tree
 
 # A leading variable for a folder that we know: `${CLAUDE_PLUGIN_ROOT}/`, `{project-root}/`, `<skill_dir>/`.
 _KNOWN_FOLDER = re.compile(r"[$<{]+[\w-]*(?:root|skill[_-]?dir|project[_-]?dir|base[_-]?dir)[}>]*/", re.IGNORECASE)
+_CHOICE = re.compile(r"\$?\{+[\w -]+\}+|<[\w -]+>|\[[\w -]+\]|\$\w+")  # `{name}`, `<topic>`, `[mode]`, `$1`
 
 
 def import_path(importer: str, written: str) -> str:
@@ -48,7 +51,30 @@ def resolve_read(project: Project, source: str, written: str) -> str | None:
         return constitution_for(project, source)
     if found := locate_read(project, source, written):
         return project.real(found)
-    return constitution_for(project, source) if (plain_path(written) or "").lower() == "constitution.md" else None
+    path = (plain_path(written) or "").lower()
+    is_users = path.endswith("/constitution.md") and shipper(project, source)
+    return constitution_for(project, source) if path == "constitution.md" or is_users else None
+
+
+def resolve_pattern(project: Project, source: str, written: str) -> list[str]:
+    """The files among which a router picks, as in `flows/{name}.md`. They lie in its own skill or agent's folder."""
+    known = _KNOWN_FOLDER.match(written)
+    glob = _CHOICE.sub("*", written[known.end() if known else 0 :].removeprefix("./"))
+    if glob.count("*") != 1 or glob.startswith("*") or PLACEHOLDER.search(glob.replace("*", "")):
+        return []
+    for pattern in (join(base, glob) for base in _bases(project, source)):
+        folder = posixpath.dirname(pattern.partition("*")[0])
+        if not is_outside(folder) and _holds_instructions(project, folder):
+            matches = filter(exact((pattern,)).fullmatch, files_below(project, folder, 2))
+            if found := [real for path in matches if (real := project.real(path)) and real != source]:
+                return found
+    return []
+
+
+def _holds_instructions(project: Project, folder: str) -> bool:
+    in_skill = any(roles_of(project, join(above, "SKILL.md")) for above in folders_down_to(folder))
+    in_package = any(one.root and folder.startswith(one.root + "/") for one in declared_packages(project))
+    return in_skill or in_package or not (agent_folders() - {".specify"}).isdisjoint(folder.split("/"))
 
 
 def locate_read(project: Project, source: str, written: str) -> str | None:
@@ -61,7 +87,21 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
     if names[0].lower() == "memory/constitution.md":
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)
-    return next((one for one in candidates if not is_outside(one) and project.real(one)), None)
+    found = next((one for one in candidates if not is_outside(one) and project.real(one)), None)
+    is_anchored = path != written or path.startswith(("./", "../"))
+    return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
+
+
+def _is_the_users(project: Project, source: str, found: str, *, is_anchored: bool) -> bool:
+    """Whether a shipped file means a file of the project where it is installed, and not its namesake here."""
+    shipped = shipper(project, source)
+    if shipped is None or is_constitution(project, found):
+        return False
+    if kind_of(project, found) in MEMORY_OR_RULE:
+        return True
+    if posixpath.dirname(found) in ("", shipped.base) and posixpath.dirname(found) != posixpath.dirname(source):
+        return not is_anchored  # README.md, package.json
+    return not found.startswith(shipped.base) and not shipper(project, found)
 
 
 def plain_path(written: str) -> str | None:
@@ -87,16 +127,21 @@ def _likeliest_first(project: Project, path: str) -> Iterator[str]:
     if kind is Kind.REFERENCE:
         yield from (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
     yield from (start, "")
-    yield from (plugin.root for plugin in plugins(project) if path.startswith(plugin.root + "/"))
+    yield from (package.root for package in declared_packages(project) if path.startswith(package.root + "/"))
+    skills = (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
+    yield from map(posixpath.dirname, skills)  # for a path into a sibling skill
 
 
 def constitution_for(project: Project, source: str) -> str | None:
-    """What "the constitution" means in a file: the setting, Spec Kit's, or the only one there is."""
+    """What "the constitution" means in a file: the setting, Spec Kit's, the one at the root, or the only one there is.
+
+    Failing those, a shipped file means its user's. That one has a path, but no text here.
+    """
     named = [project.settings().constitution, *(join(base, speckit.CONSTITUTION) for base in _bases(project, source))]
     if real := next((real for path in named if path and (real := project.real(join(path)))), None):
         return real
-    found = _constitutions(project)
-    return found[0] if len(found) == 1 else None
+    found = [path for path in _constitutions(project) if "/" not in path] or _constitutions(project)
+    return found[0] if len(found) == 1 else speckit.CONSTITUTION if shipper(project, source) else None
 
 
 @query

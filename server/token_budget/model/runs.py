@@ -9,11 +9,12 @@ from token_budget.errors import unknown
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name, home_of, name_key, resolve_command, speckit_rank
 from token_budget.model.context import is_followed
+from token_budget.model.shipping import shipper
 from token_budget.model.steps import Certainty, Does, steps
 from token_budget.project.memo import query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
-from token_budget.project.roles import agents_of, role_of, roles_by_path
+from token_budget.project.roles import agents_of, role_of, roles_by_path, roles_of
 
 
 class Source(StrEnum):
@@ -33,7 +34,13 @@ class Run(NamedTuple):
 
 
 def sessions_running(project: Project, path: str) -> list[Session]:
-    """Each detected agent that finds a command, started where it does. With no such agent, a session without one."""
+    """Each detected agent that finds a command, started where it does. With no such agent, a session without one.
+
+    What is only shipped runs in someone else's project.
+    """
+    if shipped := shipper(project, path):
+        agents = dict.fromkeys(role.agent for role in roles_of(project, shipped.path))
+        return [Session(agent, packages=(shipped.package,), elsewhere=True) for agent in agents]
     roles = {agent: role_of(project, path, agent) for agent in agents_of(project, path)}
     return [Session(agent, role.start if role else "") for agent, role in roles.items()] or [Session("")]
 

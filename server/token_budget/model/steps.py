@@ -6,8 +6,9 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED, Kind
+from token_budget.agents.profile import INVOKED, Kind, Listed
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
@@ -15,8 +16,9 @@ from token_budget.document.reads import Access, Form, Verb
 from token_budget.document.text import Place, Span
 from token_budget.model.attachments import sent_along
 from token_budget.model.commands import commands_by_name, display_name, name_key, resolve_command, speckit_rank
-from token_budget.model.resolve import may_exist, resolve_read
+from token_budget.model.resolve import may_exist, plain_path, resolve_pattern, resolve_read
 from token_budget.project.memo import firewall, query
+from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, role_of, state_names
 
@@ -51,6 +53,8 @@ class Step(NamedTuple):
     guarded: bool = False
     deliberate: bool = False
     partial: bool = False
+    implied: bool = False  # an agent that has the file will not read it again
+    for_know_how: bool = False
     handoff: bool = False  # a call that comes after the command's own work
     subagent: int = 0  # steps with the same number share one subagent's context
 
@@ -107,27 +111,36 @@ def _on_files(project: Project, document: Document, matters: Callable[[str], boo
     ends = {one.span.end - gap for one in sent for gap in (0, 1)}  # an attachment may end in a brace
     for access in document.accesses(matters):
         if access.span.end not in ends:
-            yield Located(access.span, _step_for(project, document.path, access))
+            step = _step_for(project, document.path, access)
+            choices = resolve_pattern(project, document.path, access.target) if _may_pick(step) else ()
+            picks = [step._replace(target=one, certainty=Certainty.POSSIBLE, implied=True) for one in choices]
+            yield from (Located(access.span, one) for one in picks[: bounds.PICKS] or [step])
     for (span, written, target, form), agents in sent.items():
         yield Located(span, Step(Does.READ, target, Certainty.POSSIBLE, written, form, agents))
+
+
+def _may_pick(step: Step) -> bool:
+    return step.does is Does.READ and not step.target and step.written.endswith(".md")
 
 
 def _matters(project: Project, written: str) -> bool:
     """Whether a path may be a project file, or one that a rule looks for though it is missing."""
     is_looked_for = "references" in written or "constitution" in written.lower() or is_state_file(project, written)
-    return is_looked_for or may_exist(project, written)
+    return is_looked_for or may_exist(project, written) or (written.endswith(".md") and plain_path(written) is None)
 
 
 def _step_for(project: Project, path: str, access: Access) -> Step:
+    is_possible = access.condition or access.unclear or (access.partial and access.verb is Verb.READ)
     return Step(
         Does(access.verb),
         resolve_read(project, path, access.target) or "",
-        Certainty.POSSIBLE if access.condition or (access.partial and access.verb is Verb.READ) else Certainty.ORDERED,
+        Certainty.POSSIBLE if is_possible else Certainty.ORDERED,
         access.target,
         access.form,
         guarded=access.guarded,
         deliberate=access.deliberate,
         partial=access.partial,
+        implied=access.implied,
         subagent=_subagent(access.delegation),
     )
 
@@ -145,7 +158,8 @@ def named_commands(project: Project, path: str) -> list[tuple[Call, str]]:
 
 def _on_commands(project: Project, document: Document) -> Iterator[Located]:
     path = document.path
-    calls = [(call, target) for call, target in named_commands(project, path) if call.mode is not Mode.MENTION]
+    named = () if is_for_people(path) else named_commands(project, path)
+    calls = [(call, target) for call, target in named if call.mode is not Mode.MENTION]
     calls = [(call, target) for call, target in calls if target != path and not _goes_back(project, path, target)]
     for call, target in calls:
         step = Step(
@@ -153,6 +167,7 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
             target,
             Certainty.ORDERED if call.mode is Mode.STEP else Certainty.POSSIBLE,
             call.name,
+            for_know_how=call.for_know_how,
             handoff=call.handoff and (call is calls[-1][0] or call.mode is Mode.CHOICE),
             subagent=_subagent(call.delegation),
         )
@@ -169,9 +184,7 @@ def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
     role = role_of(project, document.path)
     if role is None or role.kind not in INVOKED:
         return
-    agent = text_of(document.fields, profile(role.agent).listed(role.kind).starts_agent) if role.agent else ""
-    if target := resolve_command(project, document.path, agent, (Kind.SUBAGENT,)):
-        yield Step(Does.CALL, target, Certainty.CERTAIN, agent)
+    yield from _sent_with_body(project, document, profile(role.agent).listed(role.kind)) if role.agent else ()
     names = _handoff_names(document)
     certainty = Certainty.POSSIBLE if len(names) > 1 else Certainty.ORDERED
     kinds = sorted(INVOKED, key=lambda kind: kind is not role.kind)
@@ -179,6 +192,14 @@ def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
         target = resolve_command(project, document.path, name, kinds)
         if target and target != document.path:
             yield Step(Does.CALL, target, certainty, name, handoff=True)
+
+
+def _sent_with_body(project: Project, document: Document, listed: Listed) -> Iterator[Step]:
+    """The agent that a prompt starts, and the skills that a subagent preloads."""
+    for key, kind in ((listed.starts_agent, Kind.SUBAGENT), (listed.preloads, Kind.SKILL)):
+        for name in filter(None, map(str.strip, text_of(document.fields, key).split(","))):
+            if target := resolve_command(project, document.path, name, (kind,)):
+                yield Step(Does.CALL, target, Certainty.CERTAIN, name)
 
 
 def _handoff_names(document: Document) -> list[str]:
@@ -190,18 +211,24 @@ def _handoff_names(document: Document) -> list[str]:
 @firewall
 def steps(project: Project, path: str) -> tuple[Step, ...]:
     """A file's steps. Reading a file in order to change it later is deliberate."""
-    found = [step for _, step in located_steps(project, path)]
+    located = located_steps(project, path)
+    found = [step for _, step in located]
     amends = name_key(display_name(project, path)).endswith("constitution")  # whatever its language
-    to_be_written: set[str] = set()
-    for index, step in reversed(list(enumerate(found))):
-        if step.does in WRITES:
-            to_be_written.add(step.target)
-        elif step.does is Does.READ and (
-            step.target in to_be_written or (amends and is_constitution(project, step.target))
-        ):
-            to_be_written.discard(step.target)
-            found[index] = step._replace(deliberate=True)
+    writes: dict[str, Located] = {}
+    for index, one in reversed(list(enumerate(located))):
+        if (step := one.step).does in WRITES:
+            writes[step.target] = one
+        elif step.does is Does.READ:
+            write = writes.pop(step.target, None)
+            if (write and _is_for(project, path, one, write)) or (amends and is_constitution(project, step.target)):
+                found[index] = step._replace(deliberate=True)
     return tuple(found)
+
+
+def _is_for(project: Project, path: str, read: Located, write: Located) -> bool:
+    """A write that only some runs make, in another section, is not what a read is for."""
+    section_of = project.require(path).segment_index
+    return not write.step.is_possible or section_of(read.span.start) == section_of(write.span.start)
 
 
 @query

@@ -46,7 +46,8 @@ def charges(project: Project, session: Session, loads: Iterable[Load]) -> list[C
     counted = {(load.context, load.command, load.path) for load in loads if not load.is_possible}
     found, totals = [], Counter[int]()
     for load in loads:
-        size, key = size_of(project, session, load), (load.context, load.command, load.path)
+        size = totals[load.parent] if load.via is Via.INHERITED else size_of(project, session, load)
+        key = (load.context, load.command, load.path)
         sent = size if load.outcome.sends_text and load.via is not Via.IMPORT else 0
         tokens, possible = (0, 0 if key in counted else sent) if load.is_possible else (sent, 0)
         counted.add(key)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from token_budget import bounds
+from token_budget.agents import profile
 from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
@@ -142,10 +143,21 @@ class Trace:
                 continue  # the program expands nothing in a file that the model reads, and imports are always on
             if step.subagent not in subagents and step.target:
                 subagents[step.subagent] = self._subagent_frame(path, step.subagent, frame)
-                yield self._restart(subagents[step.subagent])
+                yield self._start_subagent(subagents[step.subagent], frame.context)
             if walk := self._step(Site(path, index), step, subagents.get(step.subagent, frame)):
                 yield walk
         self._open_files.discard(path)
+
+    def _start_subagent(self, frame: _Frame, parent: Context) -> _Walk:
+        if not (self._session.agent and profile(self._session.agent).subagents.inherits_context):
+            yield self._restart(frame)
+            return
+        context = frame.context
+        context.files, context.commands = parent.files.new_child(), list(parent.commands)
+        context.guards_constitution = parent.guards_constitution
+        if not frame.possible:
+            context.number = self._contexts = self._contexts + 1
+            yield self._load("", Via.INHERITED, Certainty.CERTAIN, None, frame)._replace(parent=parent.number)
 
     def _subagent_frame(self, path: str, number: int, frame: _Frame) -> _Frame:
         own = (step for step in steps(self._project, path) if step.subagent == number and step.target)
@@ -183,7 +195,11 @@ class Trace:
             chain = frame.context.commands[earlier.invocation :] if earlier.invocation >= 0 else ()
             load = load._replace(earlier=earlier, chain=tuple(chain))
         yield load
-        if outcome is Outcome.NEW and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
+        # A procedure that an earlier command has read is carried out again all the same.
+        is_due = outcome is Outcome.NEW or (earlier is not None and AT_START < earlier.invocation < origin.invocation)
+        if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
+            if earlier:
+                frame.context.files[step.target] = origin
             yield self._steps(step.target, frame._replace(depth=frame.depth + 1))
 
     def _started(self, site: Site, step: Step, frame: _Frame) -> _Walk:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from token_budget.agents import agent_folders, profiles
+from token_budget.agents.profile import Profile
 from token_budget.project.globs import translate
 from token_budget.project.memo import query
 from token_budget.project.places import is_sample, roles_at
@@ -30,6 +31,23 @@ def detected_agents(project: Project) -> tuple[str, ...]:
         agent for agent, profile in profiles().items() if _matches(profile.signs, files, folders, "(?:.*/)?")
     )
     return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(found.files) else ())
+
+
+@query
+def agents_in_use(project: Project) -> tuple[str, ...]:
+    """The detected agents that have files of their own at the root. A manifest or an installer is for other people."""
+    detected = detected_agents(project)
+    if project.settings().agents or len(detected) == 1:
+        return detected
+    files = [path for path in tree(project).files if path.startswith(".") or "/" not in path]
+    return tuple(agent for agent in detected if any(_is_own_file(profiles()[agent], path) for path in files))
+
+
+def _is_own_file(profile: Profile, path: str) -> bool:
+    if path in (*profile.config_files, *profile.hook_files):
+        return True
+    is_under_sign = any(re.match(translate(sign.rstrip("/")) + "(?:/|$)", path) for sign in profile.signs)
+    return is_under_sign and any(role.agent == profile.id for role in roles_at(path))
 
 
 def _in_use(project: Project, paths: list[str]) -> list[str]:

@@ -1,62 +1,148 @@
-"""Plugins, and the commands, skills and subagents in them."""
+"""What a repository ships for other people's projects: plugins, Spec Kit's sources, and catalogues."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import islice, takewhile
 
-from token_budget.agents import profiles
+from token_budget.agents import profile
 from token_budget.agents.profile import Kind
+from token_budget.document.frontmatter import FrontMatter, Value, text_of
 from token_budget.files.paths import join
-from token_budget.project.memo import query
-from token_budget.project.places import Role, is_sample, name_of
+from token_budget.project.memo import firewall, query
+from token_budget.project.places import SAMPLES, Role, is_for_people, is_sample, name_of
+from token_budget.project.plugins import PLACES, Package, declared_plugins
 from token_budget.project.project import Project
-from token_budget.project.tables import Table, read_table, strings
 from token_budget.project.walk import tree
 
-_FOLDERS = {Kind.SKILL: "skills", Kind.COMMAND: "commands", Kind.SUBAGENT: "agents"}
-
-
-class Plugin(NamedTuple):
-    root: str
-    agent: str
-    name: str
-    folders: dict[Kind, list[str]]
+_SPECKIT_COMMANDS = "templates/commands"
+_SPECKIT_MANIFESTS = ("extension.yml", "preset.yml")
+_KIND_BY_ENDING = {".agent.md": Kind.SUBAGENT, ".chatmode.md": Kind.SUBAGENT, ".prompt.md": Kind.COMMAND}
+_LAST_RANK = 99  # a project's own command wins over a package's
+_PROBED = 5  # files of a folder, to tell whether it holds commands
 
 
 @query
-def plugins(project: Project) -> list[Plugin]:
-    found: dict[tuple[str, str], Plugin] = {}
-    for root, agent, manifest in _manifests(project):
-        name = "".join(strings(manifest.get("name"))) or posixpath.basename(root) or project.location.root.name
-        folders = {
-            kind: [join(root, place) for place in (folder, *strings(manifest.get(folder)))]
-            for kind, folder in _FOLDERS.items()
-        }
-        found.setdefault((root, agent), Plugin(root, agent, name, folders))
-    return [plugin for plugin in found.values() if not is_sample(plugin.root + "/")]
+def declared_packages(project: Project) -> list[Package]:
+    """All but the catalogues, which are whatever these and the agents leave over."""
+    found = [*declared_plugins(project), *_speckit_sources(project)]
+    found = [package for package in found if not is_sample(package.root + "/")]
+    if not any(package.root == "" for package in found):
+        found += _at_root(project)
+    return list({(package.name, package.root, package.agent): package for package in found}.values())
 
 
-def _manifests(project: Project) -> Iterator[tuple[str, str, Table]]:
-    files = [path for path in tree(project).files if path.endswith(".json")]
-    for agent, profile in profiles().items():
-        for path in files if profile.plugin_manifest else ():
-            if ("/" + path).endswith("/" + profile.plugin_manifest):
-                yield path.removesuffix(profile.plugin_manifest).rstrip("/"), agent, read_table(project, path)
-    for path in files:
-        entries = read_table(project, path).get("plugins") if path.endswith(".claude-plugin/marketplace.json") else None
-        for entry in entries if isinstance(entries, list) else ():
-            if isinstance(entry, dict) and isinstance(entry.get("source"), str):
-                yield join(posixpath.dirname(path), "..", entry["source"]), "claude", entry
+def _speckit_sources(project: Project) -> Iterator[Package]:
+    """Its own command templates, and extensions and presets that are not installed here."""
+    if paths := _files_at(tree(project).files, _SPECKIT_COMMANDS):
+        prefix = "speckit." if f"{_SPECKIT_COMMANDS}/specify.md" in paths else ""
+        names = {path: prefix + name_of(Kind.COMMAND, path.removeprefix(_SPECKIT_COMMANDS + "/")) for path in paths}
+        yield Package(prefix.rstrip(".") or "templates", "", "", {Kind.COMMAND: [_SPECKIT_COMMANDS]}, names=names)
+    for path in tree(project).files:
+        if path.endswith(_SPECKIT_MANIFESTS) and ".specify/" not in path:
+            yield from _speckit_addition(project, path)
 
 
-def roles_in(plugin: Plugin, files: Sequence[str]) -> Iterator[Role]:
-    for kind, places in plugin.folders.items():
-        globs = profiles()[plugin.agent].listed(kind).files
-        suffix = "SKILL.md" if kind is Kind.SKILL else posixpath.splitext(globs[0])[1]
+def _speckit_addition(project: Project, manifest: str) -> Iterator[Package]:
+    root, fields = posixpath.dirname(manifest), FrontMatter(f"---\n{project.text(manifest) or ''}\n---\n").fields
+    provides = _table(fields.get("provides"))
+    entries = [*_tables(provides.get("commands")), *_tables(provides.get("templates"))]
+    commands = [entry for entry in entries if text_of(entry, "type") in ("", "command") and text_of(entry, "file")]
+    if names := {join(root, text_of(entry, "file")): text_of(entry, "name") for entry in commands}:
+        name = text_of(_table(fields.get("extension") or fields.get("preset")), "id")
+        yield Package(name or _name_of_folder(project, root), root, "", {Kind.COMMAND: list(names)}, names=names)
+
+
+def _table(value: object) -> dict[str, Value]:
+    return value if isinstance(value, dict) else {}
+
+
+def _tables(value: object) -> list[dict[str, Value]]:
+    return list(map(_table, value)) if isinstance(value, list) else []
+
+
+def _at_root(project: Project) -> Iterator[Package]:
+    """A copy of `~/.claude`, or folders of commands and subagents with no manifest."""
+    name, files = _name_of_folder(project, ""), tree(project).files
+    places = {kind: [folder] for kind, (folder, _) in PLACES.items() if _files_at(files, folder)}
+    if places and project.real("settings.json") and project.real("CLAUDE.md"):
+        memory = {Kind.MEMORY: ["CLAUDE.md"], Kind.RULE: ["rules"]}
+        yield Package(name, "", "claude", places | memory, names={})
+        return
+    described = {
+        kind: folders
+        for kind, folders in places.items()
+        if kind is not Kind.SKILL and any(_is_described(project, path) for path in _probed(files, folders[0]))
+    }
+    if described:
+        yield Package(name, "", "", described | {Kind.SKILL: ["skills"]})
+
+
+def _probed(files: Sequence[str], folder: str) -> Iterator[str]:
+    return islice((path for path in _files_at(files, folder) if path.endswith(".md")), _PROBED)
+
+
+@firewall
+def _is_described(project: Project, path: str) -> bool:
+    document = project.document(path)
+    return document is not None and "description" in document.fields
+
+
+def _name_of_folder(project: Project, folder: str) -> str:
+    return posixpath.basename(folder) or project.location.root.name
+
+
+def _files_at(files: Sequence[str], place: str) -> list[str]:
+    """Of sorted paths: this file, or those in this folder."""
+    near = takewhile(lambda path: path.startswith(place), islice(files, bisect_left(files, place), None))
+    return [path for path in near if not place or path[len(place) : len(place) + 1] in ("", "/")]
+
+
+def roles_in(package: Package, files: Sequence[str]) -> Iterator[Role]:
+    for kind, places in package.places.items():
         for place in dict.fromkeys(places):
-            prefix = place + "/" if place else ""
-            for path in (path for path in files if path.endswith(suffix) and (path + "/").startswith(prefix)):
-                below = path[len(prefix) :] or posixpath.basename(path)
-                if kind is not Kind.SKILL or below.count("/") <= 1:
-                    name = name_of(kind, path if kind is Kind.SKILL else below)
-                    yield Role(path, path, kind, plugin.agent, plugin.root, name, plugin.name, rank=99)
+            for path in _files_at(files, place):
+                below = path[len(place) :].lstrip("/") or posixpath.basename(path)
+                if _is_of_kind(package, kind, below):
+                    name = (package.names or {}).get(path) or name_of(kind, path if kind is Kind.SKILL else below)
+                    name = name if kind in PLACES else ""
+                    yield Role(path, path, kind, package.agent, package.root, name, package.name, _LAST_RANK)
+
+
+def _is_of_kind(package: Package, kind: Kind, below: str) -> bool:
+    if kind is Kind.SKILL:
+        return posixpath.basename(below) == "SKILL.md" and (below.count("/") <= 1 or not package.agent)
+    if not package.agent:
+        return below.endswith(".md") and not is_for_people(below) and "/references/" not in f"/{below}"
+    globs = profile(package.agent).listed(kind).files if kind in (Kind.COMMAND, Kind.SUBAGENT) else [".md"]
+    return any(below.endswith(glob[glob.rindex(".") :]) for glob in globs)
+
+
+def role_in_catalogue(project: Project, path: str) -> Role | None:
+    """For a file whose name says what it is. The top folder that holds it is its package."""
+    name, folder = posixpath.basename(path), posixpath.dirname(path)
+    kind = next((kind for ending, kind in _KIND_BY_ENDING.items() if name.endswith(ending)), None)
+    if name == "SKILL.md":
+        kind, name, folder = Kind.SKILL, path, posixpath.dirname(folder)
+    if kind is None or SAMPLES.search(folder + "/"):
+        return None
+    owners = (one for one in declared_packages(project) if one.root and path.startswith(one.root + "/"))
+    root, package = next(((one.root, one.name) for one in owners), ("", ""))
+    package = package or _name_of_folder(project, folder.partition("/")[0])
+    return Role(path, path, kind, "", root, name_of(kind, name) or package, package, _LAST_RANK)
+
+
+def has_telling_ending(path: str) -> bool:
+    return path.endswith(tuple(_KIND_BY_ENDING))
+
+
+def calls_with_prefix(project: Project, role: Role) -> bool:
+    """Whether a command is called `plugin:name`."""
+    if not role.package or not role.agent or not profile(role.agent).plugins.prefixed:
+        return False
+    return role.package not in _without_manifest(project)
+
+
+@query
+def _without_manifest(project: Project) -> set[str]:
+    return {package.name for package in declared_packages(project) if package.agent and not package.listed_as}

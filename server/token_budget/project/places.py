@@ -13,6 +13,12 @@ from token_budget.project.globs import exact
 
 # A folder in which agents' files are only shown: `tests/`, `docs/`, `pkg/fixtures/`.
 SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?)/")
+_TEMPLATES = re.compile(r"(?:^|/)[\w-]*(?:fixtures?|testdata|templates?|examples?|samples?|scaffold)/")
+_FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$", re.IGNORECASE)  # `docs/README.md`
+# `.grok/agents/counsel.md`, but not GitHub's workflows or Spec Kit's sources
+_IN_ANY_AGENTS_FOLDER = re.compile(
+    r"((?:[^.][^/]*/)*\.(?!github/|specify/)[\w-]+)/(commands?|agents|prompts|skills|workflows)/(.+\.(?:md|toml))"
+)
 # `.md`, `.toml`, `.prompt.md`, `.agent.md`
 _SUFFIX = re.compile(r"(?:\.(?:prompt|agent|chatmode))?\.(?:md|toml)$")
 
@@ -24,15 +30,15 @@ class Role(NamedTuple):
     alias: str  # where it was found, which may be a link
     kind: Kind
     agent: str = ""  # empty if no agent looks here by itself
-    base: str = ""  # the folder that holds the agent's folder, or the plugin's root
+    base: str = ""  # the folder that holds the agent's folder, or the package's root
     name: str = ""
-    plugin: str = ""
+    package: str = ""  # the name of the package that ships it
     rank: int = 0  # of the matching glob in the profile
 
     @property
     def start(self) -> str:
         """The folder in which an agent must start to find it."""
-        return "" if self.plugin or self.base == "~" else self.base
+        return "" if self.package or not self.agent or self.base == "~" else self.base
 
 
 class _Place(NamedTuple):
@@ -48,10 +54,10 @@ def places_by_name() -> dict[str, list[_Place]]:
     """Every profile's project globs, under the name with which they start."""
     places: dict[str, list[_Place]] = {}
     for agent, profile in profiles().items():
-        memory = [name for group in profile.memory.groups for name in group]
+        memory = [name for group in (*profile.memory.groups, profile.memory.besides) for name in group]
         rules = [glob for rules in profile.rules for glob in (*rules.files, *rules.ignored)]
         by_kind = {Kind.MEMORY: memory, **{kind: profile.listed(kind).files for kind in INVOKED}, Kind.RULE: rules}
-        for kind, globs in by_kind.items():
+        for kind, globs in (by_kind | {Kind.STYLE: profile.styles}).items():
             for rank, glob in enumerate(globs):
                 for name in _first_names(glob):
                     places.setdefault(name, []).append(
@@ -73,10 +79,31 @@ def roles_at(path: str) -> Iterator[Role]:
         base, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
         for agent, kind, rank, glob, root_only in places_by_name().get(part, ()):
             if exact((glob,)).fullmatch(rest) and not (base and root_only):
-                name = name_of(kind, below_glob(glob, rest)) if kind in INVOKED else ""
+                name = name_of(kind, below_glob(glob, rest)) if kind in (*INVOKED, Kind.STYLE) else ""
                 yield Role(path, path, kind, agent, base, name, rank=rank)
         if part in agent_folders():
             return
+
+
+def role_in_any_agents_folder(path: str) -> Role | None:
+    """For an agent that has no profile: `.qwen/commands/plan.toml`. Its base is that agent's folder."""
+    found = _IN_ANY_AGENTS_FOLDER.fullmatch(path)
+    if not found or is_sample(path) or is_for_people(path) or "/references/" in path:
+        return None
+    base, folder, below = found.groups()
+    if folder == "skills" and not below.endswith("SKILL.md"):
+        return None
+    kind = Kind.SKILL if below.endswith("SKILL.md") else Kind.SUBAGENT if folder == "agents" else Kind.COMMAND
+    return Role(path, path, kind, base=base, name=name_of(kind, below))
+
+
+def is_for_people(path: str) -> bool:
+    return bool(_FOR_PEOPLE.search(path))
+
+
+def is_template(path: str) -> bool:
+    """Whether a file waits to be copied somewhere else, where its paths will count from."""
+    return bool(_TEMPLATES.search(path))
 
 
 def is_sample(path: str) -> bool:

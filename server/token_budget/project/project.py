@@ -48,6 +48,7 @@ class Project(Memo):
         self._files = Overlay(files)
         self._rule_ids = rule_ids
         self._overrides = list(overrides)
+        self._named_files: tuple[str, ...] = ()
         self._last_good_settings: Settings | None = None
         self._latest: dict[str, Document] = {}
         self._stamps: dict[tuple[Callable[..., object], str], Hashable] = {}
@@ -84,6 +85,15 @@ class Project(Memo):
     def open_files(self) -> list[str]:
         """Input: the files that have text laid over them."""
         return sorted(path for path, data in self._files.changed.items() if data is not None)
+
+    @query
+    def named_files(self) -> tuple[str, ...]:
+        """Input: files that count as instructions because the user has asked about them."""
+        return self._named_files
+
+    def name_files(self, paths: Sequence[str]) -> None:
+        self._named_files = tuple(paths)
+        self.recheck(Project.named_files)
 
     @query
     def _commit_at(self, git_folder: str) -> str:

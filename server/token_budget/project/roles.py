@@ -8,8 +8,8 @@ from token_budget.files.paths import join
 from token_budget.project.detection import detected_agents
 from token_budget.project.globs import exact, selects
 from token_budget.project.memo import query
-from token_budget.project.packages import plugins, roles_in
-from token_budget.project.places import SAMPLES, Role, name_of, places_by_name, roles_at
+from token_budget.project.packages import declared_packages, has_telling_ending, role_in_catalogue, roles_in
+from token_budget.project.places import Role, name_of, places_by_name, role_in_any_agents_folder, roles_at
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
@@ -43,8 +43,8 @@ def _memory_by_convention(project: Project) -> set[str]:
 def _role_by_name(project: Project, path: str) -> Role | None:
     """For a file that lies where no agent looks."""
     name = posixpath.basename(path)
-    if name == "SKILL.md" and not SAMPLES.search(posixpath.dirname(posixpath.dirname(path)) + "/"):
-        return Role(path, path, Kind.SKILL, name=name_of(Kind.SKILL, path) or project.location.root.name)
+    if role := role_in_any_agents_folder(path) or role_in_catalogue(project, path):
+        return role
     if _is_named_constitution(project, path):
         return Role(path, path, Kind.CONSTITUTION)
     if name in state_names(project):
@@ -53,7 +53,8 @@ def _role_by_name(project: Project, path: str) -> Role | None:
         return Role(path, path, Kind.MEMORY)
     if exact(tuple(glob for profile in profiles().values() for glob in profile.mode_rules)).fullmatch(path):
         return Role(path, path, Kind.RULE)
-    if selects(project.settings().include, path) and path.lower().endswith(_TEXT):
+    is_wanted = selects(project.settings().include, path) or path in project.named_files()
+    if is_wanted and path.lower().endswith(_TEXT):
         return Role(path, path, Kind.COMMAND, name=name_of(Kind.COMMAND, name))
     return None
 
@@ -66,15 +67,20 @@ def _candidates(project: Project) -> list[str]:
         return files
     names = {*places_by_name(), *agent_folders(), "SKILL.md", *state_names(project)}
     names |= {posixpath.basename(path) for path in (settings.constitution, *_memory_by_convention(project))}
-    return [path for path in files if not names.isdisjoint(path.split("/")) or path[-15:].lower() == "constitution.md"]
+    named = project.named_files()
+
+    def is_telling(path: str) -> bool:
+        is_hidden = path.startswith(".") or "/." in path
+        return is_hidden or path[-15:].lower() == "constitution.md" or has_telling_ending(path)
+
+    return [*(path for path in files if not names.isdisjoint(path.split("/")) or is_telling(path)), *named]
 
 
 @query
 def roles(project: Project) -> list[Role]:
     """Every role of every file, excluded files too: an agent loads them whatever our settings say."""
     found = [role for path in _candidates(project) for role in roles_at(path)]
-    for plugin in plugins(project):
-        found += roles_in(plugin, [path for path in tree(project).files if path.startswith(plugin.root)])
+    found += [role for package in declared_packages(project) for role in roles_in(package, tree(project).files)]
     placed = {role.alias for role in found}
     found += filter(None, (_role_by_name(project, path) for path in _candidates(project) if path not in placed))
     return [role._replace(path=project.real(role.alias) or role.alias) for role in dict.fromkeys(found)]
@@ -109,6 +115,8 @@ def kind_of(project: Project, path: str) -> Kind:
 
 @query
 def agents_of(project: Project, path: str) -> tuple[str, ...]:
-    """The detected agents that find a file by themselves; all of them for a file that none does."""
-    owners = {role.agent for role in roles_of(project, path)}
-    return tuple(agent for agent in detected_agents(project) if agent in owners or not any(owners))
+    """The detected agents that find a file by themselves; all of them for one that is in no agent's own place."""
+    found = roles_of(project, path)
+    owners = {role.agent for role in found}
+    is_anyones = not any(role.agent or role.base or role.package for role in found)
+    return tuple(agent for agent in detected_agents(project) if agent in owners or is_anyones)

@@ -2,8 +2,9 @@
 
 from itertools import groupby
 
-from token_budget.api.context import AgentTotal, Item, Itemised, Native, Summary
+from token_budget.api.context import AgentTotal, Item, Itemised, Native, PackageTotal, Summary
 from token_budget.api.count import Sizes
+from token_budget.api.page import Page
 from token_budget.api.refactor import SlimFigures
 from token_budget.api.requests import Detail
 from token_budget.api.search import Matches
@@ -13,6 +14,7 @@ from token_budget.edits.slim.figures import summary
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import counted, shorten
 
+_EACH_FILE = "Each file: --detail standard"
 _BAR = 24
 _NAME = 46
 
@@ -36,23 +38,33 @@ def count(answer: Sizes) -> list[str]:
 def context(answer: Summary | Itemised) -> list[str]:
     totals = answer["items"] if answer["detail"] == "summary" else answer["agents"]
     if not answer["total"] and not totals:
-        return ["No agent was detected here. Name one with --agent."]
-    with_parts = len(totals) < 4 or answer["detail"] != "summary"
+        return ["No agent was detected here. Name one with --agent.", *_packages(answer["packages"])]
+    with_parts = len(totals) + 2 * bool(answer["packages"]["total"]) < 4 or answer["detail"] != "summary"
     lines = ["Always on, in o200k tokens:", *(_agent(total, with_parts=with_parts) for total in totals)]
+    lines += _packages(answer["packages"])
     if invoked := answer.get("invoked"):
         lines.append(f"On invoking {invoked['name']}: {invoked['on_invocation']:,}{_native(invoked['native'])}")
         possible = f", up to {invoked['on_demand_conditional']:,} more under a condition"
         lines.append(f"On demand: {invoked['on_demand']:,} on every run{possible}")
     lines.append(f"Not counted: {answer['not_counted']}.")
     if answer["detail"] == "summary":
-        return [*lines, answer["hint"] or "Each file: --detail standard"]
+        return [*lines, *_footer(answer["hint"] or (None if answer["packages"]["hint"] else _EACH_FILE))]
     for (agent, cost), items in groupby(answer["items"], key=lambda item: (item["agent"], item["cost"])):
         lines += ["", f"{agent}, {cost.replace('_', ' ')}:", *map(_item, items)]
     return lines + _footer(answer["hint"])
 
 
+def _packages(packages: Page[PackageTotal]) -> list[str]:
+    lines = [
+        f"Installing {one['name']} adds {'≥' if one['at_least'] else ''}{one['tokens']:,} to every turn."
+        for one in packages["items"]
+    ]
+    return lines + _footer(packages["hint"])
+
+
 def _agent(total: AgentTotal, *, with_parts: bool) -> str:
     parts = f": memory {total['memory']:,}, listing {total['listing']:,}" if with_parts else ""
+    parts += f"; then reads {total['read_at_start']:,}" if total["read_at_start"] else ""
     return f"  {total['name']} {'≥' if total['at_least'] else ''}{total['tokens']:,}{_native(total['native'])}{parts}"
 
 

@@ -14,9 +14,9 @@ from token_budget.model.steps import place_of, steps
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution
 from token_budget.rules.finding import Finding
-from token_budget.wording import cap, counted
+from token_budget.wording import counted
 
-_CHAIN = 8
+_CHAIN = 3  # commands between the two, from which on they are only counted
 
 
 def _how(project: Project, repeat: RepeatedRead) -> str:
@@ -29,13 +29,18 @@ def _how(project: Project, repeat: RepeatedRead) -> str:
         return f"{place} imports it for {name} on every turn" if imported else f"{place} has it read in every session"
     if len(repeat.chain) < 2:
         return f"line {place.line} reads it" if earlier.path == repeat.site.path else f"{place} reads it earlier"
-    chain = cap(repeat.chain, _CHAIN, noun="commands", rest="`token-budget timeline` has the run.")
-    names = " → ".join(display_name(project, step) for step in chain.items) + (f". {chain.hint}" if chain.hint else "")
+    first, *between, last = (display_name(project, step) for step in repeat.chain)
+    names = " → ".join([first, *(between if len(between) < _CHAIN else [f"{len(between)} others"]), last])
     return (
         f"{place} reads it earlier in the run ({names})"
         if earlier.step >= 0
         else f"it is a command of the run ({names})"
     )
+
+
+def _waste(project: Project, path: str) -> str:
+    """A shipped command reads its user's constitution, whose size is unknown."""
+    return f", so this wastes {counted(file_tokens(project, path), 'token')}" if project.real(path) else ""
 
 
 def repeats_of(project: Project, path: str, *, constitution: bool) -> Iterator[Finding]:
@@ -44,11 +49,11 @@ def repeats_of(project: Project, path: str, *, constitution: bool) -> Iterator[F
             what = "The constitution" if constitution else repeat.target
             yield Finding(
                 place_of(project, repeat.site),
-                f"{what} is already in context: {_how(project, repeat)}. Loading it again wastes"
-                f" {counted(file_tokens(project, repeat.target), 'token')}. Guard this read.",
+                f"{what} is already in context: {_how(project, repeat)}{_waste(project, repeat.target)}.",
                 ((place_of(project, repeat.earlier), "Loaded here first"),),
                 subject=repeat.target,
                 step=repeat.site.step,
+                advice="Guard this read.",
             )
 
 

@@ -11,15 +11,16 @@ from token_budget.edits.action import Action
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on
 from token_budget.model.instruction_files import instruction_files
+from token_budget.model.overlooked import overlooked
 from token_budget.model.repeated_reads import repeated_reads
 from token_budget.model.repeated_text import compare_files
 from token_budget.model.steps import steps
 from token_budget.project import settings_layers
 from token_budget.project.detection import detected_agents
+from token_budget.project.generated import generator_of
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
-from token_budget.project.speckit import is_generated
 from token_budget.rules import RULE_IDS
 from token_budget.rules.finding import Finding, Rule
 from token_budget.tokens import o200k
@@ -28,8 +29,6 @@ CRASH = "internal-error"
 RULES: dict[str, Rule] = {
     rule_id: import_module(f"token_budget.rules.checks.{rule_id.replace('-', '_')}").RULE for rule_id in RULE_IDS
 }
-
-_GENERATED = " Spec Kit generated this file, and editing it gets in the way of upgrades."
 
 
 def _run(rule_id: str, path: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
@@ -64,8 +63,9 @@ def _project_findings_in(project: Project, path: str) -> list[Finding]:
 
 @query
 def checked_files(project: Project) -> list[str]:
-    """The files that can have findings: the instruction files, and our own settings."""
-    return [*instruction_files(project), *filter(project.real, settings_layers.FILES)]
+    """The files that can have findings: the instruction files, those that are meant to be, and our own settings."""
+    settings = filter(project.real, settings_layers.FILES)
+    return list(dict.fromkeys([*instruction_files(project), *overlooked(project), *settings]))
 
 
 def _file_findings(project: Project, path: str) -> Iterator[Finding]:
@@ -89,14 +89,20 @@ def findings_in(project: Project, path: str) -> list[Finding]:
         return []
     levels, document = project.settings().for_path(path).rules, project.document(path)
     ignores = find_ignores(document) if document else []
-    suffix = _GENERATED if is_generated(project, path) else ""
     kept = [
-        finding._replace(severity=level, message=finding.message + suffix)
+        _with_next_step(finding, generator_of(project, path))._replace(severity=level)
         for finding in found
         if (level := levels.get(finding.rule, finding.severity)) != "off"
         and not any(ignore.silences(finding.rule, finding.place.line) for ignore in ignores)
     ]
     return sorted(kept, key=lambda finding: (finding.place, finding.rule, finding.message))
+
+
+def _with_next_step(finding: Finding, generator: str) -> Finding:
+    if not generator:
+        return finding._replace(message=f"{finding.message} {finding.advice}".rstrip())
+    note = (Place(finding.place.path), f"{generator} generates this file, and will overwrite an edit")
+    return finding._replace(related=(*finding.related, note), generator=generator)
 
 
 def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> None:

@@ -19,9 +19,11 @@ class Finding(NamedTuple):
     subject: str = ""  # what it is about, in words that survive moved lines
     size: int = 0  # the figure that is too large, if there is one
     step: int = -1  # the step of its file that it is about, if it is about one
+    advice: str = ""  # an edit to make next, which is left out where another tool would overwrite it
     lowered_to: Severity | None = None  # where it matters less than its rule's level says
-    severity: Severity = "warning"  # the engine fills in these two
+    severity: Severity = "warning"  # the engine fills in these three
     rule: str = ""
+    generator: str = ""  # the tool that will overwrite its file
 
     @property
     def site(self) -> Site:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from token_budget.document.document import Document
-from token_budget.document.text import Span
+from token_budget.document.text import Place, Span
 from token_budget.edits.action import Action
 from token_budget.edits.extract.actions import extract_action
 from token_budget.edits.extract.parts import section_unit
 from token_budget.edits.slim.actions import slim_action
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding
-from token_budget.wording import sentence_list, shorten
+from token_budget.wording import shorten
 
 _NAMED = 3
 
@@ -29,12 +29,23 @@ def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
     return sorted(found, key=lambda section: -section[0])
 
 
+def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
+    headings = document.outline.headings
+    return tuple(
+        (
+            document.line_place(document.line_of(span.start)),
+            f"“{shorten(headings[number].title, 50)}”: {tokens:,} tokens",
+        )
+        for tokens, number, span in heaviest_sections(document)[:_NAMED]
+    )
+
+
 def name_heaviest(document: Document) -> str:
-    sections, headings = heaviest_sections(document), document.outline.headings
-    names = [f"“{shorten(headings[number].title, 50)}” ({tokens:,})" for tokens, number, _ in sections[:_NAMED]]
-    names += [""] * (len(sections) - len(names))
-    listed = sentence_list(names, _NAMED, "`token-budget show` lists all.")
-    return f" Heaviest sections: {listed}" if len(names) > 1 else ""
+    """Its heaviest section, as the end of a sentence; empty if it has no sections to choose from."""
+    if len(sections := heaviest_sections(document)) < 2:
+        return ""
+    tokens, number, _ = sections[0]
+    return f"“{shorten(document.outline.headings[number].title, 50)}” ({tokens:,} tokens)"
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:

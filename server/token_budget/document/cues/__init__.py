@@ -42,6 +42,13 @@ class Cues:
     # Reads and writes
     read = _Cue()
     before_order = _Cue()
+    opener = _Cue()
+    subject = _Cue()
+    before_infinitive = _Cue()
+    procedure = _Cue()
+    someone_elses = _Cue()
+    several = _Cue()
+    specimen = _Cue()
     not_object = _Cue()
     read_after = _Cue()
     write_after = _Cue()
@@ -61,6 +68,11 @@ class Cues:
 
     # Conditions and subagents
     condition = _Cue()
+    new_clause = _Cue()
+    argument = _Cue()
+    only_if = _Cue()
+    side_title = _Cue()
+    showing_title = _Cue()
     always_true = _Cue()
     otherwise = _Cue()
     choice = _Cue()
@@ -68,9 +80,9 @@ class Cues:
 
     # Commands
     invoke = _Cue()
+    consult = _Cue()
     handoff = _Cue()
     suggestion = _Cue()
-    example = _Cue()
     advice = _Cue()
     purpose = _Cue()
     then = _Cue()
@@ -80,6 +92,7 @@ class Cues:
     not_callee = _Cue()
     no_call_after = _Cue()
     asks = _Cue()
+    unattended = _Cue()
 
     # Parts of a body
     handoff_title = _Cue()
@@ -95,6 +108,7 @@ class Cues:
     vague_condition = _Cue()
 
     def __init__(self, languages: tuple[str, ...]) -> None:
+        self.is_english = len(languages) == 1
         self._tables = [_languages()[language] for language in languages]
 
     def source(self, key: str, *, whole_words: bool = True) -> str:
@@ -111,6 +125,10 @@ class Cues:
         """Any verb that may stand before a path. `lastgroup` tells its kind."""
         kinds = ("read", "glance", "write", "other")
         return re.compile("|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds), re.IGNORECASE)
+
+    def states_condition(self, text: str) -> bool:
+        rest = self.always_true.sub("", text)
+        return bool(self.otherwise.search(rest) or (self.condition.search(rest) and not self.guard.search(rest)))
 
     @property
     def guard_text(self) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from token_budget.agents.profile import Kind
 from token_budget.edits.concise.location import markers
+from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
@@ -35,11 +36,12 @@ def command_roles(project: Project) -> list[Role]:
 
 def _command_names(project: Project, name_pattern: re.Pattern[str]) -> list[str]:
     """The project's slash commands, a whole plugin as one."""
-    roles = [role for role in command_roles(project) if name_pattern.fullmatch(role.plugin + role.name)]
-    in_plugin = [role.plugin for role in roles if role.plugin]
+    roles = [role for role in command_roles(project) if name_pattern.fullmatch(role.package + role.name)]
+    roles = [role if calls_with_prefix(project, role) else role._replace(package="") for role in roles]
+    in_plugin = [role.package for role in roles if role.package]
     ordered = sorted(roles, key=lambda role: role.kind)
     names = (
-        f"{role.plugin}:{role.name if in_plugin.count(role.plugin) < 4 else '*'}" if role.plugin else role.name
+        f"{role.package}:{role.name if in_plugin.count(role.package) < 4 else '*'}" if role.package else role.name
         for role in ordered
     )
     return list(dict.fromkeys(f"`/{name}`" for name in names))

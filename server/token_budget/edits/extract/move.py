@@ -16,6 +16,7 @@ from token_budget.edits.extract.parts import Need, Unit
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
 from token_budget.files.paths import join
+from token_budget.project.packages import calls_with_prefix
 from token_budget.project.project import Project
 from token_budget.project.roles import STATE_FILE, role_of
 
@@ -42,9 +43,9 @@ def destination(project: Project, path: str) -> Destination:
     if role.kind is Kind.SKILL:
         return Destination(join(posixpath.dirname(path), "references"), "references")
     name = role.name.replace(":", "-") or posixpath.splitext(posixpath.basename(path))[0].lstrip(".")
-    if role.plugin:
-        folder = join(role.base, "references", name)
-        return Destination(folder, join(profile(role.agent).plugin_root or role.base, "references", name))
+    if role.package:
+        variable = profile(role.agent).plugins.root_variable if calls_with_prefix(project, role) else ""
+        return Destination(join(role.base, "references", name), join(variable or role.base, "references", name))
     if role.kind is Kind.MEMORY or not role.agent:
         folder = join(role.base, "references", name if role.kind is not Kind.MEMORY else "")
         return Destination(folder, folder)

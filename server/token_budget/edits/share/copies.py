@@ -10,9 +10,9 @@ from token_budget.edits.extract.parts import selection_unit
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.model.repeated_text import Passage
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.project.speckit import is_generated
 
 
 def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tuple[str, Span]]:

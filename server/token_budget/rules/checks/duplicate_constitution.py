@@ -14,8 +14,8 @@ from functools import partial
 from token_budget.edits.action import Action
 from token_budget.edits.guard.memory_line import GUARD_LINE_ACTION, add_guard_line, guard_line_files
 from token_budget.model.steps import steps
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
-from token_budget.project.speckit import is_generated
 from token_budget.rules.duplicates import guard_fix, repeats_of
 from token_budget.rules.finding import Finding, Rule
 

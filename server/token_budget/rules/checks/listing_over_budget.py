@@ -10,11 +10,11 @@ from token_budget.agents.profile import Profile
 from token_budget.document.text import Place
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.listing import Entry, listing
+from token_budget.model.shipping import shipped_plugins
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
-from token_budget.wording import sentence_list
 
 
 @query
@@ -25,26 +25,28 @@ def _description_place(project: Project, path: str) -> Place:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for agent in detected_agents(project):
-        profile, entries = configured(project, agent), listing(project, Session(agent)).budgeted
+    for session in (*map(Session, detected_agents(project)), *shipped_plugins(project)):
+        profile, entries = configured(project, session.agent), listing(project, session).budgeted
         total = sum(len(entry.text) for entry in entries)
         largest = sorted(
             (one for one in entries if not project.is_excluded(one.role.path)), key=lambda one: -len(one.text)
         )
         if 0 < profile.limits.listing_chars < total and largest:
-            yield _whole_listing(project, profile, largest, total)
+            yield _whole_listing(project, session, largest, total)
         else:
             yield from _single_descriptions(project, profile, largest)
 
 
-def _whole_listing(project: Project, profile: Profile, largest: list[Entry], total: int) -> Finding:
-    names = [f"{entry.name} ({len(entry.text):,})" for entry in largest]
+def _whole_listing(project: Project, session: Session, largest: list[Entry], total: int) -> Finding:
+    profile, whose = configured(project, session.agent), "".join(session.packages) or "skills and commands"
     return Finding(
         _description_place(project, largest[0].role.path),
-        f"The listing of skills and commands has {total:,} characters, and {profile.name} has room for about "
-        f"{profile.limits.listing_chars:,}: some lose their description. Shorten the largest: "
-        + sentence_list(names, 3, "`token-budget context --detail standard` lists all."),
-        tuple((_description_place(project, entry.role.path), "Also large") for entry in largest[1:3]),
+        f"The listing of {whose} has {total:,} characters, and {profile.name} has room for about "
+        f"{profile.limits.listing_chars:,}: some lose their description. Shorten the largest, {largest[0].name} "
+        f"({len(largest[0].text):,}).",
+        tuple(
+            (_description_place(project, entry.role.path), f"{len(entry.text):,} characters") for entry in largest[1:3]
+        ),
         subject=profile.id,
         size=total,
     )

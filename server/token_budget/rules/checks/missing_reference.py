@@ -1,7 +1,7 @@
 """A read of a file under `references/` has no target, so the agent goes on without that text.
 
-The path is tried from the file's folder, its skill's folder, its plugin's root and the project's root. Paths with
-placeholders are left alone.
+The path is tried from the file's folder, its skill's folder, its plugin's root, the project's root and the
+folder of its sibling skills. Paths with placeholders are left alone.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from token_budget.rules.finding import Finding, Rule
 
 def check(project: Project, path: str) -> Iterator[Finding]:
     for index, step in enumerate(steps(project, path) if gives_orders(project, path) else ()):
-        if step.does is not Does.READ or step.target or step.form is Form.AT:
+        if step.does is not Does.READ or step.target or step.form is Form.AT or (step.implied and step.is_possible):
             continue
         written = plain_path(step.written)
         if written and "/references/" in f"/{written}" and (written.startswith("../") or not is_outside(written)):

@@ -1,8 +1,11 @@
-"""No detected agent loads this memory or rule file, or an agent gets none of the project's memory.
+"""No detected agent loads this memory file, rule or skill, or an agent gets none of the project's memory.
 
 Claude Code skips AGENTS.md beside a CLAUDE.md, Gemini CLI reads only GEMINI.md, and Cursor ignores `.md` among its
 rules. Import the file from one that the agent loads, or add the front matter that turns the rule on. If the file is
 for an agent that was not detected, list that agent under `agents`.
+
+A skill is `NAME/SKILL.md`, in that letter case, and for most agents lies directly in their skills folder and has a
+description. A file that a loaded one names is left alone, since the agent can find it that way.
 """
 
 import posixpath
@@ -11,17 +14,23 @@ from itertools import chain
 
 from token_budget.agents import profile
 from token_budget.agents.profile import MEMORY_OR_RULE, Kind
+from token_budget.document.text import Place
 from token_budget.edits.action import Action
 from token_budget.edits.make_loaded import load_actions
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.instruction_files import readers_of, sessions_near
 from token_budget.model.memory import always_on_files, always_on_paths, sent_memory
 from token_budget.model.memory_sources import Applies, sent_text, sources
-from token_budget.project.detection import SHARED_MEMORY, detected_agents
-from token_budget.project.places import Role, is_sample
+from token_budget.model.overlooked import overlooked
+from token_budget.model.resolve import resolve_import
+from token_budget.project.detection import SHARED_MEMORY, agents_in_use, detected_agents
+from token_budget.project.places import Role, is_for_people, is_sample
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path, roles_of
 from token_budget.rules.finding import Finding, Rule
+
+_LONGEST_PATH = 200
+_MISPLACED = "misplaced"
 
 
 def _is_used(project: Project, role: Role) -> bool:
@@ -54,6 +63,8 @@ def _why(project: Project, role: Role, agent: str) -> str:
         return f"{name} needs front matter that says when it applies"
     if role.kind is Kind.RULE and role.agent == agent:
         return f"{name} ignores {posixpath.splitext(role.alias)[1]} files in this folder"
+    if stub := next((source.path for source in loaded if _is_broken_link(project, source.path)), None):
+        return f"{stub} holds only this file's name, as a link that was checked out as text does"
     is_known = any(found.agent == agent for found in roles_by_path(project)[role.path])
     winner = next((source.alias for source in loaded if source.kind == "memory"), None)
     return (
@@ -67,7 +78,7 @@ def _candidates(project: Project) -> list[Role]:
     roles = (
         found[0] for found in roles_by_path(project).values() if found[0].kind in MEMORY_OR_RULE and found[0].agent
     )
-    return [role for role in roles if not is_sample(role.alias) and posixpath.basename(role.alias) != "README.md"]
+    return [role for role in roles if not (role.package or is_sample(role.alias) or is_for_people(role.alias))]
 
 
 def _concerned(project: Project, role: Role) -> Sequence[str]:
@@ -88,11 +99,21 @@ def _unused_files(project: Project) -> Iterator[Finding]:
             yield Finding(project.require(role.path).line_place(), message)
 
 
+def _is_broken_link(project: Project, path: str) -> bool:
+    """Where git cannot make symbolic links, it writes the target's name as the file's text."""
+    text = (project.text(path) or "").strip()
+    return len(text) < _LONGEST_PATH and "\n" not in text and bool(resolve_import(project, path, text))
+
+
 def _agents_left_out(project: Project) -> Iterator[Finding]:
     at_root = [role for role in _candidates(project) if role.kind is Kind.MEMORY and not role.base]
-    shared = [role for role in at_root if role.path in always_on_files(project)]
-    verified = [agent for agent in detected_agents(project) if profile(agent).evidence != "unverified"]
-    left_out = [agent for agent in verified if not always_on_paths(project, Session(agent))]
+    shared = [one for one in at_root if one.path in always_on_files(project) and not _is_broken_link(project, one.path)]
+    verified = [agent for agent in agents_in_use(project) if profile(agent).evidence != "unverified"]
+    left_out = [
+        agent
+        for agent in verified
+        if all(_is_broken_link(project, one) for one in always_on_paths(project, Session(agent)))
+    ]
     if shared and left_out:
         role = min(shared, key=lambda role: (role.alias != SHARED_MEMORY, "local" in role.alias))
         yield Finding(
@@ -105,10 +126,13 @@ def _agents_left_out(project: Project) -> Iterator[Finding]:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    return chain(_unused_files(project), _agents_left_out(project))
+    yield from chain(_unused_files(project), _agents_left_out(project))
+    yield from (Finding(Place(path), cause, subject=_MISPLACED) for path, cause in overlooked(project).items())
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    if finding.subject == _MISPLACED:
+        return
     role = roles_of(project, finding.place.path)[0]
     for agent in finding.subject.split(",") if finding.subject else _concerned(project, role):
         yield from load_actions(project, Session(agent, role.base), role.path)

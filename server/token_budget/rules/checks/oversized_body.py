@@ -1,22 +1,22 @@
-"""The body of a command, skill or subagent is over `limits.body_words` or `limits.body_tokens`.
+"""The body of a command, skill, subagent or output style is over `limits.body_words` or `limits.body_tokens`.
 
 The whole body enters the context on each invocation, and stays there. Move what only some runs need to references,
 with Extract or `token-budget slim`. For a body that is large on purpose, raise its limit under `overrides`.
-On a file that Spec Kit generated, the level is info.
+On a file that another tool generates, the level is info.
 """
 
 from collections.abc import Iterator
 
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, Kind
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.project.speckit import is_generated
 from token_budget.rules.finding import Finding, Rule
-from token_budget.rules.sizes import name_heaviest, size_fixes
+from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) not in INVOKED:
+    if kind_of(project, path) not in (*INVOKED, Kind.STYLE):
         return
     document, settings = project.require(path), project.settings().for_path(path)
     most_words, most_tokens = settings.limits_body_words, settings.limits_body_tokens
@@ -26,7 +26,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(
             document.line_place(),
             f"The body has {document.body_words:,} words (limit {most_words:,}) and {document.body_tokens:,} tokens "
-            f"(limit {most_tokens:,}). Slim it, or extract a section.{name_heaviest(document)}",
+            f"(limit {most_tokens:,}).",
+            heaviest_places(document),
+            advice=f"Slim it, or extract {name_heaviest(document) or 'a part'}.",
             size=document.body_tokens,
             lowered_to="info" if is_generated(project, path) else None,
         )

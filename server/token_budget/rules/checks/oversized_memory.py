@@ -14,8 +14,7 @@ from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
-from token_budget.rules.sizes import name_heaviest, size_fixes
-from token_budget.wording import sentence_list
+from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 
 
 @query
@@ -57,18 +56,15 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         for file, _ in imports
     ):
         return
-    names = [f"{file} ({tokens:,})" for file, tokens in imports]
-    detail = (
-        " Imports: " + sentence_list(names, 3, "`token-budget context --detail standard` lists all.")
-        if names
-        else name_heaviest(document)
-    )
+    own = parts[path] >= max((tokens for _, tokens in imports), default=0)
+    largest = name_heaviest(document) if own else f"{imports[0][0]} ({imports[0][1]:,} tokens)"
     yield Finding(
         document.line_place(),
         f"This file{' with its imports' if imports else ''} has {parts.total():,} tokens (limit {limit:,}), paid on"
-        f" every turn. Extract what only some tasks need; an @import saves nothing.{detail}",
-        tuple((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]),
+        " every turn.",
+        (*((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]), *heaviest_places(document)),
         size=parts.total(),
+        advice=f"Extract what only some tasks need{f'. The largest part is {largest}' if largest else ''}.",
     )
 
 

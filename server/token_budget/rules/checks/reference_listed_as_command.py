@@ -43,7 +43,7 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         return
     entry = next((entry for entry in available(project, Session(role.agent)) if entry.role.path == path), None)
     cost = f", and lists it on every turn ({o200k.count(entry.text):,} tokens)" if entry and entry.text else ""
-    folder = join(role.base, "references" if role.plugin else profile(role.agent).references)
+    folder = join(role.base, "references" if role.package else profile(role.agent).references)
     yield Finding(
         project.require(path).line_place(),
         f"This reference lies in a commands folder, so {profile(role.agent).name} offers it as "

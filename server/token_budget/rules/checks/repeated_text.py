@@ -1,8 +1,9 @@
 """The same or nearly the same passage, of 100 tokens or more, stands twice in one context.
 
-Paragraphs are nearly the same when they share 70% of their three-word sequences. There is one finding for a passage, at
-its first repeat, with the total of all repeats. Copies that are identical can be extracted to one reference, which is
-then read once. Copies that differ have to be merged by hand.
+Paragraphs are nearly the same when they share 70% of their three-word sequences, and differ in no name, path or code.
+A shell block that sets its own variables does not count, since each block needs them. There is one finding for a
+passage, at its first repeat, with the total of all repeats. Copies that are identical can be extracted to one
+reference, which is then read once. Copies that differ have to be merged by hand.
 """
 
 from collections.abc import Iterator
@@ -25,19 +26,20 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         others = cap(
             copies[1:], _LINKED, noun="further repeats as links", rest="`token-budget search` finds the others."
         )
-        total = f"Its {len(copies)} repeats waste" if copies[1:] else "The repeat wastes"
+        total = f"and its {len(copies)} repeats waste" if copies[1:] else "and wastes"
         start = first.passage.span.start
         yield Finding(
             place._replace(end_line=place.line + 1, end_column=0) if place.end_line > place.line else place,
             f"This passage (to line {place.end_line}) repeats"
-            f" {f'line {original.line}' if original.path == path else original}, which is in the same context. {total}"
-            f" {counted(wasted, 'token')}. Keep it in one place." + (f" {others.hint}" if others.hint else ""),
+            f" {f'line {original.line}' if original.path == path else original} in the same context, {total}"
+            f" {counted(wasted, 'token')}." + (f" {others.hint}" if others.hint else ""),
             (
                 (original, "First here"),
                 *((passage_place(project, copy.passage), "Again here") for copy in others.items),
             ),
             subject=shorten(project.require(path).body[start : start + 200], 60),
             size=wasted,
+            advice="Keep it in one place.",
         )
 
 

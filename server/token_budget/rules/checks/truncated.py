@@ -1,7 +1,8 @@
 """A detected agent drops text, and the model is not told.
 
 Codex sends 32,768 bytes of AGENTS.md files in all, from the root down to the working folder, and cuts the rest.
-Claude Code skips a memory file of over 4 MiB. The finding stands at the line where the cut falls. Shorten the file,
+Claude Code skips a memory file of over 4 MiB, and keeps 2,000 of a hook's over 10,000 characters.
+The finding stands at the line where the cut falls. Shorten the file,
 or raise the agent's own limit and, unless it is in the project's `.codex/config.toml`, state it under `agent_limits`.
 
 Windsurf documents 12,000 characters for a rule or workflow, but not what happens past them, so there the level is
@@ -33,6 +34,14 @@ def check_project(project: Project) -> Iterator[Finding]:
 
 
 def _finding(document: Document, profile: Profile, cut: Cut) -> Finding:
+    if cut.by_hook:
+        return Finding(
+            document.line_place(cut.line),
+            f"{profile.name} sends only a preview of a hook's text of over {cut.limit:,} characters, and this file has"
+            f" {len(document.text):,}. Shorten it, or import it from the memory file.",
+            subject=profile.id,
+            size=cut.dropped,
+        )
     shared = f", shared with {' and '.join(cut.shared_with)}" if cut.shared_with else ""
     what = "this whole file" if cut.dropped == len(document.data) else "the file from this line on"
     return Finding(

@@ -7,9 +7,12 @@ nor in a command that uses a subagent for some step already.
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED
+from token_budget.document.cues import cues_for
 from token_budget.edits.action import Action
 from token_budget.edits.isolate.actions import isolate_action
 from token_budget.model.agent_settings import Session
@@ -46,14 +49,26 @@ def _stays_together(project: Project, path: str) -> bool:
     return any(answers_to(project, path, name) for name in project.settings().keep_together)
 
 
+def _can_run_apart(project: Project, path: str, index: int) -> bool:
+    """Not know-how that the caller needs, nor a step that asks the user, unless its caller says not to."""
+    step = steps(project, path)[index]
+    document = project.document(step.target)
+    if document is None or step.for_know_how:
+        return False
+    cues = cues_for(document.body)
+    return not cues.asks.search(document.body) or bool(cues.unattended.search(project.require(path).text))
+
+
 def _phase(project: Project, path: str, session: Session, loads: list[Load]) -> _Phase | None:
     calls, cost = _calls(project, path), Counter[int]()
     for charge in charges(project, session, (load for load in loads if load.context == 1)):
         cost[charge.load.phase] += charge.tokens
     if (total := cost.total()) <= project.settings().for_path(path).limits_run_tokens:
         return None
+    is_movable = partial(_can_run_apart, project, path)
     boundary = next((index for index, target in calls.items() if _stays_together(project, target)), None)
-    phase = [index for index in list(calls)[:-1] if boundary is None or index < boundary]
+    before = [index for index in list(calls)[:-1] if boundary is None or index < boundary]
+    phase = list(takewhile(is_movable, dropwhile(lambda index: not is_movable(index), before)))
     while boundary is None and len(phase) > 1 and sum(cost[index] for index in phase[:-1]) >= total / 2:
         phase.pop()
     tokens = sum(cost[index] for index in phase)

@@ -1,0 +1,74 @@
+"""What the headings above a step say about it: whether every run gets there."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from token_budget.document.cues import cues_for
+from token_budget.document.outline import Heading
+
+_LABEL = re.compile(r"\W*([^\W\d]+)(?: \w{1,2})? ?[:：—–]")  # "Symptom" in "Symptom: no lock file" or "Case 2: ..."
+
+
+class Reach(IntEnum):
+    EVERY_RUN = 0
+    SOME_RUNS = 1  # a branch, a remedy, a case
+    SHOWN = 2  # examples, notes and lists of what is related
+
+
+class Headings:
+    def __init__(self, headings: Sequence[Heading]) -> None:
+        self._headings = headings
+
+    def reach_at(self, offset: int) -> Reach:
+        return max(map(self._reach, self._above(offset)), default=Reach.EVERY_RUN)
+
+    def _above(self, offset: int) -> Iterator[int]:
+        """From the nearest up. The document's own title says nothing about its parts."""
+        index = bisect_right(self._headings, offset, key=lambda heading: heading.start) - 1
+        while index > 0 or (index == 0 and self._headings[0].level > 1):
+            yield index
+            index = self._parents[index]
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        parents, open_ = [], list[int]()
+        for index, heading in enumerate(self._headings):
+            while open_ and self._headings[open_[-1]].level >= heading.level:
+                open_.pop()
+            parents.append(open_[-1] if open_ else -1)
+            open_.append(index)
+        return parents
+
+    @cached_property
+    def _labels(self) -> Counter[tuple[int, str]]:
+        return Counter(zip(self._parents, (_label(heading.title) for heading in self._headings), strict=True))
+
+    def _reach(self, index: int) -> Reach:
+        """Sections side by side with one label, such as "Job: ...", are cases."""
+        title = self._headings[index].title
+        is_a_case = _label(title) and self._labels[self._parents[index], _label(title)] > 1
+        return max(_reach_by_title(title), Reach.SOME_RUNS if is_a_case else Reach.EVERY_RUN)
+
+
+@lru_cache(maxsize=4096)
+def _label(title: str) -> str:
+    """Empty for one that numbers the steps of a sequence."""
+    found, cues = _LABEL.match(title), cues_for(title)
+    is_sequence = cues.step_title.match(title) or (not cues.is_english and any(map(str.isdigit, title)))
+    return found[1].lower() if found and not is_sequence else ""
+
+
+@lru_cache(maxsize=4096)
+def _reach_by_title(title: str) -> Reach:
+    cues = cues_for(title)
+    if cues.states_condition(title) or cues.branch_title.match(title):
+        return Reach.SOME_RUNS
+    if cues.step_title.match(title):
+        return Reach.EVERY_RUN
+    if cues.showing_title.search(title):
+        return Reach.SHOWN
+    return Reach.SOME_RUNS if cues.side_title.search(title) else Reach.EVERY_RUN

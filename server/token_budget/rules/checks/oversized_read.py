@@ -1,0 +1,59 @@
+"""A file that the text orders read is more than the agent's read tool returns at once.
+
+Claude Code refuses a file of over 256 KB. Codex keeps about 10,000 tokens of it, Gemini CLI 2,000 lines, and opencode,
+Kilo Code and Pi 50 KB or 2,000 lines. The agent then has to page through it. Split the file, or name the section that
+is needed. There is one finding for a file, at its first read. The limits can be set under `agent_limits`.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from token_budget.agents.profile import Profile
+from token_budget.model.agent_settings import configured
+from token_budget.model.instruction_files import gives_orders, instruction_files, sessions_with
+from token_budget.model.steps import Certainty, Does, Site, place_of, steps
+from token_budget.project.memo import firewall
+from token_budget.project.project import Project
+from token_budget.rules.finding import Finding, Rule
+
+
+@firewall
+def _excess(project: Project, target: str, agent: str) -> tuple[int, int, str] | None:
+    """The size, the limit and their unit."""
+    limits, text = configured(project, agent).limits, project.text(target) or ""
+    sizes = ((len(text.encode()), limits.read_bytes, "bytes"), (text.count("\n"), limits.read_lines, "lines"))
+    return next((size for size in sizes if 0 < size[1] < size[0]), None)
+
+
+@firewall
+def _findings_in(project: Project, path: str) -> list[Finding]:
+    return list(_reads_in(project, path))
+
+
+def _reads_in(project: Project, path: str) -> Iterator[Finding]:
+    own = steps(project, path) if gives_orders(project, path) else ()
+    reads = [(index, step) for index, step in enumerate(own) if step.does is Does.READ and step.target]
+    for agent in (session.agent for session in (sessions_with(project, path) if reads else ()) if session.agent):
+        for index, step in reads:
+            is_whole = step.certainty_for(agent) is Certainty.ORDERED and not (step.implied or step.guarded)
+            if is_whole and not project.is_excluded(step.target) and (excess := _excess(project, step.target, agent)):
+                yield _finding(project, Site(path, index), step.target, configured(project, agent), *excess)
+
+
+def check(project: Project) -> Iterable[Finding]:
+    first: dict[str, Finding] = {}
+    for finding in (finding for path in instruction_files(project) for finding in _findings_in(project, path)):
+        first.setdefault(finding.subject, finding)
+    return first.values()
+
+
+def _finding(project: Project, site: Site, target: str, agent: Profile, size: int, limit: int, unit: str) -> Finding:
+    return Finding(
+        place_of(project, site),
+        f"{target} has {size:,} {unit}, and {agent.name} reads at most {limit:,} at once.",
+        subject=target,
+        size=size,
+        advice="Split it, or name the section to read.",
+    )
+
+
+RULE = Rule(__doc__, "warning", check_project=check)
