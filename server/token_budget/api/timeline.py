@@ -11,7 +11,7 @@ from token_budget.model.commands import display_name
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load, Via
 from token_budget.model.runs import Run, Source, find_run, long_runs, sessions_running
-from token_budget.model.steps import Certainty, place_of
+from token_budget.model.steps import Certainty, place_of, steps
 from token_budget.model.totals import Charge, charges
 from token_budget.model.trace import Trace
 from token_budget.project.project import Project
@@ -85,12 +85,14 @@ def timeline_of(project: Project, run: Run, agent: str | None, limit: int | None
     session = _session(project, run, agent)
     total, traced = _traced(project, run, session)
     taken = {charge.load.command for charge in traced if not charge.load.is_possible}
-    items = [_item(project, charge) for charge in traced if _is_listed(charge.load, taken)]
+    items = [_item(project, charge) for charge in traced if _is_listed(project, charge, taken)]
     return {
         "tokenizer": o200k.NAME,
         "agent": session.agent or None,
         "run": total,
-        "alternatives": _alternatives(project, [charge.load for charge in traced], taken),
+        "alternatives": _alternatives(
+            project, [charge.load for charge in traced], taken, {item["path"] for item in items}
+        ),
         "note": f"This run is traced only to its first {bounds.RUN_LOADS:,} loads." if total["at_least"] else None,
         **page(items, limit),
     }
@@ -121,17 +123,20 @@ def _traced(project: Project, run: Run, session: Session) -> tuple[RunTotal, lis
     return total, traced
 
 
-def _is_listed(load: Load, taken: set[str]) -> bool:
-    """Of a command that may be called, only what it would repeat. A read that is named twice stands once."""
+def _is_listed(project: Project, charge: Charge, taken: set[str]) -> bool:
+    """Of a branch, only the step that opens it and what it would repeat. A read that is named twice stands once."""
+    load = charge.load
     if load.outcome is Outcome.REPEAT or not load.is_possible:
         return load.outcome is not Outcome.RESTATED
-    return load.via is Via.READ and load.outcome is not Outcome.RESTATED and (load.command in taken or load.at_start)
+    if load.via is Via.BODY and load.site and load.site.path in taken and load.path not in taken:
+        return steps(project, load.site.path)[load.site.step].skippable
+    return load.opens_branch and (charge.possible > 0 or load.outcome is Outcome.SKIPPED)
 
 
-def _alternatives(project: Project, loads: list[Load], taken: set[str]) -> dict[str, list[str]]:
+def _alternatives(project: Project, loads: list[Load], taken: set[str], listed: set[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for load in loads:
-        if load.via is Via.BODY and load.site and load.path not in taken:
+        if load.via is Via.BODY and load.site and load.path not in taken | listed:
             found.setdefault(display_name(project, load.site.path), []).append(display_name(project, load.path))
     return found
 

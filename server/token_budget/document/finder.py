@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from token_budget import bounds
-from token_budget.document.calls import Call, Mode, find_names
+from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.cues import constitution_words
 from token_budget.document.headings import Headings, Reach
+from token_budget.document.names import find_names
 from token_budget.document.outline import Located, Outline
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access
@@ -42,25 +43,37 @@ class Finder:
         found = []
         for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
             start = self.starts[index]
-            for call in self.segments[index].calls(spans, partial(self._prose, index)):
-                found.append(self._placed_call(call, start))
+            calls = self.segments[index].calls(spans, partial(self._prose, index))
+            is_menu = len({call.name for call in calls if call.mode is not Mode.MENTION} - {CLEAR}) > 1
+            is_menu = is_menu and self._headings.is_closing(start)
+            found += [self._placed_call(call, start, is_menu=is_menu) for call in calls]
         return found
 
     def _placed_access(self, access: Access, start: int) -> Access:
         """With what the whole body knows about it: its offset, its subagent, and the headings above it."""
         reach = self._headings.reach_at(start + access.span.start)
+        is_loose = (access.implied or access.cross_reference) and not self._headings.is_procedure(
+            start + access.span.start
+        )
         return access._replace(
             span=access.span.shifted(start),
             delegation=self._delegation(access, start),
-            unclear=access.unclear or reach is not Reach.EVERY_RUN,
+            unclear=access.unclear or reach is not Reach.EVERY_RUN or (access.implied and is_loose),
+            cross_reference=access.cross_reference and (is_loose or not self._headings.has_section_at(start)),
             implied=access.implied or reach is Reach.SHOWN,
         )
 
-    def _placed_call(self, call: Call, start: int) -> Call:
+    def _placed_call(self, call: Call, start: int, *, is_menu: bool) -> Call:
+        """Several commands under "Next steps" are a menu for the user."""
         placed = call._replace(span=call.span.shifted(start))
         if call.mode is Mode.MENTION:
             return placed
-        modes = {Reach.EVERY_RUN: call.mode, Reach.SOME_RUNS: Mode.CHOICE, Reach.SHOWN: Mode.MENTION}
+        is_loose = is_menu or (call.needs_sequence and not self._headings.is_procedure(placed.span.start))
+        modes = {
+            Reach.EVERY_RUN: Mode.CHOICE if is_loose else call.mode,
+            Reach.SOME_RUNS: Mode.CHOICE,
+            Reach.SHOWN: Mode.MENTION,
+        }
         mode = modes[self._headings.reach_at(placed.span.start)]
         return placed._replace(mode=mode, delegation=self._delegation(call, start))
 

@@ -26,6 +26,18 @@ class Headings:
     def reach_at(self, offset: int) -> Reach:
         return max(map(self._reach, self._above(offset)), default=Reach.EVERY_RUN)
 
+    def is_procedure(self, offset: int) -> bool:
+        """Whether a place lies in a numbered step or under a title such as "Workflow", or before all sections."""
+        titles = [self._headings[index].title for index in self._above(offset)]
+        return not titles or bool(cues_for(titles[0]).step_title.match(titles[0]) or _lays_out_steps(titles[0]))
+
+    def has_section_at(self, offset: int) -> bool:
+        return next(self._above(offset), None) is not None
+
+    def is_closing(self, offset: int) -> bool:
+        titles = (self._headings[index].title for index in self._above(offset))
+        return any(cues_for(title).handoff_title.search(title) for title in titles)
+
     def _above(self, offset: int) -> Iterator[int]:
         """From the nearest up. The document's own title says nothing about its parts."""
         index = bisect_right(self._headings, offset, key=lambda heading: heading.start) - 1
@@ -52,6 +64,10 @@ class Headings:
         title = self._headings[index].title
         is_a_case = _label(title) and self._labels[self._parents[index], _label(title)] > 1
         return max(_reach_by_title(title), Reach.SOME_RUNS if is_a_case else Reach.EVERY_RUN)
+
+
+def _lays_out_steps(title: str) -> bool:
+    return bool(cues_for(title).procedure_title.search(title))
 
 
 @lru_cache(maxsize=4096)

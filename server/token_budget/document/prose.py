@@ -29,6 +29,7 @@ _CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")  # ", ", ": ", ". ", "
 PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
 _LABEL_END = re.compile(r":[*_]*\s|[—–→|]|\s-+\s|[.!?]\*\*")  # ": ", " — ", ".**"
+_BY_A_TOOL = re.compile(r"\b[Uu]s(?:e|ing) (?:the )?\S+\s+$")  # "use `cat` ", before "to read"
 _LETTER = re.compile(r"[^\W\d_]")
 _WINDOW = 400
 _WRAPPED_LINES = 8
@@ -153,8 +154,8 @@ class Prose:
         is_label = above.rstrip(" *").endswith((":", "：")) or bool(_LABEL.match(above))
         if not ITEM.match(text) and not text.lstrip().startswith(("|", "```", "~~~")):
             return is_label and is_adjacent
-        cues = self.cues
-        return is_label or bool(cues.forward.search(above[-_WINDOW:]) or cues.subagent.search(above[:_WINDOW]))
+        cues, last = self.cues, _SENTENCE_END.split(above[-_WINDOW:].rstrip())[-1]
+        return is_label or bool(cues.forward.search(last) or cues.subagent.search(above[:_WINDOW]))
 
     def nearest_lead(self, sentence: Sentence) -> str:
         """The text of the line that introduces a sentence; empty if none does."""
@@ -175,7 +176,9 @@ class Prose:
             return True
         word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
         if word and word[1].lower() == "to" and (governor := _LAST_WORD.search(before, 0, word.start())):
-            return bool(self.cues.before_infinitive.fullmatch(governor[1]) or self.cues.invoke.match(governor[1]))
+            return bool(
+                self.cues.before_infinitive.fullmatch(governor[1]) or _BY_A_TOOL.search(before, 0, word.start())
+            )
         return not word or bool(self.cues.before_order.fullmatch(word[1]))
 
     def opens_with_order(self, head: str) -> bool:
@@ -183,9 +186,17 @@ class Prose:
         cues, clause = self.cues, _LABEL_END.split(without_parentheses(head))[-1].replace("*", "")
         if not cues.is_english or not _LETTER.search(cues.opener.sub("", clause.lstrip())):
             return True
-        joint = _LAST_WORD.search(clause)
-        is_joined = clause.rstrip().endswith(",") and bool(cues.verb.match(clause.lstrip()))
-        return (is_joined or bool(joint and cues.then.fullmatch(joint[1]))) and not cues.subject.match(clause.lstrip())
+        joint, first = _LAST_WORD.search(clause), clause.lstrip()
+        if joint and cues.in_turn.fullmatch(joint[1]):  # "..., then"
+            return not cues.subject.match(first)
+        is_joined = clause.rstrip().endswith(",") or bool(joint and cues.then.fullmatch(joint[1]))
+        first = cues.opener.sub("", first, count=1).lstrip(", ") if cues.opener.match(first) else first
+        return is_joined and bool(cues.verb.match(first) or cues.invoke.match(first))
+
+    def follows_condition(self, sentence: Sentence) -> bool:
+        """Whether an earlier sentence of the paragraph, or its label, opens a case that this one may belong to."""
+        earlier = (text.strip("*_ ") for text in _SENTENCE_END.split(sentence.earlier))
+        return any(self.cues.condition.match(text) and self.cues.states_condition(text) for text in earlier)
 
     def is_shown(self, sentence: Sentence) -> bool:
         """Whether a sentence's span stands in quotation marks, or in a line such as "Bad: ..."."""
@@ -219,6 +230,8 @@ class Prose:
             if self.cues.states_condition(text):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
+        item = ITEM.match(self.lines[sentence.first_line])
+        leads = [lead for lead in leads if not (lead.startswith("#") and item and item["number"])]
         choice = next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
         return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
 

@@ -63,6 +63,7 @@ class Access(NamedTuple):
     partial: bool = False  # of a section only
     delegation: int | None = None  # where the subagent that does it is started
     unclear: bool = False  # it states no condition, but is no plain order either
+    cross_reference: bool = False  # "read X for details", outside any procedure
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
 
@@ -117,10 +118,37 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     access = Access(span, target, Verb.READ, form, guarded, deliberate, condition, partial, delegation)
     before = without_parentheses(_LINK_TEXT.sub("", sentence.before))
     verb = _last_verb(prose, before)
-    if form is Form.AT and not (verb and verb.lastgroup == "read") and _WORD.search(before.rpartition(":")[2]):
-        return access._replace(unclear=True, implied=True)  # "as in @style.md"
-    is_plain = form is Form.SHELL or verb is None or prose.opens_with_order(before[: verb.start()])
-    return access._replace(unclear=not is_plain)
+    if form is Form.AT and not (verb and verb.lastgroup == "read"):
+        label, _, rest = before.rpartition(":")
+        is_plain = not _WORD.search(rest) and len(_WORD.findall(label)) <= _GLANCE_GAP  # not "as in @style.md"
+    else:
+        is_aside = verb is not None and before.count("(", 0, verb.start()) > before.count(")", 0, verb.start())
+        is_plain = (
+            form is Form.SHELL or verb is None or (not is_aside and prose.opens_with_order(before[: verb.start()]))
+        )
+    item = ITEM.match(prose.lines[sentence.first_line])
+    return access._replace(
+        unclear=not is_plain or prose.follows_condition(sentence) or _is_row_of_cases(prose, sentence),
+        implied=not is_plain,
+        cross_reference=not (item and item["number"])
+        and bool(cues.cross_reference.match(sentence.after.lstrip("`*)] "))),
+    )
+
+
+def _is_row_of_cases(prose: Prose, sentence: Sentence) -> bool:
+    """Every row is read only if the table's lead-in says so, and no column tells the rows apart by their case."""
+    if not prose.lines[sentence.first_line].lstrip().startswith("|"):
+        return False
+    lead = prose.nearest_lead(sentence)
+    has_cases = prose.cues.case_header.search(_header(prose, sentence))
+    return bool(has_cases) or not (_orders_reading(prose, lead) and not lead.startswith("#"))
+
+
+def _header(prose: Prose, sentence: Sentence) -> str:
+    top = sentence.first_line
+    while top > 0 and prose.lines[top - 1].lstrip().startswith("|"):
+        top -= 1
+    return prose.lines[top]
 
 
 def _last_verb(prose: Prose, before: str) -> re.Match[str] | None:
@@ -224,10 +252,7 @@ def _is_listed_for_reading(prose: Prose, sentence: Sentence) -> bool:
 
 def _is_in_reading_table(prose: Prose, sentence: Sentence) -> bool:
     """Whether the header of the path's column, or the table's lead-in, says to read."""
-    top = sentence.first_line
-    while top > 0 and prose.lines[top - 1].lstrip().startswith("|"):
-        top -= 1
-    header = prose.lines[top].split("|")[sentence.before.count("|") :][:1]
+    header = _header(prose, sentence).split("|")[sentence.before.count("|") :][:1]
     return any(_orders_reading(prose, cell + ":") for cell in header) or _orders_reading(
         prose, prose.nearest_lead(sentence)
     )

@@ -99,11 +99,12 @@ class Context:
     def _again(self, project: Project, step: Step, certainty: Certainty, earlier: Origin, now: Origin) -> Outcome:
         """What a read does when the file is in context already."""
         constitution = is_constitution(project, step.target)
+        is_standing = constitution and "/references/" not in step.target  # not a skill's own template for one
         if certainty is not Certainty.CERTAIN:
             if step.guarded or (constitution and self.guards_constitution and not step.deliberate):
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            if step.partial or step.implied or (not constitution and earlier.invocation == now.invocation):
+            if step.partial or step.implied or (not is_standing and earlier.invocation == now.invocation):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

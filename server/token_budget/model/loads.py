@@ -30,6 +30,7 @@ class Load(NamedTuple):
     outcome: Outcome = Outcome.NEW
     earlier: Origin | None = None  # of a repeat
     chain: tuple[str, ...] = ()  # of a repeat: the commands from the earlier load to this one
+    opens_branch: bool = False  # it is possible, at a place that every run gets to
     parent: int = 0  # the context from which it is inherited
     at_start: bool = False  # memory has it read in every session
 

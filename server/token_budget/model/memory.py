@@ -15,6 +15,7 @@ from token_budget.model.memory_sources import Applies, Source, sent_text, source
 from token_budget.model.resolve import resolve_import
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import firewall, query
+from token_budget.project.places import is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
 from token_budget.tokens import o200k
@@ -99,7 +100,10 @@ def always_on_paths(project: Project, session: Session) -> tuple[str, ...]:
 def start_folders(project: Project) -> list[str]:
     """The root, and each folder where an agent that starts there gets other memory. The shallowest come first."""
     roles = (role for found in roles_by_path(project).values() for role in found if role.kind in MEMORY_OR_RULE)
-    return sorted({"", *(role.start for role in roles)}, key=lambda folder: (folder.count("/"), folder))
+    return sorted(
+        {"", *(role.start for role in roles if not is_template(role.alias))},
+        key=lambda folder: (folder.count("/"), folder),
+    )
 
 
 @query

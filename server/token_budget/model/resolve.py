@@ -23,6 +23,7 @@ from token_budget.project.walk import files_below, tree
 
 # A leading variable for a folder that we know: `${CLAUDE_PLUGIN_ROOT}/`, `{project-root}/`, `<skill_dir>/`.
 _KNOWN_FOLDER = re.compile(r"[$<{]+[\w-]*(?:root|skill[_-]?dir|project[_-]?dir|base[_-]?dir)[}>]*/", re.IGNORECASE)
+_INSTALLED = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.[\w-]+/")  # `~/.claude/`
 _CHOICE = re.compile(r"\$?\{+[\w -]+\}+|<[\w -]+>|\[[\w -]+\]|\$\w+")  # `{name}`, `<topic>`, `[mode]`, `$1`
 
 
@@ -80,7 +81,9 @@ def _holds_instructions(project: Project, folder: str) -> bool:
 def locate_read(project: Project, source: str, written: str) -> str | None:
     """The path by which the model gets there, which may lead through a link."""
     path = plain_path(written)
-    if path is None or path.startswith("~"):
+    if installed := _INSTALLED.match(written):
+        return _in_own_package(project, source, written[installed.end() :])
+    if path is None or path.startswith("~") or written == "SKILL.md":
         return None
     bases = [*([posixpath.dirname(source)] if path.startswith("../") else []), *_bases(project, source)]
     names = [path.lstrip("/")]
@@ -90,6 +93,13 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
     found = next((one for one in candidates if not is_outside(one) and project.real(one)), None)
     is_anchored = path != written or path.startswith(("./", "../"))
     return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
+
+
+def _in_own_package(project: Project, source: str, path: str) -> str | None:
+    """A shipped file may name another by the place where both will be installed."""
+    shipped = shipper(project, source)
+    found = join(shipped.base, path) if shipped and "/" in path else None
+    return found if found and not is_outside(found) and project.real(found) else None
 
 
 def _is_the_users(project: Project, source: str, found: str, *, is_anchored: bool) -> bool:
@@ -124,7 +134,7 @@ def _likeliest_first(project: Project, path: str) -> Iterator[str]:
     if kind in (Kind.COMMAND, Kind.SUBAGENT, Kind.RULE):
         yield start
     yield folder
-    if kind is Kind.REFERENCE:
+    if kind is not Kind.SKILL:
         yield from (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
     yield from (start, "")
     yield from (package.root for package in declared_packages(project) if path.startswith(package.root + "/"))

@@ -4,7 +4,6 @@ import posixpath
 import re
 
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.errors import unknown
 from token_budget.files.paths import folders_down_to, join
 from token_budget.model.agent_settings import Session, config_table

@@ -20,7 +20,7 @@ from token_budget.model.resolve import may_exist, plain_path, resolve_pattern, r
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
-from token_budget.project.roles import is_constitution, role_of, state_names
+from token_budget.project.roles import is_constitution, kind_of, role_of, state_names
 
 
 class Certainty(StrEnum):
@@ -55,6 +55,7 @@ class Step(NamedTuple):
     partial: bool = False
     implied: bool = False  # an agent that has the file will not read it again
     for_know_how: bool = False
+    skippable: bool = False  # a possible call that has its place in a sequence
     handoff: bool = False  # a call that comes after the command's own work
     subagent: int = 0  # steps with the same number share one subagent's context
 
@@ -130,7 +131,8 @@ def _matters(project: Project, written: str) -> bool:
 
 
 def _step_for(project: Project, path: str, access: Access) -> Step:
-    is_possible = access.condition or access.unclear or (access.partial and access.verb is Verb.READ)
+    is_aside = access.unclear or (access.cross_reference and kind_of(project, path) is Kind.REFERENCE)
+    is_possible = access.condition or is_aside or (access.partial and access.verb is Verb.READ)
     return Step(
         Does(access.verb),
         resolve_read(project, path, access.target) or "",
@@ -167,6 +169,7 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
             target,
             Certainty.ORDERED if call.mode is Mode.STEP else Certainty.POSSIBLE,
             call.name,
+            skippable=call.mode is Mode.SKIPPABLE,
             for_know_how=call.for_know_how,
             handoff=call.handoff and (call is calls[-1][0] or call.mode is Mode.CHOICE),
             subagent=_subagent(call.delegation),

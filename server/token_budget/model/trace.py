@@ -38,7 +38,14 @@ class _Frame(NamedTuple):
     context: Context
     invocation: _Invocation
     depth: int = 0
-    possible: bool = False
+    conditions: int = 0  # that lie between the run's start and here
+
+    @property
+    def possible(self) -> bool:
+        return self.conditions > 0
+
+    def branch(self) -> "_Frame":
+        return self._replace(context=self.context.branch(), conditions=self.conditions + 1)
 
 
 # Like a recursive generator, but it hands its callee to `Trace._flatten`, so that no chain of calls is too deep.
@@ -161,8 +168,8 @@ class Trace:
 
     def _subagent_frame(self, path: str, number: int, frame: _Frame) -> _Frame:
         own = (step for step in steps(self._project, path) if step.subagent == number and step.target)
-        possible = frame.possible or all(step.is_possible for step in own)
-        return frame._replace(context=Context(frame.context.number, ChainMap()), possible=possible)
+        conditions = frame.conditions or int(all(step.is_possible for step in own))
+        return frame._replace(context=Context(frame.context.number, ChainMap()), conditions=conditions)
 
     def _step(self, site: Site, step: Step, frame: _Frame) -> _Walk | None:
         match step.does:
@@ -184,13 +191,14 @@ class Trace:
 
     def _read(self, site: Site, step: Step, frame: _Frame) -> _Walk:
         if step.is_possible:
-            frame = frame._replace(context=frame.context.branch(), possible=True)
+            frame = frame.branch()
         if frame.possible and not self._branches:
             return
         origin = Origin(site, frame.invocation.number)
         outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
         via = Via.ATTACHMENT if step.certainty is Certainty.CERTAIN else Via.READ
-        load = self._load(step.target, via, step.certainty, site, frame)._replace(outcome=outcome)
+        load = self._load(step.target, via, step.certainty, site, frame)
+        load = load._replace(outcome=outcome, opens_branch=step.is_possible and frame.conditions == 1)
         if earlier and outcome is Outcome.REPEAT:
             chain = frame.context.commands[earlier.invocation :] if earlier.invocation >= 0 else ()
             load = load._replace(earlier=earlier, chain=tuple(chain))
@@ -217,7 +225,7 @@ class Trace:
         if step.is_possible:
             if frame.possible:
                 return None
-            frame = frame._replace(context=frame.context.branch(), possible=True)
+            frame = frame.branch()
         if not self._may_enter(target, frame):
             return None
         return self._command(target, site, frame, leads_on=step.handoff and not frame.possible)

@@ -76,10 +76,15 @@ def _candidates(project: Project) -> list[str]:
     return [*(path for path in files if not names.isdisjoint(path.split("/")) or is_telling(path)), *named]
 
 
+def _is_meant(project: Project, role: Role) -> bool:
+    """A name as common as CONTEXT.md is memory only where its agent is in use."""
+    return role.alias not in profiles()[role.agent].memory.root_only or role.agent in detected_agents(project)
+
+
 @query
 def roles(project: Project) -> list[Role]:
     """Every role of every file, excluded files too: an agent loads them whatever our settings say."""
-    found = [role for path in _candidates(project) for role in roles_at(path)]
+    found = [role for path in _candidates(project) for role in roles_at(path) if _is_meant(project, role)]
     found += [role for package in declared_packages(project) for role in roles_in(package, tree(project).files)]
     placed = {role.alias for role in found}
     found += filter(None, (_role_by_name(project, path) for path in _candidates(project) if path not in placed))

@@ -4,10 +4,11 @@ The path is tried from the file's folder, its skill's folder, its plugin's root,
 folder of its sibling skills. Paths with placeholders are left alone.
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from token_budget.document.reads import Form
-from token_budget.files.paths import is_outside
+from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.instruction_files import gives_orders
 from token_budget.model.resolve import plain_path
 from token_budget.model.steps import Does, Site, place_of, steps
@@ -23,16 +24,17 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         written = plain_path(step.written)
         if written and "/references/" in f"/{written}" and (written.startswith("../") or not is_outside(written)):
             place = place_of(project, Site(path, index))
-            if not _names_its_owner(project, written, project.require(path).lines.line(place.line - 1)):
+            if not _may_be_anothers(project, path, written, project.require(path).lines.line(place.line - 1)):
                 yield Finding(
                     place, f"{step.written} does not exist. Correct the path, or restore the file.", subject=written
                 )
 
 
-def _names_its_owner(project: Project, written: str, line: str) -> bool:
-    """As in "read `references/x.md` of the deploy skill"."""
-    owners = (file.removesuffix("/" + written) for file in tree(project).files if file.endswith("/" + written))
-    return any(owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)
+def _may_be_anothers(project: Project, path: str, written: str, line: str) -> bool:
+    """As in "read `references/x.md` of the deploy skill". A command or a subagent may mean any skill's."""
+    owners = [file.removesuffix("/" + written) for file in tree(project).files if file.endswith("/" + written)]
+    in_skill = any(project.real(join(folder, "SKILL.md")) for folder in folders_down_to(posixpath.dirname(path)))
+    return any(not in_skill or owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)
 
 
 RULE = Rule(__doc__, "warning", check_file=check)

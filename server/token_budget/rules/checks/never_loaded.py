@@ -74,11 +74,19 @@ def _why(project: Project, role: Role, agent: str) -> str:
     )
 
 
+def _has_common_name(role: Role) -> bool:
+    return role.alias in profile(role.agent).memory.root_only
+
+
 def _candidates(project: Project) -> list[Role]:
     roles = (
         found[0] for found in roles_by_path(project).values() if found[0].kind in MEMORY_OR_RULE and found[0].agent
     )
-    return [role for role in roles if not (role.package or is_sample(role.alias) or is_for_people(role.alias))]
+    return [
+        role
+        for role in roles
+        if not (role.package or is_sample(role.alias) or is_for_people(role.alias) or _has_common_name(role))
+    ]
 
 
 def _concerned(project: Project, role: Role) -> Sequence[str]:

@@ -11,8 +11,9 @@ from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.document.text import Place
 from token_budget.model.memory import SentText, always_on_files, with_imports
 from token_budget.project.memo import query
+from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
-from token_budget.project.roles import kind_of
+from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 
@@ -25,7 +26,8 @@ def _parts(project: Project, path: str) -> Counter[str]:
     if document is None or kind_of(project, path) not in (MEMORY_OR_RULE if sessions else (Kind.MEMORY,)):
         return Counter()
     if not sessions:
-        return Counter({path: document.tokens} if len(document.data) > limit else {})
+        may_be_a_manual = is_sample(path) and not is_template(path)
+        return Counter({path: document.tokens} if len(document.data) > limit and not may_be_a_manual else {})
     by_agent = [with_imports(project, session.agent, path).files for session in sessions]
     could_be_over = [texts for texts in by_agent if sum(len(sent.text.encode()) for sent in texts) > limit]
     return max(map(_by_file, could_be_over), key=Counter.total, default=Counter())
@@ -56,15 +58,16 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         for file, _ in imports
     ):
         return
+    folder = roles_of(project, path)[0].start
     own = parts[path] >= max((tokens for _, tokens in imports), default=0)
     largest = name_heaviest(document) if own else f"{imports[0][0]} ({imports[0][1]:,} tokens)"
     yield Finding(
         document.line_place(),
         f"This file{' with its imports' if imports else ''} has {parts.total():,} tokens (limit {limit:,}), paid on"
-        " every turn.",
+        f" every turn{f' of work in {folder}/' if folder and not is_template(path) else ''}.",
         (*((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]), *heaviest_places(document)),
         size=parts.total(),
-        advice=f"Extract what only some tasks need{f'. The largest part is {largest}' if largest else ''}.",
+        advice=f"Extract what only some tasks need{f', starting with {largest}' if largest else ''}{'; an @import saves nothing' if imports else ''}.",
     )
 
 

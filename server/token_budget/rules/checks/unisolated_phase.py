@@ -11,7 +11,7 @@ from functools import partial
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import Kind
 from token_budget.document.cues import cues_for
 from token_budget.edits.action import Action
 from token_budget.edits.isolate.actions import isolate_action
@@ -38,7 +38,7 @@ class _Phase(NamedTuple):
 
 def _calls(project: Project, path: str) -> dict[int, str]:
     """The commands that a pipeline calls, by step. None if it has a subagent already, or must stay in one piece."""
-    own = steps(project, path) if kind_of(project, path) in INVOKED else ()
+    own = steps(project, path) if kind_of(project, path) in (Kind.COMMAND, Kind.SKILL) else ()
     calls = {index: step for index, step in enumerate(own) if step.does is Does.CALL and not step.is_possible}
     if len(calls) < 2 or any(step.subagent for step in calls.values()) or _stays_together(project, path):
         return {}

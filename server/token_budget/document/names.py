@@ -1,0 +1,53 @@
+"""What is spelled like a command's name."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from token_budget.document.text import Span
+
+_NAME = r"[a-z](?:[\w.:-]{0,80}\w)?"  # "plan", "speckit.plan", "kit:plan"
+# These three start with fixed characters and look back from there, which saves trying them at every position.
+_SIGILS = [
+    re.compile(rf"{sigil}(?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)")  # "/plan" and "$plan", but not "a/plan"
+    for sigil in ("/", r"\$")
+]
+# "skill: plan", 'Skill("plan")', "Skill(skill=plan)"
+_SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:: ?|\((?:skill[=:] ?)?)[\"'`]?({_NAME})(?![\w/])")
+# "`plan`", which is a command's name only if more speaks for that
+_QUOTED = re.compile(rf"`({_NAME})`")
+_NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow)\b")  # " skill", after a name
+_BEFORE_KIND = re.compile(r" skill\b")
+_NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |$))")  # "nalp" in "the plan skill", reversed
+_AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
+_COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
+_NAMESPACE_BACKWARDS = re.compile(r"[\w-]{1,40}+(?![/.$])")  # "tik" in "kit:plan", reversed
+_ORDERED_BY_NAME = re.compile(r"(?:[Ii]nvoke|[Cc]all|INVOKE) \**$")  # before "`plan`"
+
+
+def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
+    """What is spelled like a command's name, and is one."""
+    matches = (match for pattern in (*_SIGILS, _SKILL_TOOL, _AFTER_KIND) for match in pattern.finditer(text))
+    found = {Span(*match.span(1)) for match in matches} | {*_before_the_word_skill(text), *_with_namespace(text)}
+    named = {span for span in found if is_command(text[span.start : span.end])}
+    named.update(Span(*one.span(1)) for one in _QUOTED.finditer(text) if is_command(one[1]) and _names_command(one))
+    return sorted({span.end: span for span in sorted(named, reverse=True)}.values())
+
+
+def _names_command(quoted: re.Match[str]) -> bool:
+    """A plain word in backticks is more often a script, a folder or a mode."""
+    text, name = quoted.string, quoted[1]
+    is_ordered = _ORDERED_BY_NAME.search(text, max(quoted.start() - 12, 0), quoted.start())
+    return bool("-" in name or ":" in name or is_ordered or _NAMED_KIND.match(text, quoted.end()))
+
+
+def _before_the_word_skill(text: str) -> Iterator[Span]:
+    for word in _BEFORE_KIND.finditer(text):
+        end = word.start()
+        if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
+            yield Span(end - name.end(1), end - name.start(1))
+
+
+def _with_namespace(text: str) -> Iterator[Span]:
+    for name in _COLON.finditer(text):
+        if namespace := _NAMESPACE_BACKWARDS.match(text[max(name.start() - 42, 0) : name.start()][::-1]):
+            yield Span(name.start() - namespace.end(), name.end())
