@@ -230,10 +230,14 @@ class Prose:
             if self.cues.states_condition(text):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
-        item = ITEM.match(self.lines[sentence.first_line])
-        leads = [lead for lead in leads if not (lead.startswith("#") and item and item["number"])]
-        choice = next((lead.strip() for lead in leads if self.cues.choice.search(lead)), "")
+        choice = next((lead.strip() for lead in leads if self._offers_choice(lead)), "")
         return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
+
+    def _offers_choice(self, lead: str) -> bool:
+        """A heading does only if it starts or ends with such a word."""
+        words = lead.rpartition(":")[2].strip("#*0123456789. ") if lead.startswith("#") else lead
+        found = self.cues.choice.finditer(words)
+        return any(words is lead or one.start() == 0 or one.end() == len(words) for one in found)
 
     def _about_the_step(self, after: str, *, takes_arguments: bool) -> str:
         """The rest of a sentence, up to where it turns to an argument or a reason."""

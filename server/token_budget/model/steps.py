@@ -17,6 +17,7 @@ from token_budget.document.text import Place, Span
 from token_budget.model.attachments import sent_along
 from token_budget.model.commands import commands_by_name, display_name, name_key, resolve_command, speckit_rank
 from token_budget.model.resolve import may_exist, plain_path, resolve_pattern, resolve_read
+from token_budget.project import speckit
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
@@ -95,7 +96,19 @@ def located_steps(project: Project, path: str) -> list[Located]:
         for span, step in sorted(found, key=lambda one: one.span)
     ]
     end = Span(len(document.body), len(document.body))
-    return in_body + [Located(end, step) for step in _from_front_matter(project, document)]
+    unwritten = (*_template_of(project, document, in_body), *_from_front_matter(project, document))
+    return in_body + [Located(end, step) for step in unwritten]
+
+
+def _template_of(project: Project, document: Document, written: list[Located]) -> Iterator[Step]:
+    """The template that a command of Spec Kit always gets, unless a step reads it already."""
+    rank = speckit_rank(project, document.path)
+    name = None if rank is None else speckit.TEMPLATES.get(speckit.ORDER[rank])
+    if name and "template" in document.body:
+        folder = "" if document.path.startswith("templates/") else ".specify/"
+        target = resolve_read(project, document.path, folder + name)
+        if target and all(step.target != target or step.is_possible for _, step in written):
+            yield Step(Does.READ, target, written=folder + name, implied=True)
 
 
 def _subagent(delegation: int | None) -> int:

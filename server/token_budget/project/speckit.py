@@ -5,6 +5,11 @@ from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
 ORDER = ("specify", "clarify", "plan", "checklist", "tasks", "analyze", "implement", "converge")
+# The template that each of these commands fills in. A script hands it over, so no line says to read it.
+TEMPLATES = {
+    name: f"templates/{stem}-template.md"
+    for name, stem in {"specify": "spec", "plan": "plan", "checklist": "checklist", "tasks": "tasks"}.items()
+}
 CONSTITUTION = ".specify/memory/constitution.md"
 
 
