@@ -14,7 +14,8 @@ _NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$")  # "skill: " o
 _SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])")  # "Skill tool", "skill:"
 _OTHER_CALL = re.compile(r"[/$:][a-z][\w.:-]*|(?<=`)[a-z]\w*-[\w-]+(?=`)")  # "/tasks", ":tasks", "`make-tasks`"
 _WORD = re.compile(r"[^\W\d_]+")  # "run", "运行"
-_USAGE = re.compile(r" +\[-| {2,}# ")  # what follows the name in "/plan [--fast]" and "/plan   # makes a plan"
+# What follows the name in "/plan [--fast]", "/plan   # makes a plan" and "the `plan` skill's template"
+_NOT_THE_COMMAND = re.compile(r" +\[-| {2,}# |[`*]*(?: skill)?['’]s\b")
 _LONGEST_GAP = 5
 
 
@@ -106,12 +107,14 @@ def _is_plain(use: _Use) -> bool:
 
 
 def _is_aside(use: _Use) -> bool:
-    """Quoted, in parentheses, part of a usage list, or advice such as "use /x for y"."""
+    """Quoted, in a title or in parentheses, part of a usage list, or advice such as "use /x for y"."""
     prose, sentence, cues = use.prose, use.sentence, use.prose.cues
     before = sentence.earlier + _NAME_PREFIX.sub("", sentence.before)
     bracketed = before.count("(") > before.count(")") and cues.invoke.search(before.rpartition("(")[2])
-    is_block_quote = prose.lines[sentence.first_line].lstrip().startswith(">")
-    if prose.is_shown(sentence) or is_block_quote or bracketed or _USAGE.match(sentence.after):
+    is_set_off = prose.lines[sentence.first_line].lstrip().startswith(
+        (">", "#")
+    ) and not use.prose.cues.step_title.match(before)
+    if prose.is_shown(sentence) or is_set_off or bracketed or _NOT_THE_COMMAND.match(sentence.after):
         return True
     is_advice = cues.advice.search(sentence.before) and cues.purpose.match(sentence.after.lstrip("`* "))
     return bool(is_advice) and not use.is_numbered

@@ -21,7 +21,7 @@ _NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |$))")  #
 _AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
 _COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
 _NAMESPACE_BACKWARDS = re.compile(r"[\w-]{1,40}+(?![/.$])")  # "tik" in "kit:plan", reversed
-_ORDERED_BY_NAME = re.compile(r"(?:[Ii]nvoke|[Cc]all|INVOKE) \**$")  # before "`plan`"
+_VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 
 def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
@@ -36,8 +36,11 @@ def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
 def _names_command(quoted: re.Match[str]) -> bool:
     """A plain word in backticks is more often a script, a folder or a mode."""
     text, name = quoted.string, quoted[1]
-    is_ordered = _ORDERED_BY_NAME.search(text, max(quoted.start() - 12, 0), quoted.start())
-    return bool("-" in name or ":" in name or is_ordered or _NAMED_KIND.match(text, quoted.end()))
+    if _NAMED_KIND.match(text, quoted.end()):
+        return True
+    verb = _VERB_BEFORE.search(text, max(quoted.start() - 12, 0), quoted.start())
+    word = verb[1].lower() if verb else ""
+    return word in ("invoke", "call") or ("-" in name and word not in ("the", "use")) or ":" in name
 
 
 def _before_the_word_skill(text: str) -> Iterator[Span]:

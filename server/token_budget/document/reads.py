@@ -23,6 +23,7 @@ _JOINED = re.compile(
 )
 _LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")  # "**Rules:** ", "the main "
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
+_DIAGRAM = re.compile(r"[│├└→]|-+>")  # a branch of a tree, or an arrow
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
 
 
@@ -127,8 +128,12 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
             form is Form.SHELL or verb is None or (not is_aside and prose.opens_with_order(before[: verb.start()]))
         )
     item = ITEM.match(prose.lines[sentence.first_line])
+    is_in_diagram = form is Form.PROSE and delegation is None and _DIAGRAM.search(sentence.earlier + sentence.before)
     return access._replace(
-        unclear=not is_plain or prose.follows_condition(sentence) or _is_row_of_cases(prose, sentence),
+        unclear=not is_plain
+        or bool(is_in_diagram)
+        or prose.follows_condition(sentence)
+        or _is_row_of_cases(prose, sentence),
         implied=not is_plain,
         cross_reference=not (item and item["number"])
         and bool(cues.cross_reference.match(sentence.after.lstrip("`*)] "))),

@@ -8,17 +8,13 @@ from typing import NamedTuple
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.steps import Certainty, Site, Step
 from token_budget.project.memo import firewall, query
-from token_budget.project.places import is_for_people
+from token_budget.project.places import is_artifact, is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 
 AT_START = -1  # the invocation to which always-on text belongs
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
-# A feature's own files: `plan.md`, `specs/001-login/notes.md`.
-_ARTIFACT = re.compile(
-    r"(?:^|/)(?:(?:spec|plan|tasks|research|data-model|quickstart|session-state)\.md$|(?:specs|plans)/)", re.IGNORECASE
-)
 _ONLY_IMPORTS = re.compile(r"\s*+(?:@\S++\s*+){1,2}")  # a whole file that says `@AGENTS.md`
 
 
@@ -43,7 +39,7 @@ class Origin(NamedTuple):
 
 def is_prose(path: str) -> bool:
     """Whether a file is prose that stays the same along a run, unlike a feature's artifacts."""
-    return path.lower().endswith(_PROSE) and ("/references/" in f"/{path}" or not _ARTIFACT.search(path))
+    return path.lower().endswith(_PROSE) and ("/references/" in f"/{path}" or not is_artifact(path))
 
 
 @query

@@ -17,6 +17,7 @@ from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.model.runs import every_run
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
+from token_budget.project.places import is_sample
 from token_budget.project.project import Project
 
 SMALLEST = 100  # tokens
@@ -137,7 +138,7 @@ def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable
 
 def _every_context(project: Project) -> Iterator[Sequence[str]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
-        yield always_on_paths(project, session)
+        yield () if is_sample(session.cwd + "/") else always_on_paths(project, session)
     for _, session, loads in traced_runs(project, every_run(project), branches=False):
         yield from _contexts(project, session, loads)
 
@@ -186,11 +187,19 @@ def _copies(project: Project, path: str) -> list[Copy]:
     for earlier in (*_predecessors_of(project, path), path):
         for stretch in _stretches([match for match in _matches(project, path, earlier) if match.span not in taken]):
             passage = Passage(path, tuple(match.span for match in stretch))
-            span = passage.span
+            span, other = passage.span, stretch[0].other_span
+            if earlier == path and _are_parallel(project.require(path), span.start, other.start):
+                continue
             if span.end - span.start >= SMALLEST and (tokens := project.require(path).tokens_in(span)) >= SMALLEST:
                 found.append(Copy(passage, Passage(earlier, tuple(match.other_span for match in stretch)), tokens))
                 taken.update(passage.paragraphs)
     return sorted(found)
+
+
+def _are_parallel(document: Document, one: int, other: int) -> bool:
+    """Whether two places lie under equal titles, as do the same steps of two cases."""
+    first, second = document.section_at(one), document.section_at(other)
+    return bool(first and second and first != second and first.heading.title == second.heading.title)
 
 
 def _stretches(matches: list[_Match]) -> list[list[_Match]]:

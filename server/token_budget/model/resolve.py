@@ -17,6 +17,7 @@ from token_budget.project import speckit
 from token_budget.project.globs import exact
 from token_budget.project.memo import query
 from token_budget.project.packages import declared_packages
+from token_budget.project.places import is_artifact
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of, roles_by_path, roles_of
 from token_budget.project.walk import files_below, tree
@@ -91,6 +92,8 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)
     found = next((one for one in candidates if not is_outside(one) and project.real(one)), None)
+    if found and "/" not in written and is_artifact(written) and kind_of(project, found) is Kind.COMMAND:
+        return None  # the feature's plan.md, and not the command of that name
     is_anchored = path != written or path.startswith(("./", "../"))
     return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
 

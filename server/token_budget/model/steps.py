@@ -130,7 +130,7 @@ def _on_files(project: Project, document: Document, matters: Callable[[str], boo
             picks = [step._replace(target=one, certainty=Certainty.POSSIBLE, implied=True) for one in choices]
             yield from (Located(access.span, one) for one in picks[: bounds.PICKS] or [step])
     for (span, written, target, form), agents in sent.items():
-        yield Located(span, Step(Does.READ, target, Certainty.POSSIBLE, written, form, agents))
+        yield Located(span, Step(Does.READ, target, Certainty.POSSIBLE, written, form, agents, implied=True))
 
 
 def _may_pick(step: Step) -> bool:

@@ -14,6 +14,10 @@ from token_budget.project.globs import exact
 # A folder in which agents' files are only shown: `tests/`, `docs/`, `pkg/fixtures/`.
 SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?)/")
 _TEMPLATES = re.compile(r"(?:^|/)[\w-]*(?:fixtures?|testdata|templates?|examples?|samples?|scaffold)/")
+# A feature's own files: `plan.md`, `specs/001-login/notes.md`.
+_ARTIFACT = re.compile(
+    r"(?:^|/)(?:(?:spec|plan|tasks|research|data-model|quickstart|session-state)\.md$|(?:specs|plans)/)", re.IGNORECASE
+)
 _FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$", re.IGNORECASE)  # `docs/README.md`
 # `.grok/agents/counsel.md`, but not GitHub's workflows or Spec Kit's sources
 _IN_ANY_AGENTS_FOLDER = re.compile(
@@ -95,6 +99,11 @@ def role_in_any_agents_folder(path: str) -> Role | None:
         return None
     kind = Kind.SKILL if below.endswith("SKILL.md") else Kind.SUBAGENT if folder == "agents" else Kind.COMMAND
     return Role(path, path, kind, base=base, name=name_of(kind, below))
+
+
+def is_artifact(path: str) -> bool:
+    """Whether a file belongs to one feature, and so changes along a run."""
+    return bool(_ARTIFACT.search(path))
 
 
 def is_for_people(path: str) -> bool:

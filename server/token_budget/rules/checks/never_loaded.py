@@ -30,6 +30,7 @@ from token_budget.project.roles import roles_by_path, roles_of
 from token_budget.rules.finding import Finding, Rule
 
 _LONGEST_PATH = 200
+_MOST_ALIKE = 3  # more findings with one cause become one
 _MISPLACED = "misplaced"
 
 
@@ -134,8 +135,18 @@ def _agents_left_out(project: Project) -> Iterator[Finding]:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    yield from chain(_unused_files(project), _agents_left_out(project))
-    yield from (Finding(Place(path), cause, subject=_MISPLACED) for path, cause in overlooked(project).items())
+    misplaced = (Finding(Place(path), cause, subject=_MISPLACED) for path, cause in overlooked(project).items())
+    by_cause: dict[str, list[Finding]] = {}
+    for finding in chain(_unused_files(project), _agents_left_out(project), misplaced):
+        by_cause.setdefault(finding.message, []).append(finding)
+    for alike in by_cause.values():
+        yield from alike if len(alike) <= _MOST_ALIKE else [_as_one(alike)]
+
+
+def _as_one(alike: list[Finding]) -> Finding:
+    first, *others = sorted(alike, key=lambda finding: (finding.place.path.count("/"), finding.place))
+    related = tuple((finding.place, "Not loaded either") for finding in others)
+    return first._replace(message=f"{first.message} The same goes for {len(others)} more files.", related=related)
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:

@@ -8,6 +8,7 @@ is needed. There is one finding for a file, at its first read. The limits can be
 from collections.abc import Iterable, Iterator
 
 from token_budget.agents.profile import Profile
+from token_budget.document.reads import Form
 from token_budget.model.agent_settings import configured
 from token_budget.model.instruction_files import gives_orders, instruction_files, sessions_with
 from token_budget.model.steps import Certainty, Does, Site, place_of, steps
@@ -34,7 +35,9 @@ def _reads_in(project: Project, path: str) -> Iterator[Finding]:
     reads = [(index, step) for index, step in enumerate(own) if step.does is Does.READ and step.target]
     for agent in (session.agent for session in (sessions_with(project, path) if reads else ()) if session.agent):
         for index, step in reads:
-            is_whole = step.certainty_for(agent) is Certainty.ORDERED and not (step.implied or step.guarded)
+            is_whole = step.certainty_for(agent) is Certainty.ORDERED and not (
+                step.implied or step.guarded or step.form is Form.SHELL
+            )
             if is_whole and not project.is_excluded(step.target) and (excess := _excess(project, step.target, agent)):
                 yield _finding(project, Site(path, index), step.target, configured(project, agent), *excess)
 
