@@ -79,7 +79,7 @@ def _mode(use: _Use, *, is_handoff: bool) -> Mode:
     prose, sentence, cues = use.prose, use.sentence, use.prose.cues
     if not _is_plain(use) or _is_aside(use) or _beside_an_alternative(use):
         return Mode.CHOICE
-    if prose.condition(sentence, takes_arguments=True) or prose.follows_condition(sentence):
+    if prose.condition(sentence, of_a_call=True) or prose.follows_condition(sentence):
         is_exception = use.is_numbered and cues.exception.search(sentence.after + sentence.later[:40])
         return Mode.SKIPPABLE if is_exception else Mode.CHOICE
     if not use.item or use.is_numbered or cues.required.search(use.before):
@@ -111,10 +111,9 @@ def _is_aside(use: _Use) -> bool:
     prose, sentence, cues = use.prose, use.sentence, use.prose.cues
     before = sentence.earlier + _NAME_PREFIX.sub("", sentence.before)
     bracketed = before.count("(") > before.count(")") and cues.invoke.search(before.rpartition("(")[2])
-    is_set_off = prose.lines[sentence.first_line].lstrip().startswith(
-        (">", "#")
-    ) and not use.prose.cues.step_title.match(before)
-    if prose.is_shown(sentence) or is_set_off or bracketed or _NOT_THE_COMMAND.match(sentence.after):
+    is_set_off = prose.lines[sentence.first_line].lstrip().startswith((">", "#")) and not cues.step_title.match(before)
+    is_shown = prose.is_shown(sentence) or prose.is_in_diagram(sentence)
+    if is_shown or is_set_off or bracketed or _NOT_THE_COMMAND.match(sentence.after):
         return True
     is_advice = cues.advice.search(sentence.before) and cues.purpose.match(sentence.after.lstrip("`* "))
     return bool(is_advice) and not use.is_numbered
@@ -158,7 +157,8 @@ def _is_object(cues: Cues, gap: str) -> bool:
         is_joined = cues.then.search(joint) or cues.alternative.search(joint) or not _WORD.search(joint)
         is_near = len(_WORD.findall(joint)) <= _LONGEST_GAP
         return bool(is_joined) and is_near and _is_object(cues, gap[: earlier[0].start()])
-    return len(_WORD.findall(gap)) <= _LONGEST_GAP and not cues.not_callee.search(gap)
+    is_near = len(_WORD.findall(cues.filler.sub("", gap))) <= (1 if cues.is_english else _LONGEST_GAP)
+    return is_near and not cues.not_callee.search(gap)
 
 
 def _is_bare_order(use: _Use, label: str, *, fenced: bool) -> bool:

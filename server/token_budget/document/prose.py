@@ -30,6 +30,7 @@ PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
 _LABEL_END = re.compile(r":[*_]*\s|[—–→|]|\s-+\s|[.!?]\*\*")  # ": ", " — ", ".**"
 _BY_A_TOOL = re.compile(r"\b[Uu]s(?:e|ing) (?:the )?\S+\s+$")  # "use `cat` ", before "to read"
+_DIAGRAM = re.compile(r"[│├└→]|-+>")  # a branch of a tree, or an arrow
 _LETTER = re.compile(r"[^\W\d_]")
 _WINDOW = 400
 _WRAPPED_LINES = 8
@@ -193,6 +194,9 @@ class Prose:
         first = cues.opener.sub("", first, count=1).lstrip(", ") if cues.opener.match(first) else first
         return is_joined and bool(cues.verb.match(first) or cues.invoke.match(first))
 
+    def is_in_diagram(self, sentence: Sentence) -> bool:
+        return bool(_DIAGRAM.search(sentence.earlier + sentence.before))
+
     def follows_condition(self, sentence: Sentence) -> bool:
         """Whether an earlier sentence of the paragraph, or its label, opens a case that this one may belong to."""
         earlier = (text.strip("*_ ") for text in _SENTENCE_END.split(sentence.earlier))
@@ -216,7 +220,7 @@ class Prose:
             return True
         return bool(self.cues.reported.search(head))
 
-    def condition(self, sentence: Sentence, *, takes_arguments: bool = False) -> str:
+    def condition(self, sentence: Sentence, *, of_a_call: bool = False) -> str:
         """The words that make a step conditional; empty if every run takes it."""
         row = self.lines[sentence.first_line].strip()
         if row.startswith("|") and self.cues.read.search(row):
@@ -225,9 +229,9 @@ class Prose:
         if sentence.earlier.rstrip(" *").endswith("?"):  # "Need a plan? Read ..."
             return sentence.earlier.strip()
         aside = " ".join(PARENTHESES.findall(sentence.earlier[:100]))  # "Validate (when asked). Read ..."
-        own = sentence.before + self._about_the_step(sentence.after, takes_arguments=takes_arguments)
+        own = sentence.before + self._about_the_step(sentence.after, of_a_call=of_a_call)
         for text in (own, skip, aside, *self.lead_texts(sentence.first_line)):
-            if self.cues.states_condition(text):
+            if self.cues.states_condition(text, looks=not of_a_call):
                 return " ".join(text.split())
         leads = self.lead_texts(sentence.first_line)
         choice = next((lead.strip() for lead in leads if self._offers_choice(lead)), "")
@@ -239,9 +243,9 @@ class Prose:
         found = self.cues.choice.finditer(words)
         return any(words is lead or one.start() == 0 or one.end() == len(words) for one in found)
 
-    def _about_the_step(self, after: str, *, takes_arguments: bool) -> str:
+    def _about_the_step(self, after: str, *, of_a_call: bool) -> str:
         """The rest of a sentence, up to where it turns to an argument or a reason."""
-        turns = (self.cues.new_clause, *([self.cues.argument] if takes_arguments else []))
+        turns = (self.cues.new_clause, *([self.cues.argument] if of_a_call else []))
         ends = [turn.start() for pattern in turns if (turn := pattern.search(after))]
         return after if self.cues.only_if.search(after) else after[: min(ends, default=None)]
 

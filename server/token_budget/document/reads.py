@@ -23,7 +23,7 @@ _JOINED = re.compile(
 )
 _LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")  # "**Rules:** ", "the main "
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
-_DIAGRAM = re.compile(r"[│├└→]|-+>")  # a branch of a tree, or an arrow
+_BETWEEN_PATHS = re.compile(rf"(?<={PATH})[^{PATH}]{{1,12}}(?={PATH})")  # "` or `"
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
 
 
@@ -64,6 +64,7 @@ class Access(NamedTuple):
     partial: bool = False  # of a section only
     delegation: int | None = None  # where the subagent that does it is started
     unclear: bool = False  # it states no condition, but is no plain order either
+    is_carried_out: bool = False  # "and follow it"
     cross_reference: bool = False  # "read X for details", outside any procedure
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
@@ -110,33 +111,50 @@ def _kind_of_write(prose: Prose, sentence: Sentence) -> Verb:
 def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     cues, words = prose.cues, sentence.before + sentence.after
     target, lead = prose.text[span.start : span.end], prose.nearest_lead(sentence)
-    deliberate = bool(cues.reread.search(words) or cues.edit.search(words + sentence.later) or cues.edit.search(lead))
-    guarded = is_guarded(prose, sentence, target)
-    partial = sentence.after.lstrip("` ").startswith(("#", "§")) or bool(cues.partial.search(words))
     condition, delegation = prose.condition(sentence), prose.delegation(span, sentence)
     if not condition and cues.edit.search(sentence.before):
         condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
-    access = Access(span, target, Verb.READ, form, guarded, deliberate, condition, partial, delegation)
+    is_for_editing = cues.edit.search(words + sentence.later) or cues.edit.search(lead)
+    is_plain, item = _is_plain(prose, sentence, form), ITEM.match(prose.lines[sentence.first_line])
+    is_numbered, after = bool(item and item["number"]), sentence.after.lstrip("`*)] ")
+    return Access(
+        span,
+        target,
+        Verb.READ,
+        form,
+        guarded=is_guarded(prose, sentence, target),
+        deliberate=bool(cues.reread.search(words) or is_for_editing),
+        condition=condition,
+        partial=after.startswith("#") or "§" in after[:8] or bool(cues.partial.search(words)),
+        delegation=delegation,
+        unclear=not is_plain or _is_one_of_several(prose, sentence),
+        is_carried_out=bool(cues.carry_out.search(words) or cues.carry_out.search(lead)),
+        cross_reference=not is_numbered and bool(cues.cross_reference.match(after)),
+        implied=not is_plain or prose.is_heading(sentence.first_line),
+    )
+
+
+def _is_plain(prose: Prose, sentence: Sentence, form: Form) -> bool:
+    """Whether the read is the order of its sentence, and not an aside, a description or "as in @style.md"."""
     before = without_parentheses(_LINK_TEXT.sub("", sentence.before))
     verb = _last_verb(prose, before)
     if form is Form.AT and not (verb and verb.lastgroup == "read"):
         label, _, rest = before.rpartition(":")
-        is_plain = not _WORD.search(rest) and len(_WORD.findall(label)) <= _GLANCE_GAP  # not "as in @style.md"
-    else:
-        is_aside = verb is not None and before.count("(", 0, verb.start()) > before.count(")", 0, verb.start())
-        is_plain = (
-            form is Form.SHELL or verb is None or (not is_aside and prose.opens_with_order(before[: verb.start()]))
-        )
-    item = ITEM.match(prose.lines[sentence.first_line])
-    is_in_diagram = form is Form.PROSE and delegation is None and _DIAGRAM.search(sentence.earlier + sentence.before)
-    return access._replace(
-        unclear=not is_plain
-        or bool(is_in_diagram)
+        return not _WORD.search(rest) and len(_WORD.findall(label)) <= _GLANCE_GAP
+    if form is Form.SHELL or verb is None:
+        return True
+    head = before[: verb.start()]
+    return head.count("(") <= head.count(")") and prose.opens_with_order(head)
+
+
+def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
+    """A case that states no condition of its own: "a.md or b.md", a branch of a diagram, a row of a table."""
+    joints = _BETWEEN_PATHS.findall(sentence.before + PATH + sentence.after)
+    return (
+        any(map(prose.cues.alternative.search, joints))
+        or prose.is_in_diagram(sentence)
         or prose.follows_condition(sentence)
-        or _is_row_of_cases(prose, sentence),
-        implied=not is_plain,
-        cross_reference=not (item and item["number"])
-        and bool(cues.cross_reference.match(sentence.after.lstrip("`*)] "))),
+        or _is_row_of_cases(prose, sentence)
     )
 
 

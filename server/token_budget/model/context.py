@@ -1,6 +1,5 @@
 """One context of an agent, and the one definition of what a read does to it."""
 
-import re
 from collections import ChainMap
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from token_budget.project.roles import is_constitution, kind_of
 AT_START = -1  # the invocation to which always-on text belongs
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
-_ONLY_IMPORTS = re.compile(r"\s*+(?:@\S++\s*+){1,2}")  # a whole file that says `@AGENTS.md`
+_SHIM = 200  # characters in a memory file that does little more than import another
 
 
 class Outcome(StrEnum):
@@ -53,7 +52,7 @@ def is_followed(project: Project, path: str) -> bool:
 def _is_worth_guarding(project: Project, path: str) -> bool:
     """A file that may change is read again for a reason, and one that is only an import costs less than a guard."""
     document = project.document(path) if kind_of(project, path) is Kind.MEMORY else None
-    if project.is_excluded(path) or (document and _ONLY_IMPORTS.fullmatch(document.body[:400])):
+    if project.is_excluded(path) or (document and len(document.body) < _SHIM and document.imports("claude-memory")):
         return False
     return is_prose(path) or is_constitution(project, path)
 
@@ -63,13 +62,18 @@ class Context:
         self.number = number
         self.files = files  # None for a file that has been written to since
         self.commands: list[str] = []
+        self._read_by = ChainMap[str, int]()  # for each file, the last invocation that read it
         self.guards_constitution = guards_constitution  # by a line in the memory, for all commands
 
     def branch(self, number: int | None = None) -> "Context":
         """A context that starts as this one is now. What happens in it stays there."""
         other = Context(number or self.number, self.files.new_child(), guards_constitution=self.guards_constitution)
-        other.commands = list(self.commands)
+        other.commands, other._read_by = list(self.commands), self._read_by.new_child()
         return other
+
+    def restart(self, files: dict[str, Origin | None], *, guards_constitution: bool) -> None:
+        self.files, self.commands, self._read_by = ChainMap({}, files), [], ChainMap()
+        self.guards_constitution = guards_constitution
 
     def holds(self, path: str) -> bool:
         return self.files.get(path) is not None
@@ -90,6 +94,8 @@ class Context:
         stays_whole = not step.partial and not (step.deliberate and earlier is None)
         if outcome.sends_text and stays_whole and (earlier is None or earlier.invocation != AT_START):
             self.files[step.target] = origin
+        if outcome.sends_text and stays_whole:
+            self._read_by[step.target] = origin.invocation
         return outcome, earlier
 
     def _again(self, project: Project, step: Step, certainty: Certainty, earlier: Origin, now: Origin) -> Outcome:
@@ -101,6 +107,10 @@ class Context:
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            if step.partial or step.implied or (not is_standing and earlier.invocation == now.invocation):
+            if (
+                step.partial
+                or step.implied
+                or (not is_standing and now.invocation in (earlier.invocation, self._read_by.get(step.target)))
+            ):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

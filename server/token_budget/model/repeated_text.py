@@ -105,7 +105,8 @@ def _shared(project: Project, path: str, earlier: str) -> set[str]:
 @firewall
 def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
-    if not (shared := _shared(project, path, earlier)):
+    is_variant = path != earlier and path.split("/")[-2:] == earlier.split("/")[-2:]  # of one file, for another agent
+    if is_variant or not (shared := _shared(project, path, earlier)):
         return []
     ours = _Paragraphs(project.require(path), shared)
     theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)

@@ -55,6 +55,7 @@ class Step(NamedTuple):
     deliberate: bool = False
     partial: bool = False
     implied: bool = False  # an agent that has the file will not read it again
+    is_carried_out: bool = False  # a read of a file that the agent is told to follow
     for_know_how: bool = False
     skippable: bool = False  # a possible call that has its place in a sequence
     handoff: bool = False  # a call that comes after the command's own work
@@ -156,6 +157,7 @@ def _step_for(project: Project, path: str, access: Access) -> Step:
         deliberate=access.deliberate,
         partial=access.partial,
         implied=access.implied,
+        is_carried_out=access.is_carried_out,
         subagent=_subagent(access.delegation),
     )
 

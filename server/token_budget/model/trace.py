@@ -4,6 +4,7 @@ A step that only some runs take is followed in a branch of the context, so nothi
 A command that may be called is followed there too, but not the commands that it may call in turn.
 """
 
+import posixpath
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.loads import Load, Via
+from token_budget.model.resolve import holds_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Certainty, Does, Site, Step, steps
@@ -38,6 +40,7 @@ class _Frame(NamedTuple):
     context: Context
     invocation: _Invocation
     depth: int = 0
+    in_manual: bool = False  # a document that is read for what it says, so that the commands it names are not run
     conditions: int = 0  # that lie between the run's start and here
 
     @property
@@ -81,7 +84,7 @@ class Trace:
 
     def of_memory(self, context: Context, paths: list[str]) -> Iterator[Load]:
         frames = [_Frame(context, _Invocation(path, _BY_MEMORY, False), 1) for path in paths]
-        return self._flatten(self._steps(frame.invocation.command, frame, only_prose=True) for frame in frames)
+        return self._flatten(self._steps(frame.invocation.command, frame) for frame in frames)
 
     def _flatten(self, walk: _Walk) -> Iterator[Load]:
         stack, room = [walk], bounds.RUN_LOADS
@@ -113,8 +116,7 @@ class Trace:
     def _restart(self, frame: _Frame) -> _Walk:
         """Make the frame's context a new one."""
         context, begun = frame.context, start(self._project, self._session)
-        context.files, context.commands = ChainMap({}, begun.files), []
-        context.guards_constitution = begun.guards_constitution
+        context.restart(begun.files, guards_constitution=begun.guards_constitution)
         if not frame.possible:
             context.number = self._contexts = self._contexts + 1
             for load in begun.loads:
@@ -138,7 +140,7 @@ class Trace:
             ):
                 yield walk
 
-    def _steps(self, path: str, frame: _Frame, *, only_prose: bool = False) -> _Walk:
+    def _steps(self, path: str, frame: _Frame) -> _Walk:
         self._open_files.add(path)
         subagents = {0: frame}
         for index, step in _in_order(self._project, path, self._session.agent):
@@ -146,8 +148,8 @@ class Trace:
                 self._phase = index
             if self._on_step:
                 self._on_step(Site(path, index), step, frame.possible or step.is_possible)
-            if step.certainty is Certainty.CERTAIN and (only_prose or path != frame.invocation.command):
-                continue  # the program expands nothing in a file that the model reads, and imports are always on
+            if not _is_taken(step, path, frame.invocation):
+                continue
             if step.subagent not in subagents and step.target:
                 subagents[step.subagent] = self._subagent_frame(path, step.subagent, frame)
                 yield self._start_subagent(subagents[step.subagent], frame.context)
@@ -173,6 +175,8 @@ class Trace:
 
     def _step(self, site: Site, step: Step, frame: _Frame) -> _Walk | None:
         match step.does:
+            case Does.CALL | Does.CLEAR if frame.in_manual:
+                return None
             case Does.READ:
                 is_new = step.target and step.target not in self._open_files
                 return self._read(site, step, frame) if is_new else None
@@ -208,7 +212,10 @@ class Trace:
         if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
             if earlier:
                 frame.context.files[step.target] = origin
-            yield self._steps(step.target, frame._replace(depth=frame.depth + 1))
+            is_manual = not step.is_carried_out and not holds_instructions(
+                self._project, posixpath.dirname(step.target)
+            )
+            yield self._steps(step.target, frame._replace(depth=frame.depth + 1, in_manual=is_manual))
 
     def _started(self, site: Site, step: Step, frame: _Frame) -> _Walk:
         """A body that the program sends with the command's own, as one invocation."""
@@ -243,6 +250,13 @@ class Trace:
         return Load(
             path, via, certainty, frame.context.number, frame.depth, frame.invocation.command, site, self._phase
         )
+
+
+def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
+    """The program expands nothing in a file that the model reads. Imports are always on, and memory starts no subagent."""
+    if invocation.number == _BY_MEMORY:
+        return step.certainty is not Certainty.CERTAIN and not step.subagent
+    return step.certainty is not Certainty.CERTAIN or path == invocation.command
 
 
 def traced_runs(project: Project, runs: Iterable[Run], *, branches: bool) -> Iterator[tuple[Run, Session, list[Load]]]:

@@ -12,7 +12,7 @@ from token_budget.document.encoding import without_undecoded
 from token_budget.project.globs import exact
 
 # A folder in which agents' files are only shown: `tests/`, `docs/`, `pkg/fixtures/`.
-SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?)/")
+SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?|archived?)/")
 _TEMPLATES = re.compile(r"(?:^|/)[\w-]*(?:fixtures?|testdata|templates?|examples?|samples?|scaffold)/")
 # A feature's own files: `plan.md`, `specs/001-login/notes.md`.
 _ARTIFACT = re.compile(

@@ -48,6 +48,7 @@ class Cues:
     procedure = _Cue()
     someone_elses = _Cue()
     several = _Cue()
+    carry_out = _Cue()
     case_header = _Cue()
     cross_reference = _Cue()
     specimen = _Cue()
@@ -76,6 +77,7 @@ class Cues:
     procedure_title = _Cue()
     side_title = _Cue()
     showing_title = _Cue()
+    if_it_exists = _Cue()
     always_true = _Cue()
     otherwise = _Cue()
     choice = _Cue()
@@ -84,6 +86,7 @@ class Cues:
     # Commands
     invoke = _Cue()
     consult = _Cue()
+    filler = _Cue()
     step_label = _Cue()
     in_turn = _Cue()
     required = _Cue()
@@ -134,8 +137,9 @@ class Cues:
         kinds = ("read", "glance", "write", "other")
         return re.compile("|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds), re.IGNORECASE)
 
-    def states_condition(self, text: str) -> bool:
-        rest = self.always_true.sub("", text)
+    def states_condition(self, text: str, *, looks: bool = True) -> bool:
+        """With `looks`, "if it exists" is none: the project settles that."""
+        rest = self.always_true.sub("", self.if_it_exists.sub("", text) if looks else text)
         return bool(self.otherwise.search(rest) or (self.condition.search(rest) and not self.guard.search(rest)))
 
     @property

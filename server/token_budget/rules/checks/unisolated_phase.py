@@ -40,6 +40,7 @@ def _calls(project: Project, path: str) -> dict[int, str]:
     """The commands that a pipeline calls, by step. None if it has a subagent already, or must stay in one piece."""
     own = steps(project, path) if kind_of(project, path) in (Kind.COMMAND, Kind.SKILL) else ()
     calls = {index: step for index, step in enumerate(own) if step.does is Does.CALL and not step.is_possible}
+    calls = dict(sorted({step.target: (index, step) for index, step in reversed(calls.items())}.values()))
     if len(calls) < 2 or any(step.subagent for step in calls.values()) or _stays_together(project, path):
         return {}
     return {index: step.target for index, step in calls.items()}
@@ -92,7 +93,7 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             place_of(project, Site(path, phase.steps[0])),
             f"This run carries {phase.total:,} tokens of instructions in one context (limit "
             f"{project.settings().for_path(path).limits_run_tokens:,}), {phase.tokens:,} of them for "
-            f"{' and '.join(names)}. Run that phase in a subagent: "
+            f"{' and '.join(names) if len(names) < 3 else f'{len(names)} steps'}. Run that phase in a subagent: "
             f"`token-budget isolate {path} --steps {','.join(names)}`.",
             size=phase.total,
         )
