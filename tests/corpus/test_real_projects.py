@@ -8,6 +8,8 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from token_budget.api.hover import hover
 from token_budget.api.projects import open_project
 
@@ -16,13 +18,43 @@ PHASES = [f"{SKILLS}/{name}/SKILL.md" for name in ("brainstorm", "plan", "work",
 WORK, PLAN = PHASES[2], PHASES[1]
 
 
-def test_every_recording_of_an_agent_is_predicted(shared):
-    done = subprocess.run(
-        [sys.executable, shared / "wire/conform.py", Path(sys.executable).with_name("token-budget")],
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, "204/204" in done.stdout) == (0, True), done.stdout + done.stderr
+@pytest.mark.parametrize(
+    ("script", "cases", "result"),
+    [
+        ("wire/conform.py", "wire/cases.json", "204/204"),
+        ("wire/conform.py", "wire/agent-settings.json", "7/7"),
+        ("cases/run.py", "cases/findings.jsonl", "63/63"),
+    ],
+)
+def test_every_recording_and_known_case_holds(shared, script, cases, result):
+    command = [sys.executable, shared / script, Path(sys.executable).with_name("token-budget")]
+    done = subprocess.run([*command, "--cases", shared / cases], capture_output=True, text=True)
+    assert (done.returncode, result in done.stdout) == (0, True), done.stdout + done.stderr
+
+
+def test_labelled_findings_stay_if_true_and_go_if_false(corpus):
+    places = cache(lambda name: {(one["rule"], one["path"], one["line"]) for one in corpus("field", name).findings()})
+    labels = [list(label.values()) for label in map(json.loads, corpus("field").read("labels.jsonl").splitlines())]
+    wrong = [
+        (name, *place)
+        for name, *place, verdict, _, _, doubtful in labels
+        if not doubtful and verdict != "useless" and (tuple(place) in places(name)) != (verdict == "true")
+    ]
+    assert (len(labels), wrong) == (76, [])
+
+
+@pytest.mark.parametrize(
+    ("project", "run", "commands"),
+    [
+        ("compound", "lfg", "ce-plan ce-work ce-simplify-code ce-code-review ce-test-browser ce-commit-push-pr"),
+        ("superpowers", "brainstorming", "writing-plans"),
+        ("spectacular", "execute", "executing-plan"),
+    ],
+)
+def test_a_real_run_has_each_step_once(corpus, project, run, commands):
+    items = corpus("field", project).json("timeline", run, "--limit", "999")["items"]
+    bodies = [item["name"] for item in items if item["kind"] == "body"]
+    assert [name for name in bodies if name in commands.split()] == commands.split()
 
 
 def test_the_repeated_reads_of_a_plugin(corpus):

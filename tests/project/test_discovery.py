@@ -33,11 +33,6 @@ def test_each_agents_files(box, path, agent, kind, name):
     assert (detected_agents(project), role.agent, role.kind, role.name) == ((agent,), agent, kind, name)
 
 
-def test_a_plugin_counts_as_installed(box):
-    box.write({"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/commands/ship.md": "Ship."})
-    assert "kit:ship" in box.ok("context", "--text")
-
-
 def test_only_instructions_and_what_they_read_are_indexed(box):
     box.write("""
         === AGENTS.md

@@ -162,7 +162,9 @@ def generated_speckit(box):
 def test_generated_files_are_fixed_only_when_named(box):
     _, plan, tasks = generated_speckit(box)
     before = box.snapshot()
-    assert all("Spec Kit generated" in found["message"] for found in box.findings())
+    assert all("Spec Kit generates" in found["related"][-1]["message"] for found in box.findings())
+    printed = box.ok("check")
+    assert (printed.count("Spec Kit"), printed.count("--guard-line"), printed.count("Guard this")) == (1, 1, 0)
     box.ok("check", "--fix")
     assert (box.snapshot(), box.places("duplicate-constitution")) == (before, [f"{plan}:1", f"{tasks}:1"])
     box.ok("check", "--fix", plan)

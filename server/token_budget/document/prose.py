@@ -177,15 +177,23 @@ class Prose:
             return True
         word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
         if word and word[1].lower() == "to" and (governor := _LAST_WORD.search(before, 0, word.start())):
-            return bool(
-                self.cues.before_infinitive.fullmatch(governor[1]) or _BY_A_TOOL.search(before, 0, word.start())
+            return bool(self.cues.before_infinitive.fullmatch(governor[1])) or self._names_a_means(
+                before[: word.start()]
             )
         return not word or bool(self.cues.before_order.fullmatch(word[1]))
+
+    def _names_a_means(self, head: str) -> bool:
+        """As in "use `cat` to read" and "start a subagent to run"."""
+        return bool(_BY_A_TOOL.search(head) or self.cues.subagent.search(head))
 
     def opens_with_order(self, head: str) -> bool:
         """Whether a verb that follows `head` is the plain order of its sentence. Only English is held to this."""
         cues, clause = self.cues, _LABEL_END.split(without_parentheses(head))[-1].replace("*", "")
         if not cues.is_english or not _LETTER.search(cues.opener.sub("", clause.lstrip())):
+            return True
+        if cues.subagent.match(cues.opener.sub("", clause, count=1).lstrip(", ")) or cues.subagent.match(
+            clause.lstrip()
+        ):
             return True
         joint, first = _LAST_WORD.search(clause), clause.lstrip()
         if joint and cues.in_turn.fullmatch(joint[1]):  # "..., then"

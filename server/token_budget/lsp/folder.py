@@ -45,6 +45,7 @@ class Folder:
                 buffer.saved_version, buffer.is_behind = buffer.text, False
             is_deleted = saved is None and buffer.text == buffer.saved_version
             buffer.counts = not is_deleted and not buffer.is_behind
+        self.revision = -1  # a new version of a buffer gets its diagnostics, even if its text is the same
         live = self.buffer(path)
         self.project.set_unsaved(path, live.text.removeprefix(BOM) if live else None)
 

@@ -107,10 +107,7 @@ class Context:
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            if (
-                step.partial
-                or step.implied
-                or (not is_standing and now.invocation in (earlier.invocation, self._read_by.get(step.target)))
-            ):
+            is_named_twice = now.invocation in (earlier.invocation, self._read_by.get(step.target))
+            if step.partial or step.implied or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -66,7 +66,7 @@ def resolve_pattern(project: Project, source: str, written: str) -> list[str]:
         return []
     for pattern in (join(base, glob) for base in _bases(project, source)):
         folder = posixpath.dirname(pattern.partition("*")[0])
-        if not is_outside(folder) and holds_instructions(project, folder):
+        if not is_outside(folder) and lies_among_instructions(project, folder):
             matches = filter(exact((pattern,)).fullmatch, files_below(project, folder, 2))
             if found := [real for path in matches if (real := project.real(path)) and real != source]:
                 return found
@@ -74,11 +74,11 @@ def resolve_pattern(project: Project, source: str, written: str) -> list[str]:
 
 
 @query
-def holds_instructions(project: Project, folder: str) -> bool:
-    """Whether a folder lies in a skill, a package or an agent's own folder."""
-    in_skill = any(roles_of(project, join(above, "SKILL.md")) for above in folders_down_to(folder))
-    in_package = any(one.root and folder.startswith(one.root + "/") for one in declared_packages(project))
-    return in_skill or in_package or not (agent_folders() - {".specify"}).isdisjoint(folder.split("/"))
+def lies_among_instructions(project: Project, path: str) -> bool:
+    """Whether a file or a folder lies in a skill, a package or an agent's own folder."""
+    in_skill = any(roles_of(project, join(above, "SKILL.md")) for above in folders_down_to(path))
+    in_package = any(one.root and path.startswith(one.root + "/") for one in declared_packages(project))
+    return in_skill or in_package or not (agent_folders() - {".specify"}).isdisjoint(path.split("/"))
 
 
 def locate_read(project: Project, source: str, written: str) -> str | None:

@@ -4,7 +4,6 @@ A step that only some runs take is followed in a branch of the context, so nothi
 A command that may be called is followed there too, but not the commands that it may call in turn.
 """
 
-import posixpath
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.loads import Load, Via
-from token_budget.model.resolve import holds_instructions
+from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Certainty, Does, Site, Step, steps
@@ -212,9 +211,7 @@ class Trace:
         if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
             if earlier:
                 frame.context.files[step.target] = origin
-            is_manual = not step.is_carried_out and not holds_instructions(
-                self._project, posixpath.dirname(step.target)
-            )
+            is_manual = not (step.is_carried_out or lies_among_instructions(self._project, step.target))
             yield self._steps(step.target, frame._replace(depth=frame.depth + 1, in_manual=is_manual))
 
     def _started(self, site: Site, step: Step, frame: _Frame) -> _Walk:
@@ -253,7 +250,7 @@ class Trace:
 
 
 def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
-    """The program expands nothing in a file that the model reads. Imports are always on, and memory starts no subagent."""
+    """The program expands nothing in a file that the model reads. Memory starts no subagent by itself."""
     if invocation.number == _BY_MEMORY:
         return step.certainty is not Certainty.CERTAIN and not step.subagent
     return step.certainty is not Certainty.CERTAIN or path == invocation.command

@@ -41,11 +41,10 @@ def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
 
 
 def name_heaviest(document: Document) -> str:
-    """Its heaviest section, as the end of a sentence; empty if it has no sections to choose from."""
-    if len(sections := heaviest_sections(document)) < 2:
-        return ""
-    tokens, number, _ = sections[0]
-    return f"“{shorten(document.outline.headings[number].title, 50)}” ({tokens:,} tokens)"
+    """Its two heaviest sections, as the end of a sentence; empty if it has none to choose from."""
+    sections, headings = heaviest_sections(document)[:2], document.outline.headings
+    names = [f"“{shorten(headings[number].title, 40)}” ({tokens:,})" for tokens, number, _ in sections]
+    return " or ".join(names) if len(names) > 1 else ""
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:

@@ -87,8 +87,8 @@ def _unexpanded_imports(project: Project) -> Iterator[Finding]:
         ((place, written), agents), *others = imports.items()
         yield Finding(
             place,
-            f"{' and '.join(agents)} {'do' if agents[1:] else 'does'} not expand imports, so @{written} is sent as plain"
-            " text. Move its text here, or say “Read” before the path.",
+            f"{' and '.join(agents)} {'do' if agents[1:] else 'does'} not expand imports, so @{written} is sent as"
+            " plain text. Move its text here, or say “Read” before the path.",
             tuple((other, "Also not expanded") for (other, _), _ in others),
             subject=written,
         )

@@ -61,13 +61,14 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     folder = roles_of(project, path)[0].start
     own = parts[path] >= max((tokens for _, tokens in imports), default=0)
     largest = name_heaviest(document) if own else f"{imports[0][0]} ({imports[0][1]:,} tokens)"
+    start = f", starting with {largest}" if largest else ""
     yield Finding(
         document.line_place(),
         f"This file{' with its imports' if imports else ''} has {parts.total():,} tokens (limit {limit:,}), paid on"
         f" every turn{f' of work in {folder}/' if folder and not is_template(path) else ''}.",
         (*((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]), *heaviest_places(document)),
         size=parts.total(),
-        advice=f"Extract what only some tasks need{f', starting with {largest}' if largest else ''}{'; an @import saves nothing' if imports else ''}.",
+        advice=f"Extract what only some tasks need{start}{'; an @import saves nothing' if imports else ''}.",
     )
 
 

@@ -1,7 +1,7 @@
 """A rule is scoped with a key that its agent ignores, so it is always on.
 
-Each agent has a key of its own: `paths` for Claude Code, `globs` for Cursor, `applyTo` for Copilot. Roo Code and Kilo Code
-have none. The fix adds the agent's key and keeps the other, so that a shared file works for both.
+Each agent has a key of its own: `paths` for Claude Code, `globs` for Cursor, `applyTo` for Copilot. Roo Code and
+Kilo Code have none. The fix adds the agent's key and keeps the other, so that a shared file works for both.
 """
 
 import json
