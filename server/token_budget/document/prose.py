@@ -177,9 +177,8 @@ class Prose:
             return True
         word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
         if word and word[1].lower() == "to" and (governor := _LAST_WORD.search(before, 0, word.start())):
-            return bool(self.cues.before_infinitive.fullmatch(governor[1])) or self._names_a_means(
-                before[: word.start()]
-            )
+            is_governed = self.cues.before_infinitive.fullmatch(governor[1])
+            return bool(is_governed) or self._names_a_means(before[: word.start()])
         return not word or bool(self.cues.before_order.fullmatch(word[1]))
 
     def _names_a_means(self, head: str) -> bool:
@@ -191,16 +190,13 @@ class Prose:
         cues, clause = self.cues, _LABEL_END.split(without_parentheses(head))[-1].replace("*", "")
         if not cues.is_english or not _LETTER.search(cues.opener.sub("", clause.lstrip())):
             return True
-        if cues.subagent.match(cues.opener.sub("", clause, count=1).lstrip(", ")) or cues.subagent.match(
-            clause.lstrip()
-        ):
-            return True
         joint, first = _LAST_WORD.search(clause), clause.lstrip()
         if joint and cues.in_turn.fullmatch(joint[1]):  # "..., then"
             return not cues.subject.match(first)
+        if opener := cues.opener.match(first):
+            first = first[opener.end() :].lstrip(", ")
         is_joined = clause.rstrip().endswith(",") or bool(joint and cues.then.fullmatch(joint[1]))
-        first = cues.opener.sub("", first, count=1).lstrip(", ") if cues.opener.match(first) else first
-        return is_joined and bool(cues.verb.match(first) or cues.invoke.match(first))
+        return bool(cues.subagent.match(first) or (is_joined and (cues.verb.match(first) or cues.invoke.match(first))))
 
     def is_in_diagram(self, sentence: Sentence) -> bool:
         return bool(_DIAGRAM.search(sentence.earlier + sentence.before))

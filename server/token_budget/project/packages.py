@@ -128,7 +128,10 @@ def role_in_catalogue(project: Project, path: str) -> Role | None:
         return None
     owners = (one for one in declared_packages(project) if one.root and path.startswith(one.root + "/"))
     root, package = next(((one.root, one.name) for one in owners), ("", ""))
-    package = package or _name_of_folder(project, folder.partition("/")[0])
+    top = folder.partition("/")[0]
+    if not package and top.startswith("."):  # some tool's own files, which nobody installs from here
+        return Role(path, path, kind, base=top, name=name_of(kind, name))
+    package = package or _name_of_folder(project, top)
     return Role(path, path, kind, "", root, name_of(kind, name) or package, package, _LAST_RANK)
 
 

@@ -1,0 +1,189 @@
+"""Which words make a step that every run takes, which make a possible one, and which make none."""
+
+import pytest
+
+from sandbox import words
+
+LAW = {"constitution.md": "Tests come first.\n"}
+READ = "Read `constitution.md`.\n"
+
+
+def skill(name, body="Do it.\n", header=""):
+    return {f".claude/skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: Does it.\n{header}---\n{body}"}
+
+
+def loads(box, body, files=None):
+    """What a run of `lead` loads, by name, with each load's certainty."""
+    box.write({**skill("lead", body), **skill("pack"), **skill("send-off"), "docs/a.md": "A.", "docs/b.md": "B."})
+    items = box.write(files or {}).json("timeline", "lead", "--limit", "99")["items"]
+    return {item["name"]: item["certainty"] for item in items[2:]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "At the end, invoke the pack skill.",
+        "Invoke `pack` with the result.",
+        "## Wrap up\n\n- **REQUIRED:** Use the **pack** skill.",
+        "1. Invoke the `pack` skill, passing the branch if one was named.",
+        "1. Run /pack with the version, or with `latest` when there is none.",
+        "**Owner:** whoever asked. | **Next:** `/pack <id>`",
+        "1. use Dispatch() to call /pack",
+        "## Step 2\n\nUse the `pack` skill.",
+        "Run the next command:\n\n```\n/pack\n```",
+    ],
+)
+def test_a_call_that_every_run_makes(box, body):
+    assert loads(box, body) == {"pack": "ordered"}
+
+
+def test_a_call_by_plugin_and_name(box):
+    box.write({"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/skills/wrap/SKILL.md": "Wrap."})
+    box.write({"kit/commands/go.md": "Invoke kit:wrap and follow it."})
+    assert box.json("timeline", "go")["run"]["commands"] == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "In some editors, type `/pack` or `/send-off` with a dollar sign.",
+        "On other hosts, use `/pack`, `/send-off`, and the rest.",
+        "## Fault: no archive\n\nRun /pack.\n\n## Fault: no receipt\n\nRun /send-off.",
+        "## Troubleshooting\n\n### The archive is empty\n\nRun /pack.",
+        "## Next steps\n\n1. Run /pack\n2. Run /send-off",
+        "## Related\n\n1. Run /pack",
+        "## Archives\n\nUse the `pack` skill.",
+        "Stale archive: run /pack.",
+        "If it is stale, stop. Run /pack.",
+        "Run /pack if an archive exists.",
+        "Run /pack before every release.",
+        "Use the `pack` skill's template.",
+        "Use `send-off` with `--json`.",
+        "> 1. Run /pack",
+        "```\nDone. Run /pack to finish.\n```",
+        "The bot will check the tag and run /pack.",
+    ],
+)
+def test_a_note_a_remedy_or_a_menu_is_no_step(box, body):
+    assert loads(box, body) == {}
+
+
+def test_a_numbered_step_with_an_exception_is_shown_and_not_counted(box):
+    found = loads(box, "1. Run /pack unless nothing changed.\n2. Run /send-off.")
+    assert found == {"pack": "possible", "send-off": "ordered"}
+
+
+@pytest.mark.parametrize(
+    ("body", "certainty"),
+    [
+        ("Before you start, you must read `docs/a.md`.", "ordered"),
+        ("1. Read `docs/a.md`, then decide when to stop.", "ordered"),
+        ("If `docs/a.md` exists, read it.", "ordered"),
+        ("1. Follow the steps in `docs/a.md`.", "ordered"),
+        ("Read these first:\n\n| File | Why |\n|---|---|\n| `docs/a.md` | limits |", "ordered"),
+        ("Read what you need:\n\n| Task | File |\n|---|---|\n| Packing | `docs/a.md` |", "possible"),
+        ("Read `docs/a.md` or `docs/c.md`.", "possible"),
+        ("To change the format, read `docs/a.md`.", "possible"),
+        ("As a rule, people also read `docs/a.md`.", "possible"),
+        ("## If the build fails\n\n### Logs\n\nRead `docs/a.md`.", "possible"),
+        ("```\nSmall change?\n└─ Read docs/a.md\n```", "possible"),
+        ("The helper gets a note to read `docs/a.md`.", None),
+        ('Write pointers plainly (as in "read `docs/a.md`").', None),
+        ("Bad: read `docs/a.md` at the end.", None),
+        ("Read each repo's `docs/a.md`.", None),
+    ],
+)
+def test_how_sure_a_read_is(box, body, certainty):
+    assert loads(box, body).get("docs/a.md") == certainty
+
+
+def test_a_router_may_read_each_file_of_its_pattern(box):
+    flows = {f".claude/skills/lead/ways/{name}.md": "«duplicate-constitution|Read `constitution.md`.»" for name in "ab"}
+    box.check({**LAW, **flows, **skill("lead", READ + "\nRead `ways/<way>.md` and follow it.")})
+    assert box.json("context", "--invoke", "lead")["invoked"]["on_demand_conditional"] > 0
+
+
+def test_a_pattern_outside_the_instructions_picks_nothing(box):
+    assert loads(box, "Read `docs/{name}.md`.") == {}
+
+
+def test_a_shared_procedure_is_carried_out_by_each_command(box):
+    start = "Follow the steps in `.claude/start.md`.\n"
+    box.check(
+        {
+            **LAW,
+            ".claude/start.md": "«duplicate-constitution|Read `constitution.md`.»",
+            **skill("one", start + "\nNext, run /two."),
+            **skill("two", start),
+        }
+    )
+
+
+@pytest.mark.parametrize(("order", "runs"), [("Read `docs/a.md`.", False), ("Read `docs/a.md` and follow it.", True)])
+def test_a_manual_that_is_only_read_runs_no_command(box, order, runs):
+    assert ("pack" in loads(box, order, {"docs/a.md": "1. Run /pack"})) == runs
+
+
+@pytest.mark.parametrize(
+    ("text", "is_waste"),
+    [
+        ("Read `constitution.md`.\n\n## Later\n\nIf a rule changed, update `constitution.md`.", True),
+        ("Read `constitution.md`.\n\n## Later\n\nUpdate `constitution.md`.", False),
+    ],
+)
+def test_a_rare_write_far_below_does_not_excuse_a_read(box, text, is_waste):
+    box.write({**LAW, "CLAUDE.md": "@constitution.md", **skill("lead", text)})
+    assert bool(box.findings("duplicate-constitution")) == is_waste
+
+
+def test_a_read_in_order_to_edit_is_no_earlier_load(box):
+    recipe = "Read `constitution.md` and remove the rule.\n\nNext, run /two."
+    box.check({**LAW, **skill("one", recipe), **skill("two", READ)})
+
+
+def test_an_always_on_file_is_reported_once_in_a_command(box):
+    body = "## Step 1: Read CLAUDE.md\n\n«duplicate-load|Read `CLAUDE.md`.»\n\n## Checks\n\n- Read `CLAUDE.md`\n"
+    box.check({"CLAUDE.md": words(20), **skill("lead", body)})
+
+
+def test_an_import_is_no_read_for_an_agent_that_has_the_file_anyway(box):
+    box.check({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": words(20), ".cursor/commands/go.md": "Go."})
+
+
+def test_a_reading_list_in_memory_is_in_every_session(box):
+    memory = "Al empezar hay que leer estos archivos, sin excepción alguna.\n\n- `docs/a.md`\n"
+    box.check({"CLAUDE.md": memory, "docs/a.md": words(50), **skill("lead", "«duplicate-load|Lee `docs/a.md`.»")})
+    size = box.json("count", "docs/a.md")["files"][0]["tokens"]
+    assert f"then reads {size}" in box.ok("context")
+
+
+def test_memory_that_has_a_subagent_read_a_file_reads_nothing_at_the_start(box):
+    box.check({"CLAUDE.md": "Start a subagent to read `docs/a.md`.", "docs/a.md": "A.", **skill("lead")})
+    assert box.json("context")["items"][0]["read_at_start"] == 0
+
+
+@pytest.mark.parametrize(("folder", "inherits"), [(".agents", True), (".claude", False)])
+def test_only_codexs_subagents_inherit_the_context(box, folder, inherits):
+    head = "---\nname: {}\ndescription: Does it.\n---\n"
+    box.write({**LAW, f"{folder}/skills/two/SKILL.md": head.format("two") + READ})
+    box.write({f"{folder}/skills/one/SKILL.md": head.format("one") + READ + "\nStart a subagent to run /two."})
+    assert bool(box.findings("duplicate-constitution")) == inherits
+    assert box.json("timeline", "one")["run"]["contexts"] == 2
+
+
+@pytest.mark.parametrize("home", [".claude/commands/speckit.{}.md", ".qwen/commands/speckit.{}.md"])
+def test_spec_kits_run_ends_in_converge_and_has_its_templates(box, home):
+    box.write({home.format(name): READ + "Fill in the template." for name in ("plan", "converge")})
+    box.write({**LAW, ".specify/templates/plan-template.md": "# Plan"})
+    names = [item["name"] for item in box.json("timeline", "speckit")["items"]]
+    assert names[3:5] == [".specify/templates/plan-template.md", "speckit.converge"]
+    assert box.places("duplicate-constitution") == [home.format("converge") + ":1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "body", "is_phase"),
+    [("Run /one", "Work.", True), ("Load the `one` skill", "Work.", False), ("Run /one", "Ask the user why.", False)],
+)
+def test_know_how_and_questions_are_not_isolated(box, first, body, is_phase):
+    box.write({**skill("lead", f"1. {first}\n2. Run /two"), **skill("one", body + words(300)), **skill("two")})
+    assert bool(box.findings("unisolated-phase", "--set", "limits.run_tokens=100")) == is_phase
