@@ -28,6 +28,9 @@ def loads(box, body, files=None):
         "1. Invoke the `pack` skill, passing the branch if one was named.",
         "1. Run /pack with the version, or with `latest` when there is none.",
         "**Owner:** whoever asked. | **Next:** `/pack <id>`",
+        "Use your Skill tool to engage the `pack` skill.",
+        "## Step 1\n\nApply the **pack** skill:",
+        "Run the archive pass (`/pack`) — it is quick if nothing changed.",
         "1. use Dispatch() to call /pack",
         "## Step 2\n\nUse the `pack` skill.",
         "Run the next command:\n\n```\n/pack\n```",
@@ -83,6 +86,7 @@ def test_a_numbered_step_with_an_exception_is_shown_and_not_counted(box):
         ("Read these first:\n\n| File | Why |\n|---|---|\n| `docs/a.md` | limits |", "ordered"),
         ("Read what you need:\n\n| Task | File |\n|---|---|\n| Packing | `docs/a.md` |", "possible"),
         ("Read `docs/a.md` or `docs/c.md`.", "possible"),
+        ("Read `docs/a.md`. Do not read it for small fixes.", "possible"),
         ("To change the format, read `docs/a.md`.", "possible"),
         ("As a rule, people also read `docs/a.md`.", "possible"),
         ("## If the build fails\n\n### Logs\n\nRead `docs/a.md`.", "possible"),
@@ -187,3 +191,9 @@ def test_spec_kits_run_ends_in_converge_and_has_its_templates(box, home):
 def test_know_how_and_questions_are_not_isolated(box, first, body, is_phase):
     box.write({**skill("lead", f"1. {first}\n2. Run /two"), **skill("one", body + words(300)), **skill("two")})
     assert bool(box.findings("unisolated-phase", "--set", "limits.run_tokens=100")) == is_phase
+
+
+@pytest.mark.parametrize(("order", "count"), [("before editing the site", 0), ("for style", 0), ("before starting", 2)])
+def test_memory_that_points_to_a_file_does_not_have_it_read_at_the_start(box, order, count):
+    box.write({"CLAUDE.md": f"Read `docs/a.md` {order}.", "docs/a.md": "A."})
+    assert box.json("context")["items"][0]["read_at_start"] == count

@@ -37,6 +37,7 @@ def test_why_a_file_is_not_loaded(box, files, cause):
         {".claude/skills/_old/a/SKILL.md": "Do it."},
         {".claude/skills/a/SKILL.md": "Do it.", ".claude/skills/a/part/SKILL.md": "A part."},
         {".claude/skills/group/a/SKILL.md": "Do it.", "CLAUDE.md": "See .claude/skills/group/a/SKILL.md."},
+        {"CLAUDE.md": "Mine.", "AGENTS.md": "For other agents. All is in CLAUDE.md."},
         {"CLAUDE.md": "Mine.", "CONTEXT.md": "A glossary."},
         {"CLAUDE.md": "Mine.", ".codex/INSTALL.md": "How to install.", "gemini-extension.json": "{}"},
     ],

@@ -157,7 +157,8 @@ def _is_object(cues: Cues, gap: str) -> bool:
         is_joined = cues.then.search(joint) or cues.alternative.search(joint) or not _WORD.search(joint)
         is_near = len(_WORD.findall(joint)) <= _LONGEST_GAP
         return bool(is_joined) and is_near and _is_object(cues, gap[: earlier[0].start()])
-    is_near = len(_WORD.findall(cues.filler.sub("", gap))) <= (1 if cues.is_english else _LONGEST_GAP)
+    names_the_object = gap.rstrip("`*").endswith("(")  # "run the security pass (/audit)"
+    is_near = len(_WORD.findall(cues.filler.sub("", gap))) <= (1 if cues.is_english and not names_the_object else 4)
     return is_near and not cues.not_callee.search(gap)
 
 

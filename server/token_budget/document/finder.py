@@ -55,11 +55,13 @@ class Finder:
         is_loose = (access.implied or access.cross_reference) and not self._headings.is_procedure(
             start + access.span.start
         )
+        in_section = self._headings.has_section_at(start + access.span.start)
         return access._replace(
             span=access.span.shifted(start),
             delegation=self._delegation(access, start),
             unclear=access.unclear or reach is not Reach.EVERY_RUN or (access.implied and is_loose),
-            cross_reference=access.cross_reference and (is_loose or not self._headings.has_section_at(start)),
+            cross_reference=access.cross_reference and (is_loose or not in_section),
+            in_section=in_section,
             implied=access.implied or reach is Reach.SHOWN,
         )
 

@@ -66,6 +66,7 @@ class Access(NamedTuple):
     unclear: bool = False  # it states no condition, but is no plain order either
     is_carried_out: bool = False  # "and follow it"
     cross_reference: bool = False  # "read X for details", outside any procedure
+    in_section: bool = False
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
 
@@ -129,9 +130,14 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         delegation=delegation,
         unclear=not is_plain or _is_one_of_several(prose, sentence),
         is_carried_out=bool(cues.carry_out.search(words) or cues.carry_out.search(lead)),
-        cross_reference=not is_numbered and bool(cues.cross_reference.match(after)),
+        cross_reference=not is_numbered and _is_cross_reference(prose, sentence),
         implied=not is_plain or prose.is_heading(sentence.first_line),
     )
+
+
+def _is_cross_reference(prose: Prose, sentence: Sentence) -> bool:
+    after, cues = sentence.after.lstrip("`*)] ") + sentence.later[:40], prose.cues
+    return bool(cues.cross_reference.search(after)) and not cues.every_time.search(sentence.before + after)
 
 
 def _is_plain(prose: Prose, sentence: Sentence, form: Form) -> bool:
@@ -153,6 +159,7 @@ def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
     return (
         any(map(prose.cues.alternative.search, joints))
         or prose.is_in_diagram(sentence)
+        or bool(prose.cues.not_always.search(sentence.later))
         or prose.follows_condition(sentence)
         or _is_row_of_cases(prose, sentence)
     )

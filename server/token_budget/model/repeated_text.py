@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from token_budget import bounds
+from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
 from token_budget.document.passages import SIMILAR, are_similar, landmarks
 from token_budget.document.text import Place, Span, occurrences
@@ -15,6 +16,7 @@ from token_budget.model.context import Outcome, is_prose
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.model.runs import every_run
+from token_budget.model.shipping import shipper
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_sample
@@ -106,7 +108,7 @@ def _shared(project: Project, path: str, earlier: str) -> set[str]:
 def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
     is_variant = path != earlier and path.split("/")[-2:] == earlier.split("/")[-2:]  # of one file, for another agent
-    if is_variant or not (shared := _shared(project, path, earlier)):
+    if is_variant or _must_stand_alone(project, path, earlier) or not (shared := _shared(project, path, earlier)):
         return []
     ours = _Paragraphs(project.require(path), shared)
     theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)
@@ -122,6 +124,12 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
                 found.append(_Match(number, ours.spans[number], other, theirs.spans[other]))
                 break
     return found
+
+
+def _must_stand_alone(project: Project, path: str, other: str) -> bool:
+    """Two skills of a catalogue are installed one by one, so neither can rely on a copy in the other."""
+    roles = (shipper(project, path), shipper(project, other))
+    return roles[0] != roles[1] and all(role and role.kind is Kind.SKILL and not role.agent for role in roles)
 
 
 def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable[list[str]]:

@@ -145,7 +145,11 @@ def _matters(project: Project, written: str) -> bool:
 
 
 def _step_for(project: Project, path: str, access: Access) -> Step:
-    is_aside = access.unclear or (access.cross_reference and kind_of(project, path) is Kind.REFERENCE)
+    # A command's own "read X for ..." is an order, unless a topic's section points to a reference with it.
+    is_optional = kind_of(project, path) not in INVOKED or (access.in_section and "reference" in access.target)
+    is_aside = access.unclear or (
+        access.cross_reference and is_optional and "constitution" not in access.target.lower()
+    )
     is_possible = access.condition or is_aside or (access.partial and access.verb is Verb.READ)
     return Step(
         Does(access.verb),

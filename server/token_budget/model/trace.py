@@ -197,6 +197,8 @@ class Trace:
             frame = frame.branch()
         if frame.possible and not self._branches:
             return
+        if frame.conditions > 1:  # a case within a case is too far from any run to be called a repeat
+            step = step._replace(implied=True)
         origin = Origin(site, frame.invocation.number)
         outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
         via = Via.ATTACHMENT if step.certainty is Certainty.CERTAIN else Via.READ

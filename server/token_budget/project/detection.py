@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from token_budget.agents import agent_folders, profiles
-from token_budget.agents.profile import Profile
+from token_budget.agents.profile import Kind, Profile
 from token_budget.project.globs import translate
 from token_budget.project.memo import query
 from token_budget.project.places import is_sample, roles_at
@@ -15,6 +15,7 @@ from token_budget.project.walk import tree
 SHARED_MEMORY = "AGENTS.md"
 
 _BY_SHARED_MEMORY_ALONE = ("codex",)
+_MOST_WITH_ONLY_SKILLS = 2  # more agents than that have copies of one set, made for distribution
 
 
 @query
@@ -40,14 +41,18 @@ def agents_in_use(project: Project) -> tuple[str, ...]:
     if project.settings().agents or len(detected) == 1:
         return detected
     files = [path for path in tree(project).files if path.startswith(".") or "/" not in path]
-    return tuple(agent for agent in detected if any(_is_own_file(profiles()[agent], path) for path in files))
+    kinds = {agent: {kind for path in files for kind in _own_kinds(profiles()[agent], path)} for agent in detected}
+    only_skills = [agent for agent in detected if kinds[agent] == {Kind.SKILL}]
+    copies = only_skills if len(only_skills) > _MOST_WITH_ONLY_SKILLS else ()
+    return tuple(agent for agent in detected if kinds[agent] and agent not in copies)
 
 
-def _is_own_file(profile: Profile, path: str) -> bool:
+def _own_kinds(profile: Profile, path: str) -> list[Kind | None]:
+    """What a file in an agent's own place is to it; None for its settings."""
     if path in (*profile.config_files, *profile.hook_files):
-        return True
+        return [None]
     is_under_sign = any(re.match(translate(sign.rstrip("/")) + "(?:/|$)", path) for sign in profile.signs)
-    return is_under_sign and any(role.agent == profile.id for role in roles_at(path))
+    return [role.kind for role in roles_at(path) if role.agent == profile.id] if is_under_sign else []
 
 
 def _in_use(project: Project, paths: list[str]) -> list[str]:

@@ -48,6 +48,8 @@ class Cues:
     procedure = _Cue()
     someone_elses = _Cue()
     several = _Cue()
+    every_time = _Cue()
+    not_always = _Cue()
     carry_out = _Cue()
     case_header = _Cue()
     cross_reference = _Cue()

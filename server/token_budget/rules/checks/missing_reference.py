@@ -31,10 +31,11 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def _may_be_anothers(project: Project, path: str, written: str, line: str) -> bool:
-    """As in "read `references/x.md` of the deploy skill". A command or a subagent may mean any skill's."""
+    """As in "read `references/x.md` of the deploy skill". A file with no references of its own may mean any."""
     owners = [file.removesuffix("/" + written) for file in tree(project).files if file.endswith("/" + written)]
-    in_skill = any(project.real(join(folder, "SKILL.md")) for folder in folders_down_to(posixpath.dirname(path)))
-    return any(not in_skill or owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)
+    skills = (one for one in folders_down_to(posixpath.dirname(path)) if project.real(join(one, "SKILL.md")))
+    has_its_own = any(project.is_folder(join(skill, "references")) for skill in skills)
+    return any(not has_its_own or owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)
 
 
 RULE = Rule(__doc__, "warning", check_file=check)

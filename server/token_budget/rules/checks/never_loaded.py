@@ -40,7 +40,14 @@ def _is_used(project: Project, role: Role) -> bool:
         return True
     if any(_reaches(project, role, session) for session in sessions_near(project, path)):
         return True
-    return any(reader != path for reader in readers_of(project, path))
+    return _is_for_others(project, role) or any(reader != path for reader in readers_of(project, path))
+
+
+def _is_for_others(project: Project, role: Role) -> bool:
+    """A memory file that names the one that is loaded instead stands beside it on purpose."""
+    loaded = {path for session in sessions_near(project, role.path) for path in always_on_paths(project, session)}
+    names = {posixpath.basename(path) for path in loaded} - {posixpath.basename(role.path)}
+    return role.kind is Kind.MEMORY and any(name in project.require(role.path).body for name in names)
 
 
 def _reaches(project: Project, role: Role, session: Session) -> bool:

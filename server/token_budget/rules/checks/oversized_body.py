@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.project.generated import is_generated
+from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
@@ -16,7 +17,7 @@ from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) not in (*INVOKED, Kind.STYLE):
+    if kind_of(project, path) not in (*INVOKED, Kind.STYLE) or is_for_people(path):
         return
     document, settings = project.require(path), project.settings().for_path(path)
     most_words, most_tokens = settings.limits_body_words, settings.limits_body_tokens

@@ -1,4 +1,4 @@
-"""A file that the text orders read is more than the agent's read tool returns at once.
+"""A document that the text orders read is more than the agent's read tool returns at once.
 
 Claude Code refuses a file of over 256 KB. Codex keeps about 10,000 tokens of it, Gemini CLI 2,000 lines, and opencode,
 Kilo Code and Pi 50 KB or 2,000 lines. The agent then has to page through it. Split the file, or name the section that
@@ -15,6 +15,8 @@ from token_budget.model.steps import Certainty, Does, Site, place_of, steps
 from token_budget.project.memo import firewall
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
+
+_DOCUMENTS = (".md", ".mdc", ".markdown", ".txt", ".rst")  # agents search code and data, and seldom need all of it
 
 
 @firewall
@@ -38,7 +40,12 @@ def _reads_in(project: Project, path: str) -> Iterator[Finding]:
             is_whole = step.certainty_for(agent) is Certainty.ORDERED and not (
                 step.implied or step.guarded or step.form is Form.SHELL
             )
-            if is_whole and not project.is_excluded(step.target) and (excess := _excess(project, step.target, agent)):
+            if (
+                is_whole
+                and step.target.endswith(_DOCUMENTS)
+                and not project.is_excluded(step.target)
+                and (excess := _excess(project, step.target, agent))
+            ):
                 yield _finding(project, Site(path, index), step.target, configured(project, agent), *excess)
 
 
