@@ -31,6 +31,9 @@ def loads(box, body, files=None):
         "Use your Skill tool to engage the `pack` skill.",
         "## Step 1\n\nApply the **pack** skill:",
         "Run the archive pass (`/pack`) — it is quick if nothing changed.",
+        '## Phase 2\n\n```js\nSkill("pack")\n```',
+        "## Gate 1\n\n**Skill:** pack",
+        "| # | Action |\n|---|---|\n| 1 | Invoke the **pack** skill |",
         "1. use Dispatch() to call /pack",
         "## Step 2\n\nUse the `pack` skill.",
         "Run the next command:\n\n```\n/pack\n```",
@@ -62,6 +65,12 @@ def test_a_call_by_plugin_and_name(box):
         "Run /pack before every release.",
         "Use the `pack` skill's template.",
         "Use `send-off` with `--json`.",
+        '```js\nif (stale) {\n  Skill("pack")\n}\n```',
+        "**Route B**\n\nTag it.\n\nRun /pack.",
+        "For each archive:\n\n1. Run /pack",
+        '```js\nSkill("pack")\nSkill("send-off")\n```',
+        "1. Use send-off naming rules.",
+        "## Step 2: Act based on the need\n\nRun /pack.",
         "> 1. Run /pack",
         "```\nDone. Run /pack to finish.\n```",
         "The bot will check the tag and run /pack.",
@@ -87,6 +96,10 @@ def test_a_numbered_step_with_an_exception_is_shown_and_not_counted(box):
         ("Read what you need:\n\n| Task | File |\n|---|---|\n| Packing | `docs/a.md` |", "possible"),
         ("Read `docs/a.md` or `docs/c.md`.", "possible"),
         ("Read `docs/a.md`. Do not read it for small fixes.", "possible"),
+        ("Load the task-specific notes:\n\n- Pack: `docs/a.md`\n- Send: `docs/c.md`", "possible"),
+        ("Read `docs/a.md`.\n\nSkip this phase for a new project.", "possible"),
+        ("| # | Action |\n|---|---|\n| 1 | Read `docs/a.md` |", "ordered"),
+        ("A part of `docs/a.md`. Read this file last.", None),
         ("To change the format, read `docs/a.md`.", "possible"),
         ("As a rule, people also read `docs/a.md`.", "possible"),
         ("## If the build fails\n\n### Logs\n\nRead `docs/a.md`.", "possible"),
@@ -197,3 +210,13 @@ def test_know_how_and_questions_are_not_isolated(box, first, body, is_phase):
 def test_memory_that_points_to_a_file_does_not_have_it_read_at_the_start(box, order, count):
     box.write({"CLAUDE.md": f"Read `docs/a.md` {order}.", "docs/a.md": "A."})
     assert box.json("context")["items"][0]["read_at_start"] == count
+
+
+def test_a_step_that_relies_on_a_bundled_reference_reads_it(box):
+    form = ".claude/skills/lead/references/form.md"
+    assert loads(box, "1. Write the note using `references/form.md`.", {form: "Form."}) == {form: "ordered"}
+
+
+def test_a_command_may_start_the_skill_of_its_own_name(box):
+    box.write({**skill("pack"), ".claude/commands/pack.md": "Invoke the `pack` skill."})
+    assert box.json("timeline", ".claude/commands/pack.md")["run"]["commands"] == 2

@@ -21,8 +21,8 @@ CODEX = {".codex/config.toml": ""}
         ({".claude/skills/a.md": SKILL}, "a folder of its own"),
         ({".agents/skills/a/SKILL.md": SKILL.replace("description", "summary")}, "Give it a description"),
         ({"claude.md": "«never-loaded|Mine.»"}, "Rename it to CLAUDE.md"),
-        ({".gemini/GEMINI.md": "«never-loaded|Mine.»"}, "Rename it to GEMINI.md"),
-        ({"copilot-instructions.md": "«never-loaded|Mine.»"}, "Rename it to .github/copilot-instructions.md"),
+        ({".gemini/GEMINI.md": "«never-loaded|Mine.»"}, "Move it to ./GEMINI.md"),
+        ({"copilot-instructions.md": "«never-loaded|Mine.»"}, "Move it to ./.github/copilot-instructions.md"),
         ({"CLAUDE.md": "AGENTS.md", "AGENTS.md": "«never-loaded|Ours.»", **CODEX}, "checked out as text"),
     ],
 )

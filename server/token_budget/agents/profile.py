@@ -109,6 +109,7 @@ class Plugins(NamedTuple):
     manifest: str = ""
     marketplace: str = ""  # a list of plugins, each of which may stand in for a manifest
     root_variable: str = ""  # by which a plugin's text names its own folder
+    keeps_skills_folder: bool = False  # a manifest's places for skills add to the usual one
     prefixed: bool = True  # its commands are called `plugin:name`
     memory_key: str = ""  # the manifest's key for files that are always on
     register: str = ""  # the file that lists the installed ones, which `enabled_plugins` switches on

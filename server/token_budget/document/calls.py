@@ -5,18 +5,22 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from token_budget.document.cues import Cues
+from token_budget.document.outline import Fence
 from token_budget.document.prose import ITEM, Prose, Sentence, without_parentheses
-from token_budget.document.text import Span
+from token_budget.document.text import Span, indent_of
 
 CLEAR = "clear"
 
 _NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$")  # "skill: " or "/", right before a name
 _SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])")  # "Skill tool", "skill:"
+# A call that needs no verb, right before the name: 'Skill("', 'Skill(skill="', '{"skill": "', "**Skill:** "
+_AS_A_TOOL = re.compile(r"(?:Skill\((?:\{? ?skill ?[=:] ?)?|\"skill\": ?|^\W*Skill:\W*)[\"'`]?$")
 _OTHER_CALL = re.compile(r"[/$:][a-z][\w.:-]*|(?<=`)[a-z]\w*-[\w-]+(?=`)")  # "/tasks", ":tasks", "`make-tasks`"
+_NEXT_WORD = re.compile(r"[`*]* ([a-z]+)")
 _WORD = re.compile(r"[^\W\d_]+")  # "run", "运行"
 # What follows the name in "/plan [--fast]", "/plan   # makes a plan" and "the `plan` skill's template"
 _NOT_THE_COMMAND = re.compile(r" +\[-| {2,}# |[`*]*(?: skill)?['’]s\b")
-_LONGEST_GAP = 5
+_LONGEST_GAP, _LONGEST_LABEL = 5, 4  # words
 
 
 class Mode(StrEnum):
@@ -50,13 +54,14 @@ class _Use(NamedTuple):
 
     @property
     def is_numbered(self) -> bool:
-        return bool(self.item and self.item["number"])
+        return self.prose.is_numbered(self.sentence.first_line)
 
 
 def classify(prose: Prose, span: Span) -> Call:
     name, line = prose.text[span.start : span.end], prose.line_at(span.start)
     fence = prose.fence_at(span.start)
-    if prose.in_comment(span.start) or prose.lines[line].lstrip().startswith("|") or (fence and prose.is_sample(fence)):
+    in_table = prose.lines[line].lstrip().startswith("|") and not prose.is_numbered(line)
+    if prose.in_comment(span.start) or in_table or (fence and prose.is_sample(fence)):
         return Call(span, name)
     sentence, cues = prose.sentence(span), prose.cues
     before = without_parentheses(_NAME_PREFIX.sub("", sentence.before))
@@ -70,18 +75,33 @@ def classify(prose: Prose, span: Span) -> Call:
     in_sequence = use.is_numbered or handoff or bool(cues.in_turn.search(before) or cues.required.search(before))
     know_how = is_weak and not sentence.before.endswith(("/", "$"))
     delegation = prose.delegation(span, sentence)
-    is_output = fence and verb and delegation is None and not _SKILL_TOOL.search(sentence.before)
-    mode = Mode.CHOICE if is_output else _mode(use, is_handoff=handoff)
+    is_shown = fence is not None and delegation is None and _is_only_shown(use, fence)
+    mode = Mode.CHOICE if is_shown else _mode(use, is_handoff=handoff)
     return Call(span, name, mode, handoff, delegation, know_how, needs_sequence=is_weak and not in_sequence)
+
+
+def _is_only_shown(use: _Use, fence: Fence) -> bool:
+    """In a fence: a message, a comment, a branch of some code, or one of a list of calls that nothing puts in order."""
+    prose, line = use.prose, use.prose.lines[use.sentence.first_line]
+    is_message = use.verb and not _SKILL_TOOL.search(use.sentence.before)
+    is_nested = indent_of(line) > indent_of(prose.lines[prose.line_at(fence.start)])
+    is_list = prose.text.count("Skill(", fence.start, fence.end) > 1
+    in_order = prose.cues.sequence.search(" ".join(prose.lead_texts(prose.line_at(fence.start))[:1]))
+    return bool(is_message) or is_nested or line.lstrip().startswith(("//", "#")) or (is_list and not in_order)
 
 
 def _mode(use: _Use, *, is_handoff: bool) -> Mode:
     prose, sentence, cues = use.prose, use.sentence, use.prose.cues
     if not _is_plain(use) or _is_aside(use) or _beside_an_alternative(use):
         return Mode.CHOICE
-    if prose.condition(sentence, of_a_call=True) or prose.follows_condition(sentence):
+    in_a_loop = any(
+        map(cues.for_each.match, (lead.lstrip("-*#0123456789. ") for lead in prose.lead_texts(sentence.first_line)))
+    )
+    if prose.condition(sentence, of_a_call=True) or prose.follows_condition(sentence) or in_a_loop:
         is_exception = use.is_numbered and cues.exception.search(sentence.after + sentence.later[:40])
         return Mode.SKIPPABLE if is_exception else Mode.CHOICE
+    if prose.may_be_skipped(sentence):
+        return Mode.SKIPPABLE
     if not use.item or use.is_numbered or cues.required.search(use.before):
         return Mode.STEP
     # Bullets are choices, unless they are introduced as a sequence.
@@ -115,6 +135,11 @@ def _is_aside(use: _Use) -> bool:
     is_shown = prose.is_shown(sentence) or prose.is_in_diagram(sentence)
     if is_shown or is_set_off or bracketed or _NOT_THE_COMMAND.match(sentence.after):
         return True
+    following = (
+        _NEXT_WORD.match(sentence.after) if cues.is_english and not sentence.before.endswith(("/", "$")) else None
+    )
+    if following and use.verb and cues.consult.fullmatch(use.verb[0]) and not cues.after_name.fullmatch(following[1]):
+        return True  # "use the make-plan logic"
     is_advice = cues.advice.search(sentence.before) and cues.purpose.match(sentence.after.lstrip("`* "))
     return bool(is_advice) and not use.is_numbered
 
@@ -125,11 +150,18 @@ def _beside_an_alternative(use: _Use) -> bool:
     joints = [after[: following.start()] for following in list(_OTHER_CALL.finditer(after))[:1]]
     joints += [before[previous.end() :] for previous in list(_OTHER_CALL.finditer(before))[-1:]]
     is_list = any("," in joint and not _WORD.search(joint) for joint in joints) and not cues.then.search(before + after)
-    return any(map(cues.alternative.search, joints)) or (is_list and not cues.in_turn.search(before + after))
+    has_slash = any(joint.strip("`* ") == "/" for joint in joints)
+    return (
+        has_slash or any(map(cues.alternative.search, joints)) or (is_list and not cues.in_turn.search(before + after))
+    )
 
 
 def _is_ordered(use: _Use, *, fenced: bool) -> bool:
     prose, before, label = use.prose, use.before, use.before.rpartition(":")[0]
+    if use.verb is None and (tool := _AS_A_TOOL.search(use.sentence.before)):
+        return not _is_cited(use) and not _WORD.search(
+            use.sentence.before[: tool.start()].rpartition("|")[2].rpartition("=")[2].removeprefix("await")
+        )
     stands_alone = (bool(label) or not use.sentence.earlier) and not _WORD.search(before, len(label))
     if not (use.verb or stands_alone) or _is_cited(use):
         return False
@@ -141,11 +173,11 @@ def _is_ordered(use: _Use, *, fenced: bool) -> bool:
 
 def _is_cited(use: _Use) -> bool:
     """As in "see /x", "run /x first" or "unless /x has already loaded it"."""
-    cues, sentence = use.prose.cues, use.sentence
+    cues, sentence, lead = use.prose.cues, use.sentence, use.prose.nearest_lead(use.sentence)
     return bool(
         cues.no_call_before.search(use.before)
         or cues.no_call_after.search(sentence.after[:60])
-        or cues.no_call_before.search(use.prose.nearest_lead(sentence))
+        or (not lead.startswith("#") and cues.no_call_before.search(lead))
         or cues.guard.search(use.before + sentence.after)
     )
 
@@ -165,8 +197,8 @@ def _is_object(cues: Cues, gap: str) -> bool:
 def _is_bare_order(use: _Use, label: str, *, fenced: bool) -> bool:
     """A name with no verb is an order after "Next:", in a list of steps, or in a fence that an order introduces."""
     prose, cues, lead = use.prose, use.prose.cues, use.prose.nearest_lead(use.sentence)
-    if cues.handoff.search(label.rpartition("|")[2]):
-        return True
+    if _WORD.search(label := label.rpartition("|")[2]) and (not use.item or cues.handoff.search(label)):
+        return bool(cues.handoff.search(label)) and len(_WORD.findall(label)) <= _LONGEST_LABEL
     if not use.item:
         verb = cues.invoke.search(lead) if fenced else None
         return (
@@ -175,5 +207,5 @@ def _is_bare_order(use: _Use, label: str, *, fenced: bool) -> bool:
             and prose.opens_with_order(lead[: verb.start()].lstrip("-*#0123456789. "))
         )
     if cues.sequence.search(lead) or cues.handoff.search(lead):
-        return True
+        return not cues.negation.search(lead)
     return use.is_numbered and not _WORD.search(use.sentence.after + label)

@@ -52,9 +52,8 @@ class Finder:
     def _placed_access(self, access: Access, start: int) -> Access:
         """With what the whole body knows about it: its offset, its subagent, and the headings above it."""
         reach = self._headings.reach_at(start + access.span.start)
-        is_loose = (access.implied or access.cross_reference) and not self._headings.is_procedure(
-            start + access.span.start
-        )
+        in_procedure = access.is_numbered or self._headings.is_procedure(start + access.span.start)
+        is_loose = (access.implied or access.cross_reference) and not in_procedure
         in_section = self._headings.has_section_at(start + access.span.start)
         return access._replace(
             span=access.span.shifted(start),

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from token_budget.document.cues import cues_for
 from token_budget.document.outline import Heading
 
-_LABEL = re.compile(r"\W*([^\W\d]+)(?: \w{1,2})? ?[:：—–]")  # "Symptom" in "Symptom: no lock file" or "Case 2: ..."
+_LABEL = re.compile(r"\W*([^\W\d]+)(?: \w{1,2})? ?[:：—–]")  # "Symptom" in "Symptom: no lock file"
 
 
 class Reach(IntEnum):
@@ -74,7 +74,7 @@ def _lays_out_steps(title: str) -> bool:
 def _label(title: str) -> str:
     """Empty for one that numbers the steps of a sequence."""
     found, cues = _LABEL.match(title), cues_for(title)
-    is_sequence = cues.step_title.match(title) or (not cues.is_english and any(map(str.isdigit, title)))
+    is_sequence = cues.step_title.match(title) or (found and any(map(str.isdigit, title[: found.end()])))
     return found[1].lower() if found and not is_sequence else ""
 
 

@@ -11,8 +11,11 @@ _SIGILS = [
     re.compile(rf"{sigil}(?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)")  # "/plan" and "$plan", but not "a/plan"
     for sigil in ("/", r"\$")
 ]
-# "skill: plan", 'Skill("plan")', "Skill(skill=plan)"
-_SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:: ?|\((?:skill[=:] ?)?)[\"'`]?({_NAME})(?![\w/])")
+# "skill: plan", "**Skill:** plan", "Skill tool: plan", 'Skill("plan")', 'Skill({skill: "plan"})', '"skill": "plan"'
+_SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:(?: tool)?[\"*]*:\** ?|\((?:skill=)?)[\"'`]?({_NAME})(?![\w/])")
+_AFTER_VERB = re.compile(
+    r"e(?:(?<=\b[Uu]se)|(?<=\b[Ii]nvoke)) ([a-z]+(?:-[a-z0-9]+)+)(?![\w/]|\.\w)"
+)  # "Use make-plan"
 # "`plan`", which is a command's name only if more speaks for that
 _QUOTED = re.compile(rf"`({_NAME})`")
 _NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow)\b")  # " skill", after a name
@@ -26,7 +29,9 @@ _VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
     """What is spelled like a command's name, and is one."""
-    matches = (match for pattern in (*_SIGILS, _SKILL_TOOL, _AFTER_KIND) for match in pattern.finditer(text))
+    matches = (
+        match for pattern in (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, _AFTER_VERB) for match in pattern.finditer(text)
+    )
     found = {Span(*match.span(1)) for match in matches} | {*_before_the_word_skill(text), *_with_namespace(text)}
     named = {span for span in found if is_command(text[span.start : span.end])}
     named.update(Span(*one.span(1)) for one in _QUOTED.finditer(text) if is_command(one[1]) and _names_command(one))

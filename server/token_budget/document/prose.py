@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from token_budget.document.cues import Cues, cues_for
@@ -30,11 +30,14 @@ PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
 _LABEL_END = re.compile(r":[*_]*\s|[—–→|]|\s-+\s|[.!?]\*\*")  # ": ", " — ", ".**"
 _BY_A_TOOL = re.compile(r"\b[Uu]s(?:e|ing) (?:the )?\S+\s+$")  # "use `cat` ", before "to read"
-_DIAGRAM = re.compile(r"[│├└→]|-+>")  # a branch of a tree, or an arrow
+_DIAGRAM = re.compile(r"[│├└→]|[-=]+>")  # a branch of a tree, or an arrow
+_NUMBERED_ROW = re.compile(r"\s*\|\W*(?:[Ss]tep |[Pp]hase )?\d+[a-z]?\W*\|")  # "| 2 | ..."
+_BOLD_START = re.compile(r"\*\*([^*]{2,160})\*\*")  # "**Route A**", at the margin
 _LETTER = re.compile(r"[^\W\d_]")
 _WINDOW = 400
 _WRAPPED_LINES = 8
 _LEAD_DISTANCE = 60
+_SKIP_DISTANCE = 6  # lines
 
 
 class Sentence(NamedTuple):
@@ -201,10 +204,28 @@ class Prose:
     def is_in_diagram(self, sentence: Sentence) -> bool:
         return bool(_DIAGRAM.search(sentence.earlier + sentence.before))
 
+    def is_numbered(self, line: int) -> bool:
+        """Whether a line is a numbered item, or a numbered row of a table."""
+        item = ITEM.match(self.lines[line])
+        return bool(item and item["number"]) or bool(_NUMBERED_ROW.match(self.lines[line]))
+
     def follows_condition(self, sentence: Sentence) -> bool:
-        """Whether an earlier sentence of the paragraph, or its label, opens a case that this one may belong to."""
+        """Whether an earlier sentence of the paragraph, or the last bold label, opens a case."""
+        cues = self.cues
         earlier = (text.strip("*_ ") for text in _SENTENCE_END.split(sentence.earlier))
-        return any(self.cues.condition.match(text) and self.cues.states_condition(text) for text in earlier)
+        if any(cues.condition.match(text) and cues.states_condition(text) for text in earlier):
+            return True
+        is_a_step = self.is_numbered(sentence.first_line) or _BOLD_START.match(self.lines[sentence.first_line])
+        above = () if is_a_step else self._lines_above(sentence.first_line)
+        labels = (found[1] for at in (sentence.first_line, *above) if (found := _BOLD_START.match(self.lines[at])))
+        label = next(labels, "")
+        return bool(cues.branch_title.match(label) or (cues.condition.match(label) and cues.states_condition(label)))
+
+    def may_be_skipped(self, sentence: Sentence) -> bool:
+        """Whether a sentence soon after a step, and before the next, says when to pass over it."""
+        below = range(sentence.last_line + 1, min(sentence.last_line + _SKIP_DISTANCE, len(self.lines)))
+        texts = (sentence.later, *(self.lines[at] for at in takewhile(lambda at: not self.is_numbered(at), below)))
+        return any(self.cues.skips_step.search(text[:_WINDOW]) and not self.cues.guard.search(text) for text in texts)
 
     def is_shown(self, sentence: Sentence) -> bool:
         """Whether a sentence's span stands in quotation marks, or in a line such as "Bad: ..."."""
@@ -227,7 +248,7 @@ class Prose:
     def condition(self, sentence: Sentence, *, of_a_call: bool = False) -> str:
         """The words that make a step conditional; empty if every run takes it."""
         row = self.lines[sentence.first_line].strip()
-        if row.startswith("|") and self.cues.read.search(row):
+        if row.startswith("|") and self.cues.read.search(row) and not self.is_numbered(sentence.first_line):
             return row[:_WINDOW]  # a table of cases
         skip = sentence.later if sentence.later.lstrip(" *").lower().startswith(("skip", "only")) else ""
         if sentence.earlier.rstrip(" *").endswith("?"):  # "Need a plan? Read ..."
@@ -245,7 +266,8 @@ class Prose:
         """A heading does only if it starts or ends with such a word."""
         words = lead.rpartition(":")[2].strip("#*0123456789. ") if lead.startswith("#") else lead
         found = self.cues.choice.finditer(words)
-        return any(words is lead or one.start() == 0 or one.end() == len(words) for one in found)
+        at_an_edge = any(words is lead or one.start() == 0 or one.end() == len(words) for one in found)
+        return at_an_edge or bool(self.cues.choice_by.search(words))
 
     def _about_the_step(self, after: str, *, of_a_call: bool) -> str:
         """The rest of a sentence, up to where it turns to an argument or a reason."""

@@ -66,6 +66,7 @@ class Access(NamedTuple):
     unclear: bool = False  # it states no condition, but is no plain order either
     is_carried_out: bool = False  # "and follow it"
     cross_reference: bool = False  # "read X for details", outside any procedure
+    is_numbered: bool = False
     in_section: bool = False
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
@@ -75,7 +76,7 @@ def access_at(prose: Prose, span: Span) -> Access | None:
         return None
     sentence = prose.sentence(span)
     verb, form = _verb_and_form(prose, span, sentence)
-    if verb is None and form is Form.PROSE and _is_procedure(prose, span, sentence):
+    if verb is not Verb.READ and form is Form.PROSE and _is_procedure(prose, span, sentence):
         return _read(prose, span, sentence, form)._replace(implied=True)
     if verb is None or (verb is Verb.READ and form is Form.PROSE and _is_not_this_file(prose, sentence)):
         return None
@@ -89,10 +90,12 @@ def access_at(prose: Prose, span: Span) -> Access | None:
 def _is_procedure(prose: Prose, span: Span, sentence: Sentence) -> bool:
     """As in "follow the steps in X"."""
     before = _LINK_TEXT.sub("", sentence.before).rstrip("`*@[ ")
-    order = next((one for one in prose.cues.procedure.finditer(before) if one.end() == len(before)), None)
+    is_bundled = "reference" in (path := prose.text[span.start : span.end]) and path.endswith(".md")
+    orders = (*prose.cues.procedure.finditer(before), *(prose.cues.rely_on.finditer(before) if is_bundled else ()))
+    order = next((one for one in orders if one.end() == len(before)), None)
     if order is None or prose.fence_at(span.start) or prose.is_shown(sentence):
         return False
-    return prose.is_order(before, order) and not prose.is_withheld(before, order)
+    return (is_bundled or prose.is_order(before, order)) and not prose.is_withheld(before, order)
 
 
 def _is_not_this_file(prose: Prose, sentence: Sentence) -> bool:
@@ -116,8 +119,9 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     if not condition and cues.edit.search(sentence.before):
         condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
     is_for_editing = cues.edit.search(words + sentence.later) or cues.edit.search(lead)
-    is_plain, item = _is_plain(prose, sentence, form), ITEM.match(prose.lines[sentence.first_line])
-    is_numbered, after = bool(item and item["number"]), sentence.after.lstrip("`*)] ")
+    is_plain, is_numbered = _is_plain(prose, sentence, form), prose.is_numbered(sentence.first_line)
+    in_a_template = form is Form.PROSE and delegation is None and prose.fence_at(span.start) is not None
+    after = sentence.after.lstrip("`*)] ")
     return Access(
         span,
         target,
@@ -128,9 +132,10 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         condition=condition,
         partial=after.startswith("#") or "§" in after[:8] or bool(cues.partial.search(words)),
         delegation=delegation,
-        unclear=not is_plain or _is_one_of_several(prose, sentence),
+        unclear=not is_plain or in_a_template or _is_one_of_several(prose, sentence),
         is_carried_out=bool(cues.carry_out.search(words) or cues.carry_out.search(lead)),
         cross_reference=not is_numbered and _is_cross_reference(prose, sentence),
+        is_numbered=is_numbered,
         implied=not is_plain or prose.is_heading(sentence.first_line),
     )
 
@@ -150,7 +155,8 @@ def _is_plain(prose: Prose, sentence: Sentence, form: Form) -> bool:
     if form is Form.SHELL or verb is None:
         return True
     head = before[: verb.start()]
-    return head.count("(") <= head.count(")") and prose.opens_with_order(head)
+    is_an_example = prose.cues.for_example.search(before, verb.end())
+    return head.count("(") <= head.count(")") and not is_an_example and prose.opens_with_order(head)
 
 
 def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
@@ -161,13 +167,14 @@ def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
         or prose.is_in_diagram(sentence)
         or bool(prose.cues.not_always.search(sentence.later))
         or prose.follows_condition(sentence)
+        or prose.may_be_skipped(sentence)
         or _is_row_of_cases(prose, sentence)
     )
 
 
 def _is_row_of_cases(prose: Prose, sentence: Sentence) -> bool:
     """Every row is read only if the table's lead-in says so, and no column tells the rows apart by their case."""
-    if not prose.lines[sentence.first_line].lstrip().startswith("|"):
+    if not prose.lines[sentence.first_line].lstrip().startswith("|") or prose.is_numbered(sentence.first_line):
         return False
     lead = prose.nearest_lead(sentence)
     has_cases = prose.cues.case_header.search(_header(prose, sentence))
@@ -283,6 +290,8 @@ def _is_listed_for_reading(prose: Prose, sentence: Sentence) -> bool:
 def _is_in_reading_table(prose: Prose, sentence: Sentence) -> bool:
     """Whether the header of the path's column, or the table's lead-in, says to read."""
     header = _header(prose, sentence).split("|")[sentence.before.count("|") :][:1]
+    if prose.is_numbered(sentence.first_line) and any("reference" in cell.lower() for cell in header):
+        return True  # the file that holds this step
     return any(_orders_reading(prose, cell + ":") for cell in header) or _orders_reading(
         prose, prose.nearest_lead(sentence)
     )

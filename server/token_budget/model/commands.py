@@ -62,7 +62,19 @@ def resolve_command(
     candidates = [role for role in commands_by_name(project).get(name_key(name), ()) if role.kind in kinds]
     if len(candidates) > 1:
         caller = role_of(project, source)
-        candidates.sort(key=lambda role: (-_nearness(role, source, caller), kinds.index(role.kind)))
+        if (
+            caller
+            and caller.kind is Kind.COMMAND
+            and any(one.kind is Kind.SKILL and one.base == caller.base for one in candidates)
+        ):
+            candidates = [one for one in candidates if one.path != source]  # it starts the skill of its own name
+        candidates.sort(
+            key=lambda one: (
+                -_nearness(one, source, caller),
+                name_key(one.name) != name_key(name),
+                kinds.index(one.kind),
+            )
+        )
     return candidates[0].path if candidates else None
 
 

@@ -44,8 +44,16 @@ def _misnamed_memory(project: Project) -> Iterator[tuple[str, str]]:
         for path, name in ((path, name) for path in near_root for name in wanted):
             is_meant = _is_meant_as(agent, path, name) and _is_first_choice(project, agent, name)
             if is_meant and not project.real(name) and (project.real(path) or path) not in always_on_files(project):
-                where = " on a case-sensitive disk" if path.lower() == name.lower() else ""
-                yield path, f"{agent.name} does not load this file{where}. Rename it to {name}."
+                if path.lower() == name.lower():
+                    yield path, f"{agent.name} does not load this file on a case-sensitive disk. Rename it to {name}."
+                elif not _is_copy_of_home(project):
+                    yield path, f"{agent.name} does not look for this file here. Move it to ./{name}."
+
+
+def _is_copy_of_home(project: Project) -> bool:
+    """Whether several agents' folders hold what belongs in the user's home."""
+    personal = {path.removeprefix("~/") for one in profiles().values() for path in one.memory.personal}
+    return len(list(filter(project.real, personal))) > 1
 
 
 def _is_meant_as(agent: Profile, path: str, name: str) -> bool:

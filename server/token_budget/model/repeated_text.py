@@ -9,7 +9,9 @@ from typing import NamedTuple
 from token_budget import bounds
 from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
+from token_budget.document.outline import enclosing
 from token_budget.document.passages import SIMILAR, are_similar, landmarks
+from token_budget.document.prose import SHELLS
 from token_budget.document.text import Place, Span, occurrences
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome, is_prose
@@ -197,12 +199,19 @@ def _copies(project: Project, path: str) -> list[Copy]:
         for stretch in _stretches([match for match in _matches(project, path, earlier) if match.span not in taken]):
             passage = Passage(path, tuple(match.span for match in stretch))
             span, other = passage.span, stretch[0].other_span
-            if earlier == path and _are_parallel(project.require(path), span.start, other.start):
+            document = project.require(path)
+            if _are_parallel(document, span.start, other.start) if earlier == path else _is_to_run(document, span):
                 continue
             if span.end - span.start >= SMALLEST and (tokens := project.require(path).tokens_in(span)) >= SMALLEST:
                 found.append(Copy(passage, Passage(earlier, tuple(match.other_span for match in stretch)), tokens))
                 taken.update(passage.paragraphs)
     return sorted(found)
+
+
+def _is_to_run(document: Document, span: Span) -> bool:
+    """A shell block, which each file needs at the place where it is run."""
+    fence = enclosing(document.outline.fences, span.start + 3)
+    return fence is not None and fence.language in SHELLS
 
 
 def _are_parallel(document: Document, one: int, other: int) -> bool:

@@ -128,6 +128,8 @@ def role_in_catalogue(project: Project, path: str) -> Role | None:
         return None
     owners = (one for one in declared_packages(project) if one.root and path.startswith(one.root + "/"))
     root, package = next(((one.root, one.name) for one in owners), ("", ""))
+    if kind is Kind.SKILL and declared_packages(project) and not package and "/" in folder and "skill" not in folder:
+        return None  # a copy that is kept for some other purpose, far from what is shipped
     top = folder.partition("/")[0]
     if not package and top.startswith("."):  # some tool's own files, which nobody installs from here
         return Role(path, path, kind, base=top, name=name_of(kind, name))

@@ -95,7 +95,7 @@ def role_in_any_agents_folder(path: str) -> Role | None:
     if not found or is_sample(path) or is_for_people(path) or "/references/" in path:
         return None
     base, folder, below = found.groups()
-    if folder == "skills" and not below.endswith("SKILL.md"):
+    if not below.endswith("SKILL.md") and (folder == "skills" or below.count("/") > 1 or is_template(below)):
         return None
     kind = Kind.SKILL if below.endswith("SKILL.md") else Kind.SUBAGENT if folder == "agents" else Kind.COMMAND
     return Role(path, path, kind, base=base, name=name_of(kind, below))

@@ -56,13 +56,15 @@ def _in_marketplace(project: Project, agent: str, root: str) -> Iterator[Package
 
 
 def _plugin(project: Project, agent: str, root: str, entry: Table, *, is_shared: bool = False) -> Package:
-    """A manifest's places replace the usual folder, but add to it for skills. Entries that share a root own less."""
+    """A manifest's places replace the usual folder. Entries that share a root own only the skills that they list."""
     layout = profile(agent).plugins
     manifest = read_table(project, join(root, layout.manifest))
     places: dict[Kind, list[str]] = {}
     for kind, (folder, key) in PLACES.items():
         named = [*strings(manifest.get(key)), *strings(entry.get(key))]
-        keeps_folder = not named or (kind is Kind.SKILL and not (is_shared and key in entry))
+        keeps_folder = not named or (
+            kind is Kind.SKILL and layout.keeps_skills_folder and not (is_shared and key in entry)
+        )
         places[kind] = [join(root, place) for place in ([folder] if keeps_folder else []) + named]
     if layout.memory_key:
         names = strings(manifest.get(layout.memory_key)) or profile(agent).memory.groups[0]

@@ -48,6 +48,8 @@ class Cues:
     procedure = _Cue()
     someone_elses = _Cue()
     several = _Cue()
+    for_example = _Cue()
+    rely_on = _Cue()
     every_time = _Cue()
     not_always = _Cue()
     carry_out = _Cue()
@@ -83,6 +85,7 @@ class Cues:
     always_true = _Cue()
     otherwise = _Cue()
     choice = _Cue()
+    choice_by = _Cue()
     subagent = _Cue()
 
     # Commands
@@ -93,6 +96,9 @@ class Cues:
     in_turn = _Cue()
     required = _Cue()
     exception = _Cue()
+    after_name = _Cue()
+    for_each = _Cue()
+    skips_step = _Cue()
     some_day = _Cue()
     handoff = _Cue()
     suggestion = _Cue()
