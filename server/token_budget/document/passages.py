@@ -74,7 +74,12 @@ def are_similar(one: str, other: str) -> bool:
 
     Texts that differ in a name, a path or code are parallel cases, of which each is needed.
     """
-    if "```" in one or set(_NAME.findall(one)) != set(_NAME.findall(other)):
+    if "```" in one:  # code counts only if it holds the other's, line for line
+        shorter, longer = sorted(
+            (text.partition("```")[2].partition("\n")[2].rpartition("```")[0] for text in (one, other)), key=len
+        )
+        return bool(shorter.strip()) and shorter in longer
+    if set(_NAME.findall(one)) != set(_NAME.findall(other)):
         return False
     first, second = _shingles(_words(one)), _shingles(_words(other))
     shared = len(first & second)
