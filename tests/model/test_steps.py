@@ -71,6 +71,8 @@ def test_a_call_by_plugin_and_name(box):
         '```js\nSkill("pack")\nSkill("send-off")\n```',
         "1. Use send-off naming rules.",
         "## Step 2: Act based on the need\n\nRun /pack.",
+        "Do not edit it, run /pack, or stop.",
+        "**B) A new archive**\n\nRun /pack.",
         "> 1. Run /pack",
         "```\nDone. Run /pack to finish.\n```",
         "The bot will check the tag and run /pack.",
@@ -220,3 +222,18 @@ def test_a_step_that_relies_on_a_bundled_reference_reads_it(box):
 def test_a_command_may_start_the_skill_of_its_own_name(box):
     box.write({**skill("pack"), ".claude/commands/pack.md": "Invoke the `pack` skill."})
     assert box.json("timeline", ".claude/commands/pack.md")["run"]["commands"] == 2
+
+
+def test_a_numbered_step_may_name_the_skill_that_it_uses(box):
+    assert loads(box, "1. Post the archive using `send-off`.") == {"send-off": "ordered"}
+
+
+@pytest.mark.parametrize(("title", "count"), [("Decisions", 0), ("In every session", 2)])
+def test_a_read_under_a_topic_of_the_memory_is_for_that_topic(box, title, count):
+    box.write({"CLAUDE.md": f"# Ours\n\n## {title}\n\nRead `docs/a.md`.", "docs/a.md": "A."})
+    assert box.json("context")["items"][0]["read_at_start"] == count
+
+
+def test_a_command_that_is_only_named_as_a_choice_repeats_no_guide(box):
+    read = "Read `docs/a.md`.\n"
+    box.check({"docs/a.md": words(50), **skill("one", read + "\nUse /two for large ones."), **skill("two", read)})

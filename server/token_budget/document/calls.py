@@ -67,13 +67,17 @@ def classify(prose: Prose, span: Span) -> Call:
     before = without_parentheses(_NAME_PREFIX.sub("", sentence.before))
     verbs = reversed(list(cues.invoke.finditer(before)))
     verb = next((one for one in verbs if prose.is_order(before, one) or cues.suggestion.search(before)), None)
+    if verb is None and prose.is_numbered(sentence.first_line) and not cues.subject.match(before.lstrip("*")):
+        verb = next((one for one in cues.by_means_of.finditer(before) if not _WORD.search(before, one.end())), None)
     use = _Use(prose, sentence, before, verb)
     if not _is_ordered(use, fenced=fence is not None):
         return Call(span, name)
     handoff = any(cues.handoff.search(text) for text in (sentence.before, *prose.lead_texts(sentence.first_line)))
     is_weak = bool(verb and cues.consult.fullmatch(verb[0])) and not _SKILL_TOOL.search(sentence.before)
     in_sequence = use.is_numbered or handoff or bool(cues.in_turn.search(before) or cues.required.search(before))
-    know_how = is_weak and not sentence.before.endswith(("/", "$"))
+    know_how = (is_weak or bool(verb and cues.by_means_of.fullmatch(verb[0]))) and not sentence.before.endswith(
+        ("/", "$")
+    )
     delegation = prose.delegation(span, sentence)
     is_shown = fence is not None and delegation is None and _is_only_shown(use, fence)
     mode = Mode.CHOICE if is_shown else _mode(use, is_handoff=handoff)
@@ -113,7 +117,7 @@ def _is_plain(use: _Use) -> bool:
     cues, before = use.prose.cues, use.sentence.before
     if cues.suggestion.search(before) or cues.reported.search(before) or cues.some_day.search(use.sentence.after[:120]):
         return False
-    if use.verb is None:
+    if use.verb is None or cues.by_means_of.fullmatch(use.verb[0]):
         return True
     label = use.before[: use.verb.start()].rpartition(":")[0]
     names_a_case = _WORD.search(label) and not (
@@ -176,6 +180,7 @@ def _is_cited(use: _Use) -> bool:
     cues, sentence, lead = use.prose.cues, use.sentence, use.prose.nearest_lead(use.sentence)
     return bool(
         cues.no_call_before.search(use.before)
+        or cues.prohibition.match(use.before)
         or cues.no_call_after.search(sentence.after[:60])
         or (not lead.startswith("#") and cues.no_call_before.search(lead))
         or cues.guard.search(use.before + sentence.after)

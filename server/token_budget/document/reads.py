@@ -24,6 +24,7 @@ _JOINED = re.compile(
 _LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")  # "**Rules:** ", "the main "
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
 _BETWEEN_PATHS = re.compile(rf"(?<={PATH})[^{PATH}]{{1,12}}(?={PATH})")  # "` or `"
+_BUNDLED = re.compile(r"(?:reference|template).*\.md$")  # "references/form.md", "template.md"
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
 
 
@@ -66,6 +67,7 @@ class Access(NamedTuple):
     unclear: bool = False  # it states no condition, but is no plain order either
     is_carried_out: bool = False  # "and follow it"
     cross_reference: bool = False  # "read X for details", outside any procedure
+    is_routine: bool = False  # "always", "at the start of each session"
     is_numbered: bool = False
     in_section: bool = False
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
@@ -90,7 +92,7 @@ def access_at(prose: Prose, span: Span) -> Access | None:
 def _is_procedure(prose: Prose, span: Span, sentence: Sentence) -> bool:
     """As in "follow the steps in X"."""
     before = _LINK_TEXT.sub("", sentence.before).rstrip("`*@[ ")
-    is_bundled = "reference" in (path := prose.text[span.start : span.end]) and path.endswith(".md")
+    is_bundled = bool(_BUNDLED.search(prose.text, *span))
     orders = (*prose.cues.procedure.finditer(before), *(prose.cues.rely_on.finditer(before) if is_bundled else ()))
     order = next((one for one in orders if one.end() == len(before)), None)
     if order is None or prose.fence_at(span.start) or prose.is_shown(sentence):
@@ -135,6 +137,7 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         unclear=not is_plain or in_a_template or _is_one_of_several(prose, sentence),
         is_carried_out=bool(cues.carry_out.search(words) or cues.carry_out.search(lead)),
         cross_reference=not is_numbered and _is_cross_reference(prose, sentence),
+        is_routine=any(map(cues.every_time.search, (words, *prose.lead_texts(sentence.first_line)))),
         is_numbered=is_numbered,
         implied=not is_plain or prose.is_heading(sentence.first_line),
     )
@@ -291,7 +294,7 @@ def _is_in_reading_table(prose: Prose, sentence: Sentence) -> bool:
     """Whether the header of the path's column, or the table's lead-in, says to read."""
     header = _header(prose, sentence).split("|")[sentence.before.count("|") :][:1]
     if prose.is_numbered(sentence.first_line) and any("reference" in cell.lower() for cell in header):
-        return True  # the file that holds this step
+        return not _WORD.search(_LINK_TEXT.sub("", sentence.before).rpartition("|")[2])  # the file that holds this step
     return any(_orders_reading(prose, cell + ":") for cell in header) or _orders_reading(
         prose, prose.nearest_lead(sentence)
     )

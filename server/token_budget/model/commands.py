@@ -43,7 +43,7 @@ def commands_by_name(project: Project) -> dict[str, list[Role]]:
 
 def _keys(project: Project, roles: Sequence[Role]) -> list[str]:
     role, names = roles[0], [one.name for one in roles]
-    names += [f"{role.package}:{role.name}"] if role.package else []
+    names += [f"{one.package}:{one.name}" for one in roles if one.package]
     names += [_declared_name(project, role.path)] if role.kind is not Kind.COMMAND else []
     return list(dict.fromkeys(map(name_key, filter(None, names))))
 
@@ -80,7 +80,17 @@ def resolve_command(
 
 def _nearness(role: Role, source: str, caller: Role | None) -> int:
     """A command of the same package comes first, then one in the same folder, then one of the same agent."""
-    shared = len(posixpath.commonpath([role.alias, source])) if not is_outside(source) else 0
+    shared = (
+        len(
+            max(
+                (posixpath.commonpath([one, source]) for one in (role.alias, role.path) if not is_outside(one)),
+                key=len,
+                default="",
+            )
+        )
+        if not is_outside(source)
+        else 0
+    )
     same_package = bool(caller and caller.package and (caller.package, caller.base) == (role.package, role.base))
     return 10_000 * same_package + 2 * shared + bool(caller and caller.agent == role.agent)
 

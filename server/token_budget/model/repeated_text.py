@@ -18,11 +18,11 @@ from token_budget.model.context import Outcome, is_prose
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.model.runs import every_run
-from token_budget.model.shipping import shipper
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_sample
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 
 SMALLEST = 100  # tokens
 
@@ -129,9 +129,9 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
 
 
 def _must_stand_alone(project: Project, path: str, other: str) -> bool:
-    """Two skills of a catalogue are installed one by one, so neither can rely on a copy in the other."""
-    roles = (shipper(project, path), shipper(project, other))
-    return roles[0] != roles[1] and all(role and role.kind is Kind.SKILL and not role.agent for role in roles)
+    """Skills that are shipped are also installed or started one by one, so none can rely on a copy in another."""
+    are_shipped = (kind_of(project, one) is Kind.SKILL and not one.startswith(".") for one in (path, other))
+    return path != other and all(are_shipped)
 
 
 def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable[list[str]]:

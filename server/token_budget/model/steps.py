@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED, Kind, Listed
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind, Listed
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
@@ -147,9 +147,10 @@ def _matters(project: Project, written: str) -> bool:
 def _step_for(project: Project, path: str, access: Access) -> Step:
     # A command's own "read X for ..." is an order, unless a topic's section points to a reference with it.
     is_optional = kind_of(project, path) not in INVOKED or (access.in_section and "reference" in access.target)
-    is_aside = access.unclear or (
-        access.cross_reference and is_optional and "constitution" not in access.target.lower()
-    )
+    # Memory has a file read in every session only if it says so, or before all its topics.
+    is_for_a_topic = kind_of(project, path) in MEMORY_OR_RULE and access.in_section and not access.is_routine
+    is_loose = is_for_a_topic or (access.cross_reference and is_optional)
+    is_aside = access.unclear or (is_loose and "constitution" not in access.target.lower())
     is_possible = access.condition or is_aside or (access.partial and access.verb is Verb.READ)
     return Step(
         Does(access.verb),

@@ -21,6 +21,7 @@ from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Certainty, Does, Site, Step, steps
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
+from token_budget.project.roles import is_constitution
 
 _BY_MEMORY = AT_START - 1  # the invocation to which the reads that memory orders belong
 
@@ -30,6 +31,7 @@ class _Invocation:
     command: str
     number: int
     leads_on: bool  # whether the run goes on with this command's hand-off
+    is_possible: bool = False  # a choice that the text names, and not a step or a hand-off
     handoffs: list[tuple[Site, Step]] = field(default_factory=list)
 
 
@@ -122,12 +124,14 @@ class Trace:
                 if self._branches or not load.is_possible:
                     yield load._replace(context=context.number, depth=load.depth + frame.depth, phase=self._phase)
 
-    def _command(self, path: str, site: Site | None, caller: _Frame, *, leads_on: bool) -> _Walk:
+    def _command(
+        self, path: str, site: Site | None, caller: _Frame, *, leads_on: bool, is_choice: bool = False
+    ) -> _Walk:
         frame = caller
         if _is_forked(self._project, path):
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
             yield self._restart(frame)
-        frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path), leads_on))
+        frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path), leads_on, is_choice))
         yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
         yield self._steps(path, frame._replace(depth=frame.depth + 1))
         handoffs = frame.invocation.handoffs
@@ -197,7 +201,9 @@ class Trace:
             frame = frame.branch()
         if frame.possible and not self._branches:
             return
-        if frame.conditions > 1:  # a case within a case is too far from any run to be called a repeat
+        # A case within a case is too far from any run to be called a repeat. So is most that a mere choice reads.
+        in_choice = frame.invocation.is_possible and not is_constitution(self._project, step.target)
+        if frame.conditions > 1 or (in_choice and self._is_from_another_command(step.target, frame)):
             step = step._replace(implied=True)
         origin = Origin(site, frame.invocation.number)
         outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
@@ -215,6 +221,10 @@ class Trace:
                 frame.context.files[step.target] = origin
             is_manual = not (step.is_carried_out or lies_among_instructions(self._project, step.target))
             yield self._steps(step.target, frame._replace(depth=frame.depth + 1, in_manual=is_manual))
+
+    def _is_from_another_command(self, path: str, frame: _Frame) -> bool:
+        earlier = frame.context.files.get(path)
+        return earlier is not None and earlier.invocation != AT_START
 
     def _started(self, site: Site, step: Step, frame: _Frame) -> _Walk:
         """A body that the program sends with the command's own, as one invocation."""
@@ -234,7 +244,8 @@ class Trace:
             frame = frame.branch()
         if not self._may_enter(target, frame):
             return None
-        return self._command(target, site, frame, leads_on=step.handoff and not frame.possible)
+        is_choice = frame.invocation.is_possible or (step.is_possible and not (step.handoff or step.skippable))
+        return self._command(target, site, frame, leads_on=step.handoff and not frame.possible, is_choice=is_choice)
 
     def _may_enter(self, path: str, frame: _Frame) -> bool:
         """Each file is followed in one branch at most, which keeps a trace as short as the call graph."""

@@ -96,6 +96,8 @@ class Cues:
     in_turn = _Cue()
     required = _Cue()
     exception = _Cue()
+    by_means_of = _Cue()
+    prohibition = _Cue()
     after_name = _Cue()
     for_each = _Cue()
     skips_step = _Cue()
@@ -111,6 +113,7 @@ class Cues:
     not_callee = _Cue()
     no_call_after = _Cue()
     asks = _Cue()
+    may_ask = _Cue()
     unattended = _Cue()
 
     # Parts of a body

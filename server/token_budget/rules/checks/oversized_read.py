@@ -7,16 +7,23 @@ is needed. There is one finding for a file, at its first read. The limits can be
 
 from collections.abc import Iterable, Iterator
 
-from token_budget.agents.profile import Profile
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Profile
 from token_budget.document.reads import Form
 from token_budget.model.agent_settings import configured
 from token_budget.model.instruction_files import gives_orders, instruction_files, sessions_with
 from token_budget.model.steps import Certainty, Does, Site, place_of, steps
 from token_budget.project.memo import firewall
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 
 _DOCUMENTS = (".md", ".mdc", ".markdown", ".txt", ".rst")  # agents search code and data, and seldom need all of it
+
+
+def _is_a_document(project: Project, path: str) -> bool:
+    """Memory and bodies have rules of their own."""
+    is_loaded_otherwise = kind_of(project, path) in (*INVOKED, *MEMORY_OR_RULE)
+    return path.endswith(_DOCUMENTS) and not is_loaded_otherwise
 
 
 @firewall
@@ -42,7 +49,7 @@ def _reads_in(project: Project, path: str) -> Iterator[Finding]:
             )
             if (
                 is_whole
-                and step.target.endswith(_DOCUMENTS)
+                and _is_a_document(project, step.target)
                 and not project.is_excluded(step.target)
                 and (excess := _excess(project, step.target, agent))
             ):

@@ -28,6 +28,7 @@ from token_budget.project.roles import kind_of, roles_by_path
 from token_budget.rules.finding import Finding, Rule
 
 _WORTHWHILE_SHARE = 0.1
+_OPENING = 600  # characters in which a command says how it is meant to run
 
 
 class _Phase(NamedTuple):
@@ -57,7 +58,8 @@ def _can_run_apart(project: Project, path: str, index: int) -> bool:
     if document is None or step.for_know_how:
         return False
     cues = cues_for(document.body)
-    return not cues.asks.search(document.body) or bool(cues.unattended.search(project.require(path).text))
+    is_unattended = cues.unattended.search(project.require(path).text[:_OPENING])
+    return bool(is_unattended) or not (cues.asks.search(document.body) or cues.may_ask.search(document.body))
 
 
 def _phase(project: Project, path: str, session: Session, loads: list[Load]) -> _Phase | None:
