@@ -88,6 +88,7 @@ def test_spec_kits_source_repeats_its_users_constitution(box):
         {"library/helper.agent.md": BIG},
         {"library/ask.prompt.md": BIG},
         {"agents/helper.md": BIG},
+        {"prompts/ask.md": BIG},
         {".claude-plugin/plugin.json": "{}", "output-styles/terse.md": BIG},
         {".someagent/workflows/ship.md": BIG},
         {"CLAUDE.md": "Mine.", "settings.json": "{}", "commands/go.md": "«oversized-body|Go» " + "word " * 1501},

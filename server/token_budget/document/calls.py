@@ -175,13 +175,19 @@ def _is_ordered(use: _Use, *, fenced: bool) -> bool:
     return not is_negated and _is_object(prose.cues, before[use.verb.end() :])
 
 
+def _is_first_step(use: _Use) -> bool:
+    """As in "1. Run /x first.", where "first" is its place in this procedure and no prerequisite."""
+    is_bare = use.sentence.after.strip("`*. ") == "first" and not use.sentence.earlier
+    return is_bare and use.is_numbered and use.verb is not None and use.verb.start() == 0
+
+
 def _is_cited(use: _Use) -> bool:
     """As in "see /x", "run /x first" or "unless /x has already loaded it"."""
     cues, sentence, lead = use.prose.cues, use.sentence, use.prose.nearest_lead(use.sentence)
     return bool(
         cues.no_call_before.search(use.before)
         or cues.prohibition.match(use.before)
-        or cues.no_call_after.search(sentence.after[:60])
+        or (cues.no_call_after.search(sentence.after[:60]) and not _is_first_step(use))
         or (not lead.startswith("#") and cues.no_call_before.search(lead))
         or cues.guard.search(use.before + sentence.after)
     )

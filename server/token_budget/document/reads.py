@@ -23,6 +23,7 @@ _JOINED = re.compile(
 )
 _LABELLED = re.compile(r"\W*(?:[^:：|]{1,50}[:：|]\W*|(?:[\w-]+\W+){0,2})")  # "**Rules:** ", "the main "
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
+_ANY_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\(")
 _BETWEEN_PATHS = re.compile(rf"(?<={PATH})[^{PATH}]{{1,12}}(?={PATH})")  # "` or `"
 _BUNDLED = re.compile(r"(?:reference|template).*\.md$")  # "references/form.md", "template.md"
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
@@ -164,9 +165,10 @@ def _is_plain(prose: Prose, sentence: Sentence, form: Form) -> bool:
 
 def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
     """A case that states no condition of its own: "a.md or b.md", a branch of a diagram, a row of a table."""
-    joints = _BETWEEN_PATHS.findall(sentence.before + PATH + sentence.after)
+    joints = _BETWEEN_PATHS.findall(_ANY_LINK_TEXT.sub("", sentence.before + PATH + sentence.after))
     return (
         any(map(prose.cues.alternative.search, joints))
+        or bool(prose.cues.some_of.search(sentence.before))
         or prose.is_in_diagram(sentence)
         or bool(prose.cues.not_always.search(sentence.later))
         or prose.follows_condition(sentence)

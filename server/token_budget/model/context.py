@@ -107,7 +107,8 @@ class Context:
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            is_named_twice = now.invocation in (earlier.invocation, self._read_by.get(step.target))
+            is_a_body = earlier.site.step < 0 and earlier.invocation != AT_START  # a link to a skill that was invoked
+            is_named_twice = is_a_body or now.invocation in (earlier.invocation, self._read_by.get(step.target))
             if step.partial or step.implied or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

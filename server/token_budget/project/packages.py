@@ -69,6 +69,9 @@ def _at_root(project: Project) -> Iterator[Package]:
         memory = {Kind.MEMORY: ["CLAUDE.md"], Kind.RULE: ["rules"]}
         yield Package(name, "", "claude", places | memory, names={})
         return
+    places[Kind.COMMAND] = [folder for folder in ("commands", "prompts") if _files_at(files, folder)][:1] or [
+        "commands"
+    ]
     described = {
         kind: folders
         for kind, folders in places.items()

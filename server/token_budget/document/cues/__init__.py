@@ -48,6 +48,7 @@ class Cues:
     procedure = _Cue()
     someone_elses = _Cue()
     several = _Cue()
+    some_of = _Cue()
     for_example = _Cue()
     rely_on = _Cue()
     every_time = _Cue()
