@@ -135,7 +135,8 @@ class Sandbox:
         """The edits on offer at a line, or for a selection of whole lines, by title."""
         project = open_project(self.root)
         end = len(project.require(path).lines.line(end_line - 1)) if end_line else 0
-        return {one.action.title: one.action for one in offers(project, Place(path, line, 0, end_line or line, end))}
+        offered = offers(project, Place(path, line, 0, end_line or line, end))
+        return {one.action.title: one.action for one in offered if not one.action.disabled}
 
     def act(self, title, path, line, end_line=None):
         action = next(one for name, one in self.actions(path, line, end_line).items() if name.startswith(title))

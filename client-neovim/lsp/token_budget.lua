@@ -10,5 +10,8 @@ return {
     ['tokenBudget.concise'] = function(command, context)
       require('token_budget.commands').concise(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
     end,
+    ['tokenBudget.optimize'] = function(command, context)
+      require('token_budget.commands').saving(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
+    end,
   },
 }

@@ -23,9 +23,48 @@ export interface Report {
   rootUri: string;
 }
 
-export interface SlimPlan {
-  summary: string;
+export interface ChangedFile {
+  path: string;
+  uri: string;
   text: string;
-  references: { path: string }[];
+  isNew: boolean;
+}
+
+/** The files as a change would leave them. */
+export interface Preview {
+  preview: ChangedFile[];
+  warnings: string[];
+  notes: string[];
+  title?: string;
+}
+
+export interface SlimPlan extends Preview {
+  summary: string;
   files: { reason: string | null }[];
+}
+
+/** When some text is read, and where it goes. */
+export interface Decision {
+  when: string | null;
+  to: string | null;
+  paths: string[] | null;
+}
+
+export interface Saving extends Decision {
+  id: string;
+  kind: string;
+  path: string;
+  line: number;
+  title: string;
+  per_turn: number;
+  per_run: number;
+  automatic: boolean;
+  decision: string | null;
+  needs_force: boolean;
+}
+
+export interface Savings {
+  items: Saving[];
+  in_generated_files: number;
+  rootUri: string;
 }

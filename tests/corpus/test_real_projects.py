@@ -24,6 +24,7 @@ WORK, PLAN = PHASES[2], PHASES[1]
         ("wire/conform.py", "wire/cases.json", "204/204"),
         ("wire/conform.py", "wire/agent-settings.json", "7/7"),
         ("cases/run.py", "cases/findings.jsonl", "63/63"),
+        ("cases/run.py", "cases/edits.jsonl", "14/14"),
     ],
 )
 def test_every_recording_and_known_case_holds(shared, script, cases, result):
@@ -127,6 +128,35 @@ def test_fix_and_isolate_a_pipeline(corpus):
     assert contexts["plan"] != contexts["work"]
     assert re.search(r"work.*Pass it the paths", box.read(one_shot))
     assert any(read["target"].endswith("session-state.md") for read in box.json("show", PHASES[4])["reads"])
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_optimize_takes_a_quarter_off_a_spec_kit_feature(corpus, agent):
+    box = corpus("speckit", agent)
+    original = {path: data for path, data in box.snapshot().items() if data}
+    [effect] = [one for one in box.json("optimize", "--generated", "--write")["effects"] if one["kind"] == "run"]
+    assert effect["before"] - effect["after"] >= 8_500
+    assert box.json("timeline", "speckit")["run"]["tokens"] == effect["after"]
+    done = box.snapshot()
+    assert set(b"\n".join(original.values()).splitlines()) <= set(b"\n".join(filter(None, done.values())).splitlines())
+    assert box.json("optimize", "--generated", "--write")["changed"] == []
+    box.write(original).ok("optimize", "--generated", "--write")  # as after an upgrade
+    assert box.snapshot() == done
+
+
+def test_a_plan_halves_a_large_memory_file(corpus):
+    box = corpus("field", "compound")
+    before = {one["agent"]: one["tokens"] for one in box.json("context", "--detail", "standard")["agents"]}
+    box.ok("optimize", "--plan", "plan.yml")
+    entries = box.read("plan.yml").replace("apply: true", "apply: false").split("\n\n")
+    entries = [entry.replace("paths: []", 'paths: ["skills/**"]') if "“CI and" in entry else entry for entry in entries]
+    picked = [entry for entry in entries if "AGENTS.md:" in entry and 'paths: ["skills/**"]' in entry]
+    plan = (entry.replace("apply: false", "apply: force") if entry in picked else entry for entry in entries)
+    box.write({"plan.yml": "\n\n".join(plan)}).ok("optimize", "--apply", "plan.yml")
+    after = {one["agent"]: one["tokens"] for one in box.json("context", "--detail", "standard")["agents"]}
+    assert (len(picked) + 1 <= 10, box.findings("truncated")) == (True, [])
+    assert max(after.values()) <= max(before.values()) / 2
+    assert "## Working Agreement\n\n- " in box.read("AGENTS.md")
 
 
 def test_reads_are_told_from_mentions(corpus):

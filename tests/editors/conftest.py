@@ -36,4 +36,4 @@ def page():
 def save_picture(page, request, tmp_path):
     """For a person to look at: in the folder SCREENSHOTS, or else beside the test's files."""
     name = re.sub(r"\W+", "-", request.node.name)
-    return lambda: page.screenshot(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{name}.png"))
+    return lambda end="": page.screenshot(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{name}{end}.png"))

@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from editors.programs import REPOSITORY, program
-from sandbox import BEGIN
+from sandbox import BEGIN, words
 
 SKILL = ".claude/skills/release/SKILL.md"
 PRELUDE = """
@@ -127,6 +127,34 @@ def test_the_toggle_keeps_every_byte_whatever_happens_on_save(neovim, box):
         line_says('^concise off ·')
     """)
     assert box.snapshot() == before
+
+
+def test_optimize_fills_the_quickfix_list_and_an_item_is_a_code_action(neovim, box):
+    box.write({"CLAUDE.md": f"# Ours\n\nTabs. {words(200)}\n\n## Pages\n\n{words(150, 'page')}\n"})
+    neovim("""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('TokenBudget optimize')
+        local list = vim.fn.getqflist()
+        assert(list[1].text:find('^%d+ a turn: Load “Pages”') and list[2].text:find('Automatic'), vim.inspect(list))
+        vim.cmd('cfirst')
+        vim.ui.input = function(_, answer) answer('When styling a page') end
+        act('Optimize')
+        wait('the pointer', function() return buffer():find('When styling a page, read') ~= nil end)
+        vim.cmd('write')
+    """)
+    assert ("page0" in box.read("references/pages.md"), "page0" in box.read("CLAUDE.md")) == (True, False)
+
+
+def test_extract_takes_a_range_and_a_scope(neovim, box):
+    neovim("""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('9TokenBudget extract --to rule --paths **/*.py')
+        wait('the edit', function() return not buffer():find('Python 3.11') end)
+        assert(buffer():find('A probe never raises'), buffer())
+    """)
+    assert "**/*.py" in box.read(next(path for path in box.snapshot() if path.startswith(".claude/rules/")))
 
 
 def test_context_timeline_health_and_one_server(neovim, box):

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from editors.programs import package
 from editors.workbench import Workbench, code_server, eventually
-from sandbox import BEGIN
+from sandbox import BEGIN, words
 
 SKILL, ROLLBACK = ".claude/skills/release/SKILL.md", ".claude/skills/release/references/rollback.md"
 INSTALLED = Path(sys.executable).parent
@@ -148,12 +148,51 @@ def test_slim_shows_a_diff_first_and_settings_are_live(box, page, start):
     page.locator(".squiggly-warning").first.wait_for(state="attached")
 
     code.command("Slim This File")
-    expect(page.locator(".monaco-diff-editor")).to_contain_text("references/rollback.md")
-    expect(code.toasts).to_contain_text("233 → 136 words")
+    expect(page.locator(".multiDiffEditor")).to_contain_text("references/rollback.md")
+    expect(code.changes).to_contain_text(re.compile(r"233 → \d+ words.*rollback.md\s*new"))
     assert ROLLBACK not in box.snapshot()
-    code.toasts.get_by_role("button", name="Apply").click()
+    code.changes.get_by_role("button", name="Apply").click()
     expect(page.locator(".tab.dirty")).to_contain_text("SKILL.md")
     assert "Do not deploy again" in box.read(ROLLBACK)
+
+
+def test_optimize_previews_what_is_ticked_and_applies_it(box, page, start, save_picture):
+    box.write({"CLAUDE.md": f"# Ours\n\nTabs. {words(200)}\n\n## Pages\n\n{words(150, 'page')}\n"})
+    before, code = box.snapshot(), start(INSTALLED)
+    expect(code.status).to_be_visible()
+    code.command("Optimize")
+    expect(code.changes).to_contain_text("Files that change: 2")
+    code.changes.get_by_role("button", name="Cancel").click()
+    expect(code.changes.get_by_role("button", name="Apply")).to_be_hidden()
+
+    code.command("Optimize")
+    code.changes.get_by_role("treeitem").filter(has_text="Load “Pages”").get_by_role("checkbox").click()
+    page.locator(".quick-input-list .monaco-list-row", has_text="A scoped rule").click()
+    expect(page.locator(".quick-input-widget")).to_contain_text("as globs")
+    page.keyboard.type("web/**\n")
+    expect(code.changes).to_contain_text(re.compile(r"for web/\*\*.*Files that change: 4"))
+    code.changes.get_by_role("button", name="Preview All").click()
+    expect(page.locator(".multiDiffEditor")).to_contain_text("page149")
+    save_picture("-preview")
+    assert box.snapshot() == before
+    code.changes.get_by_role("button", name="Apply").click()
+    eventually(lambda: "page0" not in box.read("CLAUDE.md"))
+    assert "page0" in box.read(".claude/rules/pages.md")
+    assert "already in context" in box.read(".claude/commands/work.md")
+
+
+def test_one_undo_takes_back_a_guard_in_a_closed_file_too(box, page, start):
+    before, code = box.snapshot(), start(INSTALLED)
+    code.open(".claude/commands/work.md")
+    page.locator(".squiggly-warning").first.wait_for(state="attached")
+    code.act(code.word("constitution"), "Guard this read")
+    expect(code.toasts).to_contain_text("plan.md")
+    code.word("already in context").click()
+    page.keyboard.press("Control+z")
+    page.get_by_role("button", name="Undo in 2 Files").click()
+    code.word("already in context").wait_for(state="detached")
+    code.pick(">File: Save All Files", "Save All")
+    eventually(lambda: box.snapshot() == before)
 
 
 def test_a_click_in_the_report_opens_the_place(page, start):

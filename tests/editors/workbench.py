@@ -80,6 +80,7 @@ class Workbench:
         self.page = page
         self.status = page.locator('[id="token-budget.token-budget.status"]')
         self.toasts = page.locator(".notification-toast")
+        self.changes = page.locator(".part.panel")
         page.goto(url)
         page.locator(".explorer-folders-view .monaco-list-row").first.wait_for()
 

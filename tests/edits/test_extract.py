@@ -68,7 +68,7 @@ def test_where_the_text_goes(box, path, reference, pointer):
     box.write({"kit/.claude-plugin/plugin.json": "{}", path: f"# A\n\n{section}"})
     box.ok("extract", f"{path}#Rollback", "--write")
     assert box.read(reference) == section
-    assert box.read(path).endswith(f"fails)\n\nIf the deploy fails, read `{pointer}` and follow it.\n")
+    assert f"fails)\n\nIf the deploy fails, read `{pointer}` and follow it. " in box.read(path)
     assert [read["path"] for read in box.json("show", path)["reads"]] == [reference]
 
 

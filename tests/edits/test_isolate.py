@@ -45,3 +45,22 @@ def test_a_step_that_asks_the_user_is_named(box):
 def test_bad_steps(box):
     assert "plan, deepen, work, compound" in box.refused("isolate", GO, "--steps", "nope", "--write")
     assert "follow each other" in box.refused("isolate", GO, "--steps", "plan,work", "--write")
+
+
+def test_a_repeated_command_is_wrapped_where_it_is_chosen(box):
+    box.write({f".claude/commands/{name}.md": "Do it." for name in ("plan", "test", "fix", "ship")})
+    steps = "".join(f"{n}. Run /{name}\n" for n, name in enumerate(("plan", "test", "fix", "test", "ship"), 1))
+    path = ".claude/commands/all.md"
+    for wrap in (lambda: box.act("Isolate", path, 4, 4), lambda: box.ok("isolate", path, "--steps", "4", "--write")):
+        box.write({path: steps})
+        wrap()
+        assert "<subagent-steps>\n\n4. Run /test\n" in box.read(path)
+
+
+def test_a_question_is_announced_first_and_the_start_still_reads_right(box):
+    path = ".claude/commands/all.md"
+    box.write({".claude/commands/plan.md": "Ask the user why.", ".claude/commands/ship.md": "Ship."})
+    box.write({path: "1. Run /plan\n2. Run /ship\n\nStart with step 1 now.\n"})
+    assert "Isolate plan in a subagent, though it asks the user something" in box.actions(path, 1, 1)
+    assert box.ok("isolate", path, "--steps", "plan", "--write").startswith("Warning: plan asks the user")
+    assert "Start with step 1 now, in the subagent described above." in box.read(path)

@@ -109,7 +109,10 @@ class Editor:
 
     def apply(self, edit):
         for change in edit.document_changes or ():
-            assert change.text_document.version == self.versions[change.text_document.uri]
+            uri = change.text_document.uri
+            assert change.text_document.version == self.versions.get(uri)
+            if uri not in self.buffers:
+                self.open(uri.removeprefix(self.box.root.as_uri() + "/"))
         by_uri = edit.changes or {change.text_document.uri: change.edits for change in edit.document_changes}
         for uri, edits in by_uri.items():
             for one in reversed(edits):

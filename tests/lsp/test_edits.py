@@ -61,7 +61,9 @@ async def test_extract_writes_the_reference_before_the_text_leaves(editor, box):
     document = (await editor.start()).open(SKILL)
     await editor.act(document, span(2), "Extract")
     assert editor.disk_when_asked[REFERENCE] == SECTION.encode()
-    assert editor.text(SKILL).endswith("read `references/undo.md` and follow it.\r\n")
+    assert editor.text(SKILL).endswith(
+        "read `references/undo.md` and follow it. That file alone has the instructions.\r\n"
+    )
     editor.save(SKILL)
     await editor.act(document, span(4), "Inline")
     assert (editor.text(SKILL), box.read(REFERENCE)) == (TEXT, SECTION)

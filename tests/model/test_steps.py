@@ -240,3 +240,66 @@ def test_a_read_under_a_topic_of_the_memory_is_for_that_topic(box, title, count)
 def test_a_command_that_is_only_named_as_a_choice_repeats_no_guide(box):
     read = "Read `docs/a.md`.\n"
     box.check({"docs/a.md": words(50), **skill("one", read + "\nUse /two for large ones."), **skill("two", read)})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "1. For each ticket where the state is open, invoke /pack.",
+        "For tickets that remain open, draft a note. Then run /pack.",
+        "It works by:\n\n1. Measuring the parcel\n2. Wrapping it via `/pack`",
+    ],
+)
+def test_a_call_for_some_items_or_in_an_overview_is_not_sure(box, body):
+    assert loads(box, body).get("pack") != "ordered"
+
+
+@pytest.mark.parametrize(("end", "certainty"), [(" and follow it", "ordered"), (" and pass on its table", "possible")])
+def test_the_steps_of_a_body_that_is_read_are_sure_only_if_it_is_followed(box, end, certainty):
+    found = loads(box, f"Read `.claude/skills/pack/SKILL.md`{end}.", skill("pack", "Read `docs/a.md`."))
+    assert found["docs/a.md"] == certainty
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Load and follow `docs/a.md`.",
+        "If this is a plugin, load `docs/a.md`. Otherwise, load and follow `docs/a.md`.",
+        "## Step 1\n\nOpen and strictly apply `docs/a.md`.",
+    ],
+)
+def test_a_read_that_goes_with_a_second_verb_or_both_branches(box, body):
+    assert loads(box, body) == {"docs/a.md": "ordered"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "**NO_LOCK:** Read `docs/a.md`.",
+        "- **`new`** — Read `docs/a.md`.",
+        "## Renew (`--renew`)\n\n1. Read `docs/a.md`.",
+        "## Renew\n\nEntered when the lock is old.\n\n1. Read `docs/a.md`.",
+        "## Other skills\n\n- Load `docs/a.md` for hard bugs",
+        "The rules live in `docs/a.md`. Read it when in doubt.",
+    ],
+)
+def test_a_read_for_one_state_mode_or_topic_is_possible(box, body):
+    assert loads(box, body) == {"docs/a.md": "possible"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Read by: `docs/a.md`.",
+        "The saved-query form comes from `docs/a.md`.",
+        "Run `docs/a.md` and read its output.",
+        "Read the module's `docs/a.md`.",
+    ],
+)
+def test_words_that_only_look_like_a_read(box, body):
+    assert loads(box, body) == {}
+
+
+def test_a_body_may_give_each_call_its_own_subagent(box):
+    loads(box, "Run every skill in a fresh subagent.\n\nStart by calling /pack. Then run /send-off.")
+    assert box.json("timeline", "lead")["run"]["contexts"] == 3

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from sandbox import BEGIN, COMMAND, words
+from sandbox import BEGIN, COMMAND, Sandbox, words
 from token_budget.api.projects import open_project
 from token_budget.edits.concise.toggle import turn_on
 from token_budget.errors import Refusal
@@ -42,8 +42,9 @@ def assert_whole(box):
         assert sum(text in box.read(file) for file in (path, *reads)) == 1
 
 
-def test_a_kill_at_any_step_loses_no_text(box):
+def test_a_kill_at_any_step_loses_no_text(tmp_path):
     for step in count(1):
+        box = Sandbox(tmp_path / str(step))
         done = subprocess.run([sys.executable, "-c", KILLER, str(step)], cwd=two_skills(box).root, capture_output=True)
         assert_whole(box)
         if done.returncode != 9:

@@ -196,3 +196,27 @@ def test_nearly_the_same_passage_counts(box, changed):
 def test_short_passages_and_separate_contexts_are_no_repeat(box):
     box.write({f".claude/commands/{name}.md": words(80) for name in ("one", "two")})
     box.check({"CLAUDE.md": f"{words(20, 'a')}\n\n## Again\n\n{words(20, 'a')}\n"})
+
+
+def test_a_template_for_other_projects_repeats_nothing_of_ours(box):
+    memory = f"Always read `constitution.md` first.\n\n{words(120)}\n"
+    box.write({"CLAUDE.md": memory, "templates/new/CLAUDE.md": memory, "templates/new/.claude/commands/go.md": "Go."})
+    assert box.findings() == []
+
+
+def test_numbered_cases_may_say_the_same(box):
+    cases = "".join(f"## Case {number}: a fault\n\n{words(120)}\n\nEnd {number}.\n\n" for number in (1, 2))
+    assert box.write({".claude/commands/go.md": cases}).findings() == []
+
+
+def test_a_passage_that_another_tool_maintains_is_left_alone(box):
+    block = f"<!-- kit:start -->\n\n{words(120)}\n\n<!-- kit:end -->\n"
+    assert box.write({"CLAUDE.md": f"{words(120)}\n", ".claude/commands/go.md": block}).findings() == []
+
+
+@pytest.mark.parametrize(("size", "count"), [(60, 0), (150, 1)])
+def test_a_small_repeat_in_generated_files_is_not_worth_a_finding(box, size, count):
+    files = {"opsx/a": f"{words(size)}\n\nNext, run /opsx:b.\n", "opsx/b": f"{words(size)}\n"}
+    box.write({f".claude/commands/{name}.md": text for name, text in files.items()})
+    assert len(box.findings("repeated-text")) == 1
+    assert len(box.write({"openspec/config.yaml": ""}).findings("repeated-text")) == count

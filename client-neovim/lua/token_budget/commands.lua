@@ -4,7 +4,7 @@ local status = require('token_budget.status')
 
 local M = {}
 
-local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'restart' }
+local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'optimize', 'extract', 'restart' }
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -73,8 +73,68 @@ local function show(lines)
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = true })
 end
 
----@param arguments string[]
-function M.run(arguments)
+local function report(answer)
+  if answer then
+    vim.notify(table.concat(#answer.notes > 0 and answer.notes or { 'Token Budget: done.' }, '\n'))
+  end
+end
+
+--- One item of Optimize, as a code action. It may lack its condition.
+---@param client vim.lsp.Client
+function M.saving(client, options)
+  if not options.asks then
+    return report(ask(client, 'optimize', options))
+  end
+  vim.ui.input({ prompt = 'When is this text needed? ' }, function(when)
+    if when and when ~= '' then
+      options.items[1].when = when
+      report(ask(client, 'optimize', options))
+    end
+  end)
+end
+
+local function optimize(client, uri, generated)
+  local answer = ask(client, 'optimize', { uri = uri, limit = WHOLE_LIST, generated = generated })
+  if not answer then
+    return
+  end
+  local entries = vim.tbl_map(function(item)
+    local unit = item.per_turn > item.per_run and 'turn' or 'run'
+    local decision = item.automatic and 'Automatic.' or item.decision
+    local text = ('%d a %s: %s. %s'):format(item['per_' .. unit], unit, item.title, decision)
+    return { filename = vim.fs.joinpath(vim.uri_to_fname(answer.rootUri), item.path), lnum = item.line, text = text }
+  end, answer.items)
+  vim.fn.setqflist({}, ' ', { title = 'Token Budget: tokens saved', items = entries })
+  if answer.in_generated_files > 0 then
+    vim.notify(('Left out: %d in generated files. Add --generated.'):format(answer.in_generated_files))
+  end
+  return #entries > 0 and vim.cmd.copen() or #entries == 0 and vim.notify('Nothing here would lower the cost.')
+end
+
+--- From "--when the build fails --to rule --paths a/** b/** --force".
+local function extract_options(words)
+  local values, flag = { when = {}, to = {}, paths = {} }, 'when'
+  for _, word in ipairs(words) do
+    if vim.startswith(word, '--') then
+      flag = word:sub(3)
+      values[flag] = values[flag] or {}
+    else
+      table.insert(values[flag], word)
+    end
+  end
+  local when, to = table.concat(values.when, ' '), table.concat(values.to, ' ')
+  return { when = when, to = to, paths = values.paths, force = values.force ~= nil }
+end
+
+local function extract(client, call)
+  local lines = call.range > 0 and ('%d-%d'):format(call.line1, call.line2) or tostring(call.line1)
+  local request = { uri = vim.uri_from_bufnr(0), lines = lines, write = true }
+  report(ask(client, 'extract', vim.tbl_extend('force', extract_options(vim.list_slice(call.fargs, 2)), request)))
+end
+
+---@param call vim.api.keyset.create_user_command.command_args
+function M.run(call)
+  local arguments = call.fargs
   local word, name = arguments[1] or 'status', arguments[2]
   if not vim.list_contains(WORDS, word) then
     return complain(('unknown word "%s". Use one of: %s.'):format(word, table.concat(WORDS, ', ')))
@@ -86,7 +146,11 @@ function M.run(arguments)
     return complain('the server is not running. See :checkhealth token_budget.')
   end
   local uri = (status.current() or {}).rootUri or vim.uri_from_fname(server.here())
-  if word == 'context' or word == 'timeline' then
+  if word == 'optimize' then
+    return optimize(client, uri, name == '--generated')
+  elseif word == 'extract' then
+    return extract(client, call)
+  elseif word == 'context' or word == 'timeline' then
     local options = { uri = uri, format = 'text', detail = 'standard', limit = WHOLE_LIST }
     options[word == 'context' and 'agent' or 'name'] = name
     local answer = ask(client, word, options)

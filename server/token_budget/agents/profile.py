@@ -61,6 +61,7 @@ class Rules(NamedTuple):
     scoped_elsewhere_by: Sequence[str] = ()  # keys that another of the agent's programs honours
     off_if: Mapping[str, str] = {}
     header: str = ""  # front matter that makes a rule always on
+    scope_header: str = ""  # front matter that scopes a rule to some globs: {list}, or joined by {commas}
     entry: str = ""  # how a rule that is not always on is listed
     listed_with: str = ""  # a key that it needs for that
     unlisted_with: str = ""

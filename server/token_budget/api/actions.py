@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from token_budget.document.text import Place, Span
 from token_budget.edits.action import Action, Cursor
-from token_budget.edits.extract.move import MOVABLE
+from token_budget.edits.extract.places import MOVABLE
 from token_budget.edits.menu import MENU
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of

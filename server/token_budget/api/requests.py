@@ -50,10 +50,26 @@ class ReportRequest(NamedTuple):
 
 
 class SectionRequest(NamedTuple):
-    """For `show`, `extract` and `inline`."""
+    """For `show` and `inline`."""
 
     file: str
     section: str | None = None
+
+
+class ExtractRequest(NamedTuple):
+    file: str
+    section: str | None = None
+    lines: str = ""  # "12-40"; a single number stands for the section around that line
+    when: str = ""
+    to: str = ""
+    paths: tuple[str, ...] = ()
+    force: bool = False
+
+
+class OptimizeRequest(NamedTuple):
+    only: tuple[str, ...] = ()
+    generated: bool = False
+    limit: Count = _LIMIT
 
 
 class CheckRequest(NamedTuple):
@@ -72,6 +88,7 @@ class SlimRequest(NamedTuple):
     files: tuple[str, ...] = ()  # or folders
     folder: str = ""  # with no files: every oversized body here
     target: Percent | None = None
+    generated: bool = False
 
 
 class IsolateRequest(NamedTuple):

@@ -7,8 +7,8 @@ from token_budget.api.requests import SectionRequest
 from token_budget.document.document import Document, Section
 from token_budget.document.links import anchor_of
 from token_budget.document.text import Span, whole_lines
-from token_budget.edits.extract.move import MOVABLE
-from token_budget.edits.extract.obstacles import obstacle
+from token_budget.edits.extract.obstacles import must_stay, obstacle
+from token_budget.edits.extract.places import MOVABLE
 from token_budget.errors import unknown
 from token_budget.model.costs import file_tokens
 from token_budget.model.instruction_files import sessions_with
@@ -82,15 +82,20 @@ def show(project: Project, request: SectionRequest) -> FileOutline:
 
 def _section(project: Project, document: Document, section: Section) -> ShownSection:
     heading, span = section
-    is_movable = kind_of(project, document.path) in MOVABLE
     return {
         "title": heading.title,
         "line": document.line_of(span.start),
         "level": heading.level,
         "tokens": document.tokens_in(span),
         "words": document.words_in(span),
-        "stays": obstacle(project, document.path, whole_lines(document.body, span)) if is_movable else None,
+        "stays": _why_it_stays(project, document.path, whole_lines(document.body, span)),
     }
+
+
+def _why_it_stays(project: Project, path: str, lines: Span) -> str | None:
+    if kind_of(project, path) not in MOVABLE:
+        return None
+    return obstacle(project, path, lines) or must_stay(project, path, lines)
 
 
 def _reads(project: Project, document: Document) -> Iterator[tuple[Span, ShownRead]]:

@@ -124,10 +124,15 @@ def _traced(project: Project, run: Run, session: Session) -> tuple[RunTotal, lis
 
 
 def _is_listed(project: Project, charge: Charge, taken: set[str]) -> bool:
-    """Of a branch, only the step that opens it and what it would repeat. A read that is named twice stands once."""
+    """Of a branch, only the step that opens it and what it would repeat. A read that is named twice stands once.
+
+    What memory has read for some topics is no step of this run. `context` lists it.
+    """
     load = charge.load
     if load.outcome is Outcome.REPEAT or not load.is_possible:
         return load.outcome is not Outcome.RESTATED
+    if load.at_start:
+        return False
     if load.via is Via.BODY and load.site and load.site.path in taken and load.path not in taken:
         return steps(project, load.site.path)[load.site.step].skippable
     return load.opens_branch and (charge.possible > 0 or load.outcome is Outcome.SKIPPED)

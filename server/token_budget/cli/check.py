@@ -7,15 +7,11 @@ from pathlib import Path
 from token_budget.api.check import CheckResult, automatic_change, check, fix, include_named
 from token_budget.api.projects import path_in
 from token_budget.api.requests import CheckRequest, parse
+from token_budget.cli import own_files
 from token_budget.cli.check_formats import FORMATS
 from token_budget.cli.locate import project_around, root_of
 from token_budget.cli.terminal import print_document, warn, with_progress
-from token_budget.document.encoding import decode
-from token_budget.errors import Refusal, Unreadable, UserError
-from token_budget.files.disk import read_file
 from token_budget.files.git import repository_root
-from token_budget.files.paths import Location
-from token_budget.files.safe_write import create, replace, writable
 from token_budget.rules import baseline
 
 _FROM_REPOSITORY = ("sarif", "github")  # formats whose readers count paths from the repository's root
@@ -23,10 +19,14 @@ _FROM_REPOSITORY = ("sarif", "github")  # formats whose readers count paths from
 
 def run_check(arguments: Namespace) -> int:
     options = parse(CheckRequest, vars(arguments))
-    accepted = baseline.load(arguments.baseline, _read(arguments.baseline)) if arguments.baseline else None
+    accepted = (
+        baseline.load(arguments.baseline, own_files.read(arguments.baseline, "--write-baseline"))
+        if arguments.baseline
+        else None
+    )
     result, base = _check_projects(arguments, options)
     if arguments.write_baseline:
-        _write(arguments.write_baseline, baseline.dump(result.findings))
+        own_files.write(arguments.write_baseline, baseline.dump(result.findings), baseline.load)
         warn(f"Wrote {len(result.findings):,} findings to {arguments.write_baseline}.")
     if accepted is not None:
         result.accept(accepted)
@@ -56,27 +56,3 @@ def _check_projects(arguments: Namespace, options: CheckRequest) -> tuple[CheckR
         total.add(result)
         total.diff += automatic_change(project, request).diff() if arguments.diff else ""
     return total, base
-
-
-def _read(name: str) -> str:
-    try:
-        data = read_file(name)
-        if data is None:
-            raise Unreadable("no such file; make one with --write-baseline")
-        return decode(data)[0]
-    except Unreadable as error:
-        raise UserError(f"{name}: {error}.") from None
-
-
-def _write(name: str, text: str) -> None:
-    """Only a baseline is ever replaced, so a slip of the hand costs no other file."""
-    target = Path(os.path.realpath(name))
-    try:
-        if not target.exists():
-            create(target, text.encode())
-            return
-        if old := _read(name).strip():
-            baseline.load(name, old)
-        replace(writable(Location(target.parent, target.parent), target.name), target.read_bytes(), text.encode())
-    except OSError as error:
-        raise Refusal(f"Could not write {name}: {error.strerror or error}.") from None

@@ -28,7 +28,7 @@ def _handler(command: str) -> Callable[[Namespace], int]:
             from token_budget.cli import inspect
 
             return inspect.COMMANDS[command]
-        case "slim" | "extract" | "inline" | "isolate":
+        case "optimize" | "slim" | "extract" | "inline" | "isolate":
             from token_budget.cli import refactor
 
             return refactor.COMMANDS[command]

@@ -94,13 +94,31 @@ def _add_edits(commands: "Commands") -> None:
     sub.add_argument("state", nargs="?", choices=("on", "off", "status"), default="status")
     _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
 
+    sub = _command(commands, "optimize", "List the edits that would lower the cost, largest saving first.")
+    sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
+    sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
+    sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")
+    sub.add_argument("--diff", action="store_true", help="print the change, and do not make it")
+    way = sub.add_mutually_exclusive_group()
+    way.add_argument("--write", action="store_true", help="apply the automatic items")
+    _path(way.add_argument("--plan", metavar="FILE", help="write the list as a plan to edit"))
+    _path(way.add_argument("--apply", metavar="FILE", help="carry out a plan"))
+
     sub = _command(commands, "slim", "Move text from large bodies to references.")
     _path(sub.add_argument("files", nargs="*", metavar="FILE", help="by default, every oversized body"))
     sub.add_argument("--target", type=number, metavar="PERCENT", help="cut the files' total of words by this much")
+    sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")
     _writes(sub)
 
     sub = _command(commands, "extract", "Move one section to a reference.")
-    _path(sub.add_argument("file", metavar="FILE#SECTION"))
+    _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
+    sub.add_argument("--lines", metavar="A-B", help="these lines, in place of a section")
+    sub.add_argument("--when", metavar="TEXT", help="the condition under which the text is read")
+    sub.add_argument("--to", metavar="PLACE", help="a file; or for memory: rule, nested or skill")
+    sub.add_argument(
+        "--paths", action="extend", nargs="+", metavar="GLOB", help="the files that a rule or nested memory is for"
+    )
+    sub.add_argument("--force", action="store_true", help="also move what ought to stay")
     _writes(sub)
 
     sub = _command(commands, "inline", "Put references back into a file.")

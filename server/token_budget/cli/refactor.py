@@ -1,20 +1,25 @@
-"""`slim`, `extract`, `inline` and `isolate`. Each prints a diff unless `--write` is given."""
+"""`optimize`, `slim`, `extract`, `inline` and `isolate`. None changes a file unless it is told to."""
 
 from argparse import Namespace
+from collections.abc import Mapping, Sequence
 
+from token_budget.api.optimize import change_for, effects, options, savings
 from token_budget.api.projects import path_in
 from token_budget.api.refactor import (
     ChangeSummary,
-    SlimFigures,
+    on_generated,
     plan_extract,
     plan_inline,
     plan_isolate,
     plan_slim,
     summarise,
 )
-from token_budget.api.requests import IsolateRequest, SlimRequest, parse
+from token_budget.api.requests import ExtractRequest, IsolateRequest, OptimizeRequest, SlimRequest, parse
+from token_budget.cli import own_files
 from token_budget.cli.locate import project_around, section_request
-from token_budget.cli.terminal import print_document, print_json, say, with_progress
+from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
+from token_budget.edits.extract.scoped import SCOPES
+from token_budget.edits.optimize import plan_file
 from token_budget.files.change import Change
 from token_budget.files.transaction import apply
 from token_budget.project.project import Project
@@ -22,15 +27,21 @@ from token_budget.report import text as render
 from token_budget.wording import counted
 
 
-def _finish(arguments: Namespace, project: Project, change: Change, figures: SlimFigures | None = None) -> int:
+def _finish(
+    arguments: Namespace, project: Project, change: Change, figures: Mapping[str, object], lines: Sequence[str] = ()
+) -> int:
+    """Warnings come before the change is made."""
+    change.notes += on_generated(project, change)
+    if arguments.format != "json":
+        say(*(f"Warning: {warning}" for warning in change.warnings))
     if arguments.write:
         apply(project.location, change)
     done = summarise(change, written=arguments.write)
     if arguments.format == "json":
-        return print_json({**(figures or {}), **done})
+        return print_json({**figures, **done})
     if change and not arguments.write:
         print_document(done["diff"] + "\n")
-    say(*(render.slim(figures) if figures else ()), *change.notes, _closing(done) if change else "Nothing to change.")
+    say(*lines, *change.notes, _closing(done) if change else "Nothing to change.")
     return 0
 
 
@@ -45,23 +56,48 @@ def _closing(done: ChangeSummary) -> str:
 def _slim(arguments: Namespace) -> int:
     project = project_around(arguments, next(iter(arguments.files), "."))
     paths = {"files": [path_in(project, name) for name in arguments.files], "folder": path_in(project, ".")}
-    return _finish(arguments, project, *plan_slim(project, parse(SlimRequest, vars(arguments) | paths), with_progress))
+    change, figures = plan_slim(project, parse(SlimRequest, vars(arguments) | paths), with_progress)
+    return _finish(arguments, project, change, figures, render.slim(figures))
+
+
+def _optimize(arguments: Namespace) -> int:
+    project = project_around(arguments)
+    only = [one.strip() for one in (arguments.only or "").split(",") if one.strip()]
+    # A plan names its items, and what is named is changed even if it is generated.
+    request = parse(OptimizeRequest, vars(arguments) | {"only": only})
+    named = request._replace(generated=True) if arguments.apply or only else request
+    choices = plan_file.load(arguments.apply, own_files.read(arguments.apply, "--plan")) if arguments.apply else None
+    found = options(project, named, with_progress)
+    answer = savings(found, request)
+    if arguments.plan:
+        own_files.write(arguments.plan, plan_file.dump(found.items), plan_file.load)
+        warn(f"Wrote {counted(len(found.items), 'item')} to {arguments.plan}. Edit it, then use --apply.")
+    if not (arguments.write or arguments.diff or arguments.apply):
+        if arguments.format == "json":
+            return print_json(answer)
+        say(*(() if arguments.plan else render.savings(answer)))
+        return 0
+    change, arguments.write = change_for(found, request, choices), not arguments.diff
+    changed = effects(project, change)
+    return _finish(arguments, project, change, {**answer, "effects": changed}, render.effects(changed))
 
 
 def _extract(arguments: Namespace) -> int:
     project, request = section_request(arguments)
-    return _finish(arguments, project, plan_extract(project, request))
+    is_a_file = arguments.to and arguments.to not in SCOPES
+    values = {"to": path_in(project, arguments.to) if is_a_file else arguments.to, **request._asdict()}
+    return _finish(arguments, project, plan_extract(project, parse(ExtractRequest, vars(arguments) | values)), {})
 
 
 def _inline(arguments: Namespace) -> int:
     project, request = section_request(arguments)
-    return _finish(arguments, project, plan_inline(project, request))
+    return _finish(arguments, project, plan_inline(project, request), {})
 
 
 def _isolate(arguments: Namespace) -> int:
     project = project_around(arguments, arguments.file)
     request = IsolateRequest(path_in(project, arguments.file), tuple(map(str.strip, arguments.steps.split(","))))
-    return _finish(arguments, project, plan_isolate(project, request))
+    return _finish(arguments, project, plan_isolate(project, request), {})
 
 
-COMMANDS = {"slim": _slim, "extract": _extract, "inline": _inline, "isolate": _isolate}
+COMMANDS = {"optimize": _optimize, "slim": _slim, "extract": _extract, "inline": _inline, "isolate": _isolate}

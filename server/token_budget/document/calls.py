@@ -17,6 +17,7 @@ _SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])")  # "Skill tool", "skill:"
 _AS_A_TOOL = re.compile(r"(?:Skill\((?:\{? ?skill ?[=:] ?)?|\"skill\": ?|^\W*Skill:\W*)[\"'`]?$")
 _OTHER_CALL = re.compile(r"[/$:][a-z][\w.:-]*|(?<=`)[a-z]\w*-[\w-]+(?=`)")  # "/tasks", ":tasks", "`make-tasks`"
 _NEXT_WORD = re.compile(r"[`*]* ([a-z]+)")
+_GERUND = re.compile(r"\W*\w{3,}ing\b")  # "Generating", in a list of what the command is going to do
 _WORD = re.compile(r"[^\W\d_]+")  # "run", "运行"
 # What follows the name in "/plan [--fast]", "/plan   # makes a plan" and "the `plan` skill's template"
 _NOT_THE_COMMAND = re.compile(r" +\[-| {2,}# |[`*]*(?: skill)?['’]s\b")
@@ -67,7 +68,8 @@ def classify(prose: Prose, span: Span) -> Call:
     before = without_parentheses(_NAME_PREFIX.sub("", sentence.before))
     verbs = reversed(list(cues.invoke.finditer(before)))
     verb = next((one for one in verbs if prose.is_order(before, one) or cues.suggestion.search(before)), None)
-    if verb is None and prose.is_numbered(sentence.first_line) and not cues.subject.match(before.lstrip("*")):
+    describes = cues.subject.match(before.lstrip("*")) or _GERUND.match(before)
+    if verb is None and prose.is_numbered(sentence.first_line) and not describes:
         verb = next((one for one in cues.by_means_of.finditer(before) if not _WORD.search(before, one.end())), None)
     use = _Use(prose, sentence, before, verb)
     if not _is_ordered(use, fenced=fence is not None):
@@ -91,7 +93,8 @@ def _is_only_shown(use: _Use, fence: Fence) -> bool:
     is_nested = indent_of(line) > indent_of(prose.lines[prose.line_at(fence.start)])
     is_list = prose.text.count("Skill(", fence.start, fence.end) > 1
     in_order = prose.cues.sequence.search(" ".join(prose.lead_texts(prose.line_at(fence.start))[:1]))
-    return bool(is_message) or is_nested or line.lstrip().startswith(("//", "#")) or (is_list and not in_order)
+    has_comment = line.lstrip().startswith(("//", "#")) or "  # " in line
+    return bool(is_message) or is_nested or has_comment or (is_list and not in_order)
 
 
 def _mode(use: _Use, *, is_handoff: bool) -> Mode:
@@ -125,7 +128,7 @@ def _is_plain(use: _Use) -> bool:
     )  # "Stale cache: run /x"
     return (
         not names_a_case
-        and not use.verb[0].endswith("ing")
+        and not _GERUND.match(use.verb[0])
         and use.prose.opens_with_order(use.before[: use.verb.start()])
     )
 
@@ -154,7 +157,7 @@ def _beside_an_alternative(use: _Use) -> bool:
     joints = [after[: following.start()] for following in list(_OTHER_CALL.finditer(after))[:1]]
     joints += [before[previous.end() :] for previous in list(_OTHER_CALL.finditer(before))[-1:]]
     is_list = any("," in joint and not _WORD.search(joint) for joint in joints) and not cues.then.search(before + after)
-    has_slash = any(joint.strip("`* ") == "/" for joint in joints)
+    has_slash = any(joint.strip("`* ") == "/" for joint in joints) or after.lstrip("`* ").startswith("or `")
     return (
         has_slash or any(map(cues.alternative.search, joints)) or (is_list and not cues.in_turn.search(before + after))
     )

@@ -53,14 +53,20 @@ class Section(NamedTuple):
 
 class Document:
     def __init__(
-        self, path: str, raw: str, encoding: Encoding | None = None, previous: "Document | None" = None
+        self,
+        path: str,
+        raw: str,
+        encoding: Encoding | None = None,
+        previous: "Document | None" = None,
+        *,
+        as_text: bool = False,
     ) -> None:
         """Raises `Unreadable` past a bound. The analysis of segments that `previous` shares is reused."""
         self.path = path
         self.raw = raw
         self.encoding = encoding or Encoding()
         self.text = text = normalise(raw)
-        self.toml: TomlBody | None = parse_toml(text) if path.lower().endswith(".toml") else None
+        self.toml: TomlBody | None = parse_toml(text) if path.lower().endswith(".toml") and not as_text else None
         self.body_start = 0 if self.toml else front_matter_end(text)
         self.body = self.toml.text if self.toml else text[self.body_start :]
         check_blank_runs(self.body if self.toml else "")

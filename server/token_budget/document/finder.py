@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from token_budget import bounds
 from token_budget.document.calls import CLEAR, Call, Mode
-from token_budget.document.cues import constitution_words
+from token_budget.document.cues import constitution_words, cues_for
 from token_budget.document.headings import Headings, Reach
 from token_budget.document.names import find_names
 from token_budget.document.outline import Located, Outline
@@ -76,11 +76,20 @@ class Finder:
             Reach.SHOWN: Mode.MENTION,
         }
         mode = modes[self._headings.reach_at(placed.span.start)]
-        return placed._replace(mode=mode, delegation=self._delegation(call, start))
+        delegation = self._delegation(call, start)
+        if delegation is None and 0 <= self._delegates_from < placed.span.start:
+            delegation = placed.span.start
+        return placed._replace(mode=mode, delegation=delegation)
+
+    @cached_property
+    def _delegates_from(self) -> int:
+        """Where the body says that each call gets a subagent of its own; -1 if it does not."""
+        said = cues_for("").each_in_a_subagent.search(self.body) if "agent" in self.body else None
+        return said.start() if said else -1
 
     @cached_property
     def _headings(self) -> Headings:
-        return Headings(self.outline.headings)
+        return Headings(self.body, self.outline.headings)
 
     def _segment_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

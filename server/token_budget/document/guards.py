@@ -25,6 +25,7 @@ def _in_paragraph(cues: Cues, sentence: Sentence) -> bool:
     own = _OWN_PARENTHESIS.match(sentence.after)
     texts = [
         own[1] if own else "",
+        sentence.after if PATH not in sentence.after else "",
         without_parentheses(sentence.before),
         PARENTHESES.sub(lambda aside: "" if cues.this_file.search(aside[0]) else aside[0], sentence.after),
         sentence.before if PATH not in sentence.before and not sentence.earlier else "",

@@ -11,6 +11,8 @@ from token_budget.document.cues import cues_for
 from token_budget.document.outline import Heading
 
 _LABEL = re.compile(r"\W*([^\W\d]+)(?: \w{1,2})? ?[:：—–]")  # "Symptom" in "Symptom: no lock file"
+_OPENING = re.compile(r".*\n\s*[>*_( ]*([^\n]{1,200})")  # the first line after a heading
+_FLAG = re.compile(r"(?<![\w-])--[a-z]")  # "Refresh (--refresh)"
 
 
 class Reach(IntEnum):
@@ -20,8 +22,8 @@ class Reach(IntEnum):
 
 
 class Headings:
-    def __init__(self, headings: Sequence[Heading]) -> None:
-        self._headings = headings
+    def __init__(self, body: str, headings: Sequence[Heading]) -> None:
+        self._body, self._headings = body, headings
 
     def reach_at(self, offset: int) -> Reach:
         return max(map(self._reach, self._above(offset)), default=Reach.EVERY_RUN)
@@ -63,7 +65,13 @@ class Headings:
         """Sections side by side with one label, such as "Job: ...", are cases."""
         title = self._headings[index].title
         is_a_case = _label(title) and self._labels[self._parents[index], _label(title)] > 1
-        return max(_reach_by_title(title), Reach.SOME_RUNS if is_a_case else Reach.EVERY_RUN)
+        return max(_reach_by_title(title), Reach.SOME_RUNS if is_a_case or self._is_gated(index) else Reach.EVERY_RUN)
+
+    def _is_gated(self, index: int) -> bool:
+        """Whether a section opens by saying which runs enter it."""
+        opening = _OPENING.match(self._body, self._headings[index].start)
+        cues = cues_for(opening[1] if opening else "")
+        return bool(opening and cues.entered_if.match(opening[1]) and cues.states_condition(opening[1]))
 
 
 def _lays_out_steps(title: str) -> bool:
@@ -81,7 +89,7 @@ def _label(title: str) -> str:
 @lru_cache(maxsize=4096)
 def _reach_by_title(title: str) -> Reach:
     cues = cues_for(title)
-    if cues.states_condition(title) or cues.branch_title.match(title):
+    if cues.states_condition(title) or cues.branch_title.match(title) or _FLAG.search(title):
         return Reach.SOME_RUNS
     if cues.step_title.match(title):
         return Reach.EVERY_RUN

@@ -33,6 +33,8 @@ _BY_A_TOOL = re.compile(r"\b[Uu]s(?:e|ing) (?:the )?\S+\s+$")  # "use `cat` ", b
 _DIAGRAM = re.compile(r"[│├└→]|[-=]+>")  # a branch of a tree, or an arrow
 _NUMBERED_ROW = re.compile(r"\s*\|\W*(?:[Ss]tep |[Pp]hase )?\d+[a-z]?\W*\|")  # "| 2 | ..."
 _BOLD_START = re.compile(r"\*\*([^*]{2,160})\*\*")  # "**Route A**", at the margin
+_COMPOUND = re.compile(r"[a-z]-")  # before "query" in "saved-query"
+_CASE_LABEL = re.compile(rf"[*_ ]*(?:[A-Z]+_[A-Z_]+|`[^`{PATH}]+`)[*_ ]*[:—–→]")  # "**NO_LOCK:** ", "`new` — "
 _LETTER = re.compile(r"[^\W\d_]")
 _WINDOW = 400
 _WRAPPED_LINES = 8
@@ -178,6 +180,8 @@ class Prose:
         """Whether a verb gives an order, as opposed to describing something or being a noun."""
         if not verb[0].isascii() or verb[0][0].isupper():
             return True
+        if _COMPOUND.fullmatch(before, max(verb.start() - 2, 0), verb.start()):
+            return False
         word = _LAST_WORD.search(before, max(verb.start() - 24, 0), verb.start())
         if word and word[1].lower() == "to" and (governor := _LAST_WORD.search(before, 0, word.start())):
             is_governed = self.cues.before_infinitive.fullmatch(governor[1])
@@ -210,10 +214,12 @@ class Prose:
         return bool(item and item["number"]) or bool(_NUMBERED_ROW.match(self.lines[line]))
 
     def follows_condition(self, sentence: Sentence) -> bool:
-        """Whether an earlier sentence of the paragraph, or the last bold label, opens a case."""
+        """Whether an earlier sentence of the paragraph, or a label, opens a case."""
         cues = self.cues
         earlier = (text.strip("*_ ") for text in _SENTENCE_END.split(sentence.earlier))
         if any(cues.condition.match(text) and cues.states_condition(text) for text in earlier):
+            return True
+        if _CASE_LABEL.match(sentence.earlier + sentence.before):
             return True
         is_a_step = self.is_numbered(sentence.first_line) or _BOLD_START.match(self.lines[sentence.first_line])
         above = () if is_a_step else self._lines_above(sentence.first_line)

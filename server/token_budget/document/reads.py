@@ -26,6 +26,7 @@ _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
 _ANY_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\(")
 _BETWEEN_PATHS = re.compile(rf"(?<={PATH})[^{PATH}]{{1,12}}(?={PATH})")  # "` or `"
 _BUNDLED = re.compile(r"(?:reference|template).*\.md$")  # "references/form.md", "template.md"
+_MASKED = re.compile(f"{PATH}+")
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
 
 
@@ -70,7 +71,10 @@ class Access(NamedTuple):
     cross_reference: bool = False  # "read X for details", outside any procedure
     is_routine: bool = False  # "always", "at the start of each session"
     is_numbered: bool = False
+    is_bullet: bool = False
+    is_otherwise: bool = False  # the other branch of the read before it
     in_section: bool = False
+    needs_file: str = ""  # another file, as in "if X exists"
     implied: bool = False  # the words point to the file, and an agent that has it will not read it again
 
 
@@ -96,7 +100,8 @@ def _is_procedure(prose: Prose, span: Span, sentence: Sentence) -> bool:
     is_bundled = bool(_BUNDLED.search(prose.text, *span))
     orders = (*prose.cues.procedure.finditer(before), *(prose.cues.rely_on.finditer(before) if is_bundled else ()))
     order = next((one for one in orders if one.end() == len(before)), None)
-    if order is None or prose.fence_at(span.start) or prose.is_shown(sentence):
+    is_citation = is_bundled and "§" in sentence.after[:8]
+    if order is None or is_citation or prose.fence_at(span.start) or prose.is_shown(sentence):
         return False
     return (is_bundled or prose.is_order(before, order)) and not prose.is_withheld(before, order)
 
@@ -121,6 +126,8 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     condition, delegation = prose.condition(sentence), prose.delegation(span, sentence)
     if not condition and cues.edit.search(sentence.before):
         condition = sentence.before.strip()  # "To edit a rule: read ..." is one case among others
+    if not condition and cues.pointer_end.match(sentence.later) and not cues.if_it_exists.match(sentence.before):
+        condition = sentence.before.rpartition(", ")[0]  # our own pointer, whatever words the user gave it
     is_for_editing = cues.edit.search(words + sentence.later) or cues.edit.search(lead)
     is_plain, is_numbered = _is_plain(prose, sentence, form), prose.is_numbered(sentence.first_line)
     in_a_template = form is Form.PROSE and delegation is None and prose.fence_at(span.start) is not None
@@ -131,17 +138,34 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         Verb.READ,
         form,
         guarded=is_guarded(prose, sentence, target),
-        deliberate=bool(cues.reread.search(words) or is_for_editing),
+        deliberate=bool(cues.reread.search(_own_words(prose, sentence)) or is_for_editing),
         condition=condition,
         partial=after.startswith("#") or "§" in after[:8] or bool(cues.partial.search(words)),
         delegation=delegation,
+        needs_file=_needed_file(prose, span, sentence),
         unclear=not is_plain or in_a_template or _is_one_of_several(prose, sentence),
-        is_carried_out=bool(cues.carry_out.search(words) or cues.carry_out.search(lead)),
+        is_carried_out=bool(cues.carry_out.search(words + sentence.later[:80]) or cues.carry_out.search(lead)),
         cross_reference=not is_numbered and _is_cross_reference(prose, sentence),
         is_routine=any(map(cues.every_time.search, (words, *prose.lead_texts(sentence.first_line)))),
         is_numbered=is_numbered,
+        is_bullet=not is_numbered and bool(ITEM.match(prose.lines[sentence.first_line])),
+        is_otherwise=bool(cues.other_branch.match(sentence.before.lstrip("*_ "))),
         implied=not is_plain or prose.is_heading(sentence.first_line),
     )
+
+
+def _own_words(prose: Prose, sentence: Sentence) -> str:
+    """The sentence, up to where it orders another read."""
+    other = prose.cues.read.search(sentence.after)
+    is_of_another = other and not prose.cues.read_after.match(sentence.after, other.start())
+    return sentence.before + sentence.after[: other.start() if other and is_of_another else None]
+
+
+def _needed_file(prose: Prose, span: Span, sentence: Sentence) -> str:
+    clause = prose.cues.if_it_exists.search(sentence.before)
+    path = _MASKED.search(sentence.before, *clause.span()) if clause else None
+    start = span.start - len(sentence.before)
+    return prose.text[start + path.start() : start + path.end()] if path else ""
 
 
 def _is_cross_reference(prose: Prose, sentence: Sentence) -> bool:
@@ -171,10 +195,17 @@ def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
         or bool(prose.cues.some_of.search(sentence.before))
         or prose.is_in_diagram(sentence)
         or bool(prose.cues.not_always.search(sentence.later))
+        or _is_read_later_on_a_condition(prose, sentence)
         or prose.follows_condition(sentence)
         or prose.may_be_skipped(sentence)
         or _is_row_of_cases(prose, sentence)
     )
+
+
+def _is_read_later_on_a_condition(prose: Prose, sentence: Sentence) -> bool:
+    """As in "The rules are in X. Read them when in doubt."."""
+    verb = None if prose.cues.read.search(sentence.before) else prose.cues.read_after.search(sentence.later)
+    return verb is not None and prose.cues.states_condition(sentence.later[: verb.end() + 40])
 
 
 def _is_row_of_cases(prose: Prose, sentence: Sentence) -> bool:

@@ -23,6 +23,7 @@ class Action(NamedTuple):
     title: str
     make: Callable[[], Change]
     group: Group = Group.FIX
+    disabled: str = ""  # why it cannot be done
 
 
 class Cursor(NamedTuple):

@@ -36,6 +36,7 @@ class Change:
     new_files: list[NewFile] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
     destinations: set[str] = field(default_factory=set)  # the files to which text moves, new or not
+    warnings: list[str] = field(default_factory=list)  # for the user, before it is made
     notes: list[str] = field(default_factory=list)  # for the user, once it is made
 
     def __bool__(self) -> bool:
@@ -49,11 +50,24 @@ class Change:
     def merge(self, other: "Change") -> "Change":
         for document, edits in other.edits.items():
             self.edit(document, *edits)
-        self.new_files += [new for new in other.new_files if new not in self.new_files]
+        for new in other.new_files:
+            self._create(new)
         self.removals += other.removals
         self.destinations |= other.destinations
-        self.notes += other.notes
+        self.warnings += other.warnings
+        self.notes += [note for note in other.notes if note not in self.notes]
         return self
+
+    def _create(self, new: NewFile) -> None:
+        """Two texts for one new file stand one after the other."""
+        for index, known in enumerate(self.new_files):
+            if known.path == new.path:
+                gap = "\r\n" if known.text.endswith("\r\n") else "\n"
+                self.new_files[index] = (
+                    known if new.text in known.text else known._replace(text=known.text + gap + new.text)
+                )
+                return
+        self.new_files.append(new)
 
     def result(self, document: Document) -> str:
         return apply_edits(document.raw, self.edits.get(document, ()))

@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.api.actions import Offer, offers
+from token_budget.api.optimize import Listed, at_lines
 from token_budget.document.text import Place
 from token_budget.edits.action import Group
 from token_budget.edits.concise.location import candidates, status
@@ -45,7 +46,12 @@ def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[J
     at = Place(file.path, *positions.from_client(params.range.start), *positions.from_client(params.range.end))
     literals = bool(workspace.supports("text_document.code_action.code_action_literal_support"))
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    actions = [_action(workspace, file, at, offer, literals) for offer in offers(file.project, at, asked=asked)]
+    shows_disabled = literals and workspace.supports("text_document.code_action.disabled_support")
+    offered = [offer for offer in offers(file.project, at, asked=asked) if shows_disabled or not offer.action.disabled]
+    actions = [_action(workspace, file, at, offer, literals) for offer in offered]
+    actions += [
+        _saving(file, item) for item in (at_lines(file.project, file.path, at.line, at.end_line) if asked else ())
+    ]
     # An editor shows a light bulb wherever there is an action, so unasked the toggle stays on the first line.
     if (asked or at.line == 1) and (toggle := concise_command(file)):
         actions.append({"title": toggle["title"], "kind": "refactor.rewrite", "command": toggle})
@@ -58,6 +64,8 @@ def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[J
 def _action(workspace: Workspace, file: File, at: Place, offer: Offer, literals: bool) -> Json:
     title = offer.action.title
     action: Json = {"title": title, "kind": _KINDS[Group.FIX if offer.finding else offer.action.group]}
+    if offer.action.disabled:
+        return action | {"disabled": {"reason": f"It cannot move: {offer.action.disabled}."}}
     if offer.finding:
         action |= {"diagnostics": diagnostics(workspace, file, [offer.finding]), "isPreferred": offer.automatic}
     if literals and offer.automatic and (edit := _plain_edit(workspace, file, offer)):
@@ -70,6 +78,22 @@ def _action(workspace: Workspace, file: File, at: Place, offer: Offer, literals:
         "action": offer.action.id,
     }
     return action | {"command": {"title": title, "command": "tokenBudget.apply", "arguments": [arguments]}}
+
+
+def _saving(file: File, item: Listed) -> Json:
+    """An item of Optimize. `asks` lets a client ask for the condition that it lacks."""
+    figure = f"{item['per_turn']:,} tokens a turn" if item["per_turn"] else f"{item['per_run']:,} tokens a run"
+    scope = f" for {', '.join(item['paths'])}" if item["paths"] else ""
+    title = f"Optimize: {item['title']}{scope} (saves {figure}{', against a rule to stay' * item['needs_force']})"
+    decision = {"when": item["when"], "to": item["to"], "paths": item["paths"]}
+    arguments = {
+        "uri": file.folder.uri,
+        "items": [{"id": item["id"], "apply": "force" if item["needs_force"] else True, **decision}],
+        "write": True,
+        "asks": item["when"] == "" and not item["paths"],
+    }
+    command = {"title": title, "command": "tokenBudget.optimize", "arguments": [arguments]}
+    return {"title": title, "kind": _KINDS[Group.REWRITE], "command": command}
 
 
 def _plain_edit(workspace: Workspace, file: File, offer: Offer) -> Json | None:

@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from token_budget.document.document import Document
+from token_budget.document.encoding import Encoding
 from token_budget.document.text import Edit
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
@@ -16,6 +17,8 @@ from token_budget.lsp.positions import Json, Positions
 from token_budget.lsp.workspace import Workspace
 
 _ECHO_SECONDS = 0.3
+_VERSIONED = "workspace.workspace_edit.document_changes"
+_ALL_OR_NOTHING = ("transactional", "textOnlyTransactional")
 
 
 def _open_documents(folder: Folder, change: Change) -> list[Document]:
@@ -36,25 +39,30 @@ def _before_final_line_end(document: Document, edits: list[Edit]) -> list[Edit]:
     return [*others, Edit(start, last.end - len(newline), text.removesuffix(newline))]
 
 
+def _for_the_editor(workspace: Workspace, folder: Folder, change: Change) -> list[Document]:
+    """The open files. Closed ones join them where one undo takes all back, unless text moves between files."""
+    opened = _open_documents(folder, change)
+    handling = workspace.supports("workspace.workspace_edit.failure_handling")
+    is_one_step = getattr(handling, "value", handling) in _ALL_OR_NOTHING and workspace.supports(_VERSIONED)
+    is_plain = not change.destinations and all(document.encoding == Encoding() for document in change.edits)
+    return list(change.edits) if opened and is_one_step and is_plain and not change.removals else opened
+
+
 def workspace_edit(workspace: Workspace, folder: Folder, change: Change) -> Json:
-    """The edits of open files, with their versions if the client takes those."""
-    edits = []
-    for document in _open_documents(folder, change):
-        buffer = folder.buffers[document.path][-1]
+    """The edits that the editor makes, with their files' versions if it takes those."""
+    edits, documents = [], _for_the_editor(workspace, folder, change)
+    for document in documents:
+        buffer = folder.buffer(document.path)
         positions = Positions(workspace.units, document, buffer)
         ranges = [
             {"range": {"start": positions.raw_position(start), "end": positions.raw_position(end)}, "newText": text}
             for start, end, text in _before_final_line_end(document, sorted(change.edits[document]))
         ]
-        edits.append({"textDocument": {"uri": buffer.uri, "version": buffer.version}, "edits": ranges})
-    if workspace.supports("workspace.workspace_edit.document_changes"):
+        identifier = {"uri": folder.uri_of(document.path), "version": buffer and buffer.version}
+        edits.append({"textDocument": identifier, "edits": ranges})
+    if workspace.supports(_VERSIONED):
         return {"documentChanges": edits}
-    return {
-        "changes": {
-            folder.uri_of(document.path): edit["edits"]
-            for document, edit in zip(_open_documents(folder, change), edits, strict=True)
-        }
-    }
+    return {"changes": {folder.uri_of(one.path): edit["edits"] for one, edit in zip(documents, edits, strict=True)}}
 
 
 def refuse_garbling(folder: Folder, change: Change) -> None:
@@ -70,7 +78,7 @@ def refuse_garbling(folder: Folder, change: Change) -> None:
 async def make(workspace: Workspace, folder: Folder, change: Change, label: str) -> None:
     """New files reach the disk first, so no text depends on the user saving. They go again if the editor declines."""
     refuse_garbling(folder, change)
-    opened = [document.path for document in _open_documents(folder, change)]
+    opened = [document.path for document in _for_the_editor(workspace, folder, change)]
     if opened and not workspace.supports("workspace.apply_edit"):
         _refuse_unsaved(folder, change)
         opened = []

@@ -20,7 +20,7 @@ from token_budget.lsp.transport import Transport
 if TYPE_CHECKING:
     from token_budget.lsp.handlers import Handlers
 
-Command = Literal["concise", "context", "timeline", "search", "show", "report", "slim", "apply"]
+Command = Literal["concise", "context", "timeline", "search", "show", "report", "optimize", "extract", "slim", "apply"]
 
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
 

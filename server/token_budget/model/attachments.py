@@ -54,6 +54,8 @@ def _attached(project: Project, role: Role, start: str, written: str) -> list[st
     for variable, folder in folders.items():
         if written.startswith(variable + "/"):
             return resolve_attachment(project, folder, written.removeprefix(variable + "/"))
+    if written.startswith("~/") and role.package:
+        return list(filter(None, [resolve_read(project, role.path, written)]))
     found = resolve_attachment(project, start, written, folders=agent.listed(role.kind).attaches_folders)
     return [path for path in found if not shipper(project, role.path) or is_constitution(project, path)]
 

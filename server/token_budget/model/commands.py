@@ -36,6 +36,8 @@ def commands_by_name(project: Project) -> dict[str, list[Role]]:
         if (role := roles[0]).kind in INVOKED:
             for key in _keys(project, roles):
                 full.setdefault(key, []).append(role)
+            if role.name.endswith(".command"):
+                short.setdefault(name_key(role.name.removesuffix(".command")), []).append(role)
             if ":" in role.name:
                 short.setdefault(name_key(role.name.rpartition(":")[2]), []).append(role)
     return {**short, **full}

@@ -10,6 +10,7 @@ from token_budget.model.runs import every_run
 from token_budget.model.steps import Site, steps
 from token_budget.model.trace import start, traced_runs
 from token_budget.project.memo import query
+from token_budget.project.places import leaves_behind
 from token_budget.project.project import Project
 
 
@@ -19,6 +20,7 @@ class RepeatedRead(NamedTuple):
     earlier: Site
     always_on_for: str  # the agent, if the earlier load happens in every session
     chain: tuple[str, ...]  # otherwise the commands from there to here
+    in_every_run: bool  # of some command, as opposed to under a condition
 
 
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
@@ -33,9 +35,13 @@ def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
 def repeated_reads(project: Project) -> dict[str, list[RepeatedRead]]:
     found: dict[Site, RepeatedRead] = {}
     for agent, load in _every_load(project):
-        if load.outcome is Outcome.REPEAT and load.site and load.earlier and load.site not in found:
+        if load.outcome is Outcome.REPEAT and load.site and load.earlier:
+            if leaves_behind(load.site.path, load.earlier.site.path):
+                continue
             always_on_for = agent if load.earlier.invocation < 0 else ""
-            found[load.site] = RepeatedRead(load.site, load.path, load.earlier.site, always_on_for, load.chain)
+            repeat = RepeatedRead(load.site, load.path, load.earlier.site, always_on_for, load.chain, False)
+            repeat = found.setdefault(load.site, repeat)
+            found[load.site] = repeat._replace(in_every_run=repeat.in_every_run or not load.is_possible)
     by_path: dict[str, list[RepeatedRead]] = {}
     for site, repeat in sorted(found.items()):
         by_path.setdefault(site.path, []).append(repeat)

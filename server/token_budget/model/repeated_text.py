@@ -1,5 +1,6 @@
 """Passages that stand twice in one context."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from token_budget import bounds
 from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
+from token_budget.document.markers import marked_blocks
 from token_budget.document.outline import enclosing
 from token_budget.document.passages import SIMILAR, are_similar, landmarks
 from token_budget.document.prose import SHELLS
@@ -20,13 +22,14 @@ from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.model.runs import every_run
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
-from token_budget.project.places import is_sample
+from token_budget.project.places import is_sample, leaves_behind
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 
 SMALLEST = 100  # tokens
 
 _MOST_SEARCHES = 12
+_NUMBER = re.compile(r"\d+")
 _similar = lru_cache(maxsize=2048)(are_similar)
 
 
@@ -129,9 +132,9 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
 
 
 def _must_stand_alone(project: Project, path: str, other: str) -> bool:
-    """Skills that are shipped are also installed or started one by one, so none can rely on a copy in another."""
+    """A template is copied away, and shipped skills are installed one by one. Neither can rely on another's copy."""
     are_shipped = (kind_of(project, one) is Kind.SKILL and not one.startswith(".") for one in (path, other))
-    return path != other and all(are_shipped)
+    return leaves_behind(path, other) or leaves_behind(other, path) or (path != other and all(are_shipped))
 
 
 def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable[list[str]]:
@@ -147,7 +150,8 @@ def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable
     return contexts.values()
 
 
-def _every_context(project: Project) -> Iterator[Sequence[str]]:
+def every_context(project: Project) -> Iterator[Sequence[str]]:
+    """The files that each context always holds."""
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
         yield () if is_sample(session.cwd + "/") else always_on_paths(project, session)
     for _, session, loads in traced_runs(project, every_run(project), branches=False):
@@ -158,7 +162,7 @@ def _every_context(project: Project) -> Iterator[Sequence[str]]:
 def _predecessors(project: Project) -> dict[str, tuple[str, ...]]:
     """For each file, some files before it in a context. Of two that come in either order, one is the earlier."""
     found: dict[str, dict[str, None]] = {}
-    for context in _every_context(project):
+    for context in every_context(project):
         files = list(dict.fromkeys(context))
         for position, path in enumerate(files):
             before = found.setdefault(path, {})
@@ -202,6 +206,8 @@ def _copies(project: Project, path: str) -> list[Copy]:
             document = project.require(path)
             if _are_parallel(document, span.start, other.start) if earlier == path else _is_to_run(document, span):
                 continue
+            if any(block.covers(span) for block in marked_blocks(document)):  # its tool would write it again
+                continue
             if span.end - span.start >= SMALLEST and (tokens := project.require(path).tokens_in(span)) >= SMALLEST:
                 found.append(Copy(passage, Passage(earlier, tuple(match.other_span for match in stretch)), tokens))
                 taken.update(passage.paragraphs)
@@ -215,9 +221,11 @@ def _is_to_run(document: Document, span: Span) -> bool:
 
 
 def _are_parallel(document: Document, one: int, other: int) -> bool:
-    """Whether two places lie under equal titles, as do the same steps of two cases."""
+    """Whether two places lie under titles that differ in a number at most, as do the same steps of two cases."""
     first, second = document.section_at(one), document.section_at(other)
-    return bool(first and second and first != second and first.heading.title == second.heading.title)
+    if first is None or second is None or first == second:
+        return False
+    return _NUMBER.sub("", first.heading.title) == _NUMBER.sub("", second.heading.title)
 
 
 def _stretches(matches: list[_Match]) -> list[list[_Match]]:
@@ -244,7 +252,8 @@ def _groups(project: Project) -> dict[str, list[list[Copy]]]:
         for _ in range(8):  # a copy of a copy belongs with the original
             original = copy_at.get((original.path, original.paragraphs[0]), copy._replace(original=original)).original
         covered = [(original.path, span) for span in original.paragraphs]
-        group = next((group_at[key] for key in covered if key in group_at), None)
+        overlapping = (group_at[key] for key in covered if key in group_at)
+        group = next((one for one in overlapping if 1 / 2 <= copy.tokens / one[0].tokens <= 2), None)
         if group is None:
             groups.append(group := [])
         group.append(copy)

@@ -90,6 +90,9 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         return None
     bases = [*([posixpath.dirname(source)] if path.startswith("../") else []), *_bases(project, source)]
     names = [path.lstrip("/")]
+    start, space, end = posixpath.dirname(source).rpartition(" ")
+    if space and path.startswith(end + "/"):
+        names.append(f"{start} {path}")  # a path is seen only from its last space on
     if names[0].lower() == "memory/constitution.md":
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)

@@ -124,9 +124,13 @@ def every_read(project: Project, document: Document) -> list[Located]:
 def _on_files(project: Project, document: Document, matters: Callable[[str], bool]) -> Iterator[Located]:
     sent = sent_along(project, document)
     ends = {one.span.end - gap for one in sent for gap in (0, 1)}  # an attachment may end in a brace
+    previous = None
     for access in document.accesses(matters):
         if access.span.end not in ends:
             step = _step_for(project, document.path, access)
+            if access.is_otherwise and previous and (previous.target, previous.does) == (step.target, step.does):
+                step = _step_for(project, document.path, access._replace(condition="", unclear=False))  # both branches
+            previous = step
             choices = resolve_pattern(project, document.path, access.target) if _may_pick(step) else ()
             picks = [step._replace(target=one, certainty=Certainty.POSSIBLE, implied=True) for one in choices]
             yield from (Located(access.span, one) for one in picks[: bounds.PICKS] or [step])
@@ -145,13 +149,15 @@ def _matters(project: Project, written: str) -> bool:
 
 
 def _step_for(project: Project, path: str, access: Access) -> Step:
-    # A command's own "read X for ..." is an order, unless a topic's section points to a reference with it.
-    is_optional = kind_of(project, path) not in INVOKED or (access.in_section and "reference" in access.target)
+    # A command's own "read X for ..." is an order, unless a topic's section lists it or points to a reference with it.
+    is_pointer = access.in_section and (access.is_bullet or "reference" in access.target) and not access.is_carried_out
+    is_optional = kind_of(project, path) not in INVOKED or is_pointer
     # Memory has a file read in every session only if it says so, or before all its topics.
     is_for_a_topic = kind_of(project, path) in MEMORY_OR_RULE and access.in_section and not access.is_routine
     is_loose = is_for_a_topic or (access.cross_reference and is_optional)
     is_aside = access.unclear or (is_loose and "constitution" not in access.target.lower())
-    is_possible = access.condition or is_aside or (access.partial and access.verb is Verb.READ)
+    is_off = access.needs_file and not resolve_read(project, path, access.needs_file)
+    is_possible = access.condition or is_aside or is_off or (access.partial and access.verb is Verb.READ)
     return Step(
         Does(access.verb),
         resolve_read(project, path, access.target) or "",

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from token_budget import bounds
 from token_budget.agents import profile
+from token_budget.agents.profile import INVOKED
 from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
@@ -21,7 +22,7 @@ from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Certainty, Does, Site, Step, steps
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
-from token_budget.project.roles import is_constitution
+from token_budget.project.roles import is_constitution, kind_of
 
 _BY_MEMORY = AT_START - 1  # the invocation to which the reads that memory orders belong
 
@@ -143,10 +144,11 @@ class Trace:
             ):
                 yield walk
 
-    def _steps(self, path: str, frame: _Frame) -> _Walk:
+    def _steps(self, path: str, frame: _Frame, *, is_quoted: bool = False) -> _Walk:
+        """Another command's body is often read only to be quoted or handed on. Then none of its steps is sure."""
         self._open_files.add(path)
         subagents = {0: frame}
-        for index, step in _in_order(self._project, path, self._session.agent):
+        for index, step in _in_order(self._project, path, self._session.agent, is_quoted):
             if path == self._first:
                 self._phase = index
             if self._on_step:
@@ -220,7 +222,9 @@ class Trace:
             if earlier:
                 frame.context.files[step.target] = origin
             is_manual = not (step.is_carried_out or lies_among_instructions(self._project, step.target))
-            yield self._steps(step.target, frame._replace(depth=frame.depth + 1, in_manual=is_manual))
+            is_quoted = not step.is_carried_out and kind_of(self._project, step.target) in INVOKED
+            frame = frame._replace(depth=frame.depth + 1, in_manual=is_manual)
+            yield self._steps(step.target, frame, is_quoted=is_quoted)
 
     def _is_from_another_command(self, path: str, frame: _Frame) -> bool:
         earlier = frame.context.files.get(path)
@@ -294,9 +298,10 @@ def start(project: Project, session: Session) -> Start:
 
 
 @query
-def _in_order(project: Project, path: str, agent: str) -> list[tuple[int, Step]]:
+def _in_order(project: Project, path: str, agent: str, is_quoted: bool) -> list[tuple[int, Step]]:
     """A file's steps as one agent takes them. What its program sends comes with the body, before any other."""
-    own = enumerate(step._replace(certainty=step.certainty_for(agent)) for step in steps(project, path))
+    written = (step._replace(certainty=Certainty.POSSIBLE) if is_quoted else step for step in steps(project, path))
+    own = enumerate(step._replace(certainty=step.certainty_for(agent)) for step in written)
     return sorted(own, key=lambda one: one[1].certainty is not Certainty.CERTAIN)
 
 

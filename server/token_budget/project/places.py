@@ -115,6 +115,12 @@ def is_template(path: str) -> bool:
     return bool(_TEMPLATES.search(path))
 
 
+def leaves_behind(path: str, other: str) -> bool:
+    """Whether a file is copied to some other project, without `other`."""
+    folder = _TEMPLATES.search(path)
+    return folder is not None and not other.startswith(path[: folder.end()])
+
+
 def is_sample(path: str) -> bool:
     """Whether a path lies among tests, templates or documentation. Folders inside an agent's own do not count."""
     return bool(SAMPLES.search(("/" + path).partition("/.")[0] + ("/" if "/." in path else "")))

@@ -9,7 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from token_budget.api.context import NOT_COUNTED, agent_total, always_on_items, sessions_for
-from token_budget.api.requests import ReportRequest
+from token_budget.api.costliest import costliest_files
+from token_budget.api.optimize import options, savings
+from token_budget.api.requests import OptimizeRequest, ReportRequest
 from token_budget.api.timeline import Line, Timeline, TimelineItem, runs_by_size, timeline_of
 from token_budget.document.encoding import without_undecoded
 from token_budget.files.paths import is_outside
@@ -20,7 +22,7 @@ from token_budget.report.text import peak_of, status_of
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import cap, counted
 
-_RUNS = 20
+_RUNS, _FIRST = 20, 10
 _STATUS = {
     "repeat": "repeat",
     "re-read": "re-read on purpose",
@@ -56,6 +58,10 @@ def report_page(project: Project, request: ReportRequest) -> str:
 <body>
 <h1>Where the tokens go in {name}</h1>
 <p class="quiet">Counted in o200k. Not counted: {escape(NOT_COUNTED)}.</p>
+<h2>What to do first</h2>
+{_savings(project)}
+<h2>The costliest files</h2>
+{_costliest(project)}
 <h2>On every turn</h2>
 {"".join(agents)}
 <h2>Along each run</h2>
@@ -79,12 +85,44 @@ def _link(text: str, path: str, line: int = 1) -> str:
     )
 
 
-def _bar(kind: str, start: int, length: int, scale: int) -> str:
+def _bar(kind: str, start: int, length: int, scale: int, limit: int = 0) -> str:
+    mark = f'<rect class="limit" x="{99 * limit / scale:.2f}%" width="2" height="100%"/>' if limit else ""
     left, width = 100 * start / scale, max(100 * length / scale, 0.3)
     return (
         f'<td class="bar"><svg aria-hidden="true"><rect class="{kind}" x="{left:.2f}%" width="{width:.2f}%"'
-        ' height="100%" rx="2"/></svg></td>'
+        f' height="100%" rx="2"/>{mark}</svg></td>'
     )
+
+
+def _savings(project: Project) -> str:
+    request = OptimizeRequest(generated=True, limit=_FIRST)
+    answer = savings(options(project, request), request)
+    if not answer["total"]:
+        return "<p>No edit that is known here would lower the cost.</p>"
+    rows = [
+        f"<tr><th>{_link(item['title'], item['path'], item['line'])}<br>"
+        f'<span class="quiet">{escape(item["path"])} · {escape(item["decision"] or "Automatic.")}</span></th>'
+        f"<td>{item['per_turn']:,}</td><td>{item['per_run']:,}</td></tr>"
+        for item in answer["items"]
+    ]
+    head = '<tr class="quiet"><th>Tokens saved</th><td>a turn</td><td>a run</td></tr>'
+    rest = f"Showing {answer['shown']} of {answer['total']}. " if answer["hint"] else ""
+    next_step = f"<p>{rest}Run Optimize, or <code>token-budget optimize</code>, to pick and apply them.</p>"
+    return f'<section class="savings"><table>{head}{"".join(rows)}</table>{next_step}</section>'
+
+
+def _costliest(project: Project) -> str:
+    shown = cap(costliest_files(project), _FIRST, noun="files", rest="`token-budget check` names all over a limit.")
+    scale = max((max(one.tokens, one.limit) for one in shown.items), default=1) or 1
+    rows = [
+        f'<tr><th>{_link(one.path, one.path)} <span class="quiet">{one.kind}</span></th>'
+        f"{_bar('repeat' if one.tokens > one.limit else 'body', 0, one.tokens, scale, one.limit)}"
+        f'<td>{one.tokens:,}</td><td class="quiet">{one.limit:,}</td></tr>'
+        for one in shown.items
+    ]
+    head = '<tr class="quiet"><th>File</th><td></td><td>Tokens</td><td>Limit</td></tr>'
+    rest = f"<p>{escape(shown.hint)}</p>" if shown.hint else ""
+    return f'<section class="files"><table>{head}{"".join(rows)}</table>{rest}</section>' if rows else "<p>None.</p>"
 
 
 def _agent(project: Project, session: Session) -> str:

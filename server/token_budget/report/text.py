@@ -4,6 +4,7 @@ from itertools import groupby
 
 from token_budget.api.context import AgentTotal, Item, Itemised, Native, PackageTotal, Summary
 from token_budget.api.count import Sizes
+from token_budget.api.optimize import Effect, Savings
 from token_budget.api.page import Page
 from token_budget.api.refactor import SlimFigures
 from token_budget.api.requests import Detail
@@ -12,9 +13,10 @@ from token_budget.api.show import FileOutline, ShownRead, ShownSection
 from token_budget.api.timeline import RunList, RunTotal, Timeline, TimelineItem
 from token_budget.edits.slim.figures import summary
 from token_budget.tokens.native import NativeCount
-from token_budget.wording import counted, shorten
+from token_budget.wording import cap, counted, shorten
 
 _EACH_FILE = "Each file: --detail standard"
+_EFFECTS = 12
 _BAR = 24
 _NAME = 46
 
@@ -168,3 +170,27 @@ def slim(answer: SlimFigures) -> list[str]:
     lines += [f"{skipped['path']}: left alone. {skipped['reason']}" for skipped in answer["skipped"]]
     lines += [f"Total: {summary(answer['total'])}."] if len(answer["files"]) > 1 else []
     return lines + (["The target is out of reach."] if answer["target_met"] is False else [])
+
+
+def savings(answer: Savings) -> list[str]:
+    left_out = answer["in_generated_files"]
+    generated = [f"Left out: {counted(left_out, 'item')} in generated files. Add --generated."] if left_out else []
+    if not answer["total"]:
+        return ["Nothing here would lower the cost.", *generated]
+    lines = [f"{'per turn':>8} {'per run':>8}  tokens saved"]
+    for item in answer["items"]:
+        figures = " ".join(f"{f'{tokens:,}' if tokens else '':>8}" for tokens in (item["per_turn"], item["per_run"]))
+        lines.append(f"{figures}  {item['path']}:{item['line']}: {item['title']}")
+        lines.append(f"{'':>19}{item['id']}: {item['decision'] or 'automatic'}")
+    decisions = answer["total"] - answer["automatic"]
+    lines += [*_footer(answer["hint"]), ""]
+    lines += [f"Automatic: {answer['automatic']:,}. Apply them with --write."] if answer["automatic"] else []
+    lines += [f"Yours to decide: {decisions:,}. Write them to a file with --plan FILE."] if decisions else []
+    return lines + generated
+
+
+def effects(found: list[Effect]) -> list[str]:
+    shown = cap(found, _EFFECTS, noun="figures", rest="Use --format json for all.")
+    what = {"always_on": "On every turn of", "run": "The run"}
+    lines = [f"{what[one['kind']]} {one['name']}: {one['before']:,} → {one['after']:,} tokens" for one in shown.items]
+    return lines + _footer(shown.hint)

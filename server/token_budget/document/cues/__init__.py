@@ -81,6 +81,7 @@ class Cues:
     only_if = _Cue()
     procedure_title = _Cue()
     side_title = _Cue()
+    entered_if = _Cue()
     showing_title = _Cue()
     if_it_exists = _Cue()
     always_true = _Cue()
@@ -88,6 +89,7 @@ class Cues:
     choice = _Cue()
     choice_by = _Cue()
     subagent = _Cue()
+    each_in_a_subagent = _Cue()
 
     # Commands
     invoke = _Cue()
@@ -124,10 +126,18 @@ class Cues:
     look_up_title = _Cue()
     step_title = _Cue()
     branch_title = _Cue()
-    optional_title = _Cue()
     material = _Cue(whole_words=False)
     on_request = _Cue()
     other_branch = _Cue()
+    all_cases = _Cue()
+    goes_on = _Cue()
+    deciding = _Cue()
+    rare_case = _Cue()
+    standing = _Cue()
+    checks_for = _Cue()
+    is_there = _Cue()
+    is_absent = _Cue()
+    pointer_end = _Cue()
     vague_condition = _Cue()
 
     def __init__(self, languages: tuple[str, ...]) -> None:
@@ -154,9 +164,9 @@ class Cues:
         rest = self.always_true.sub("", self.if_it_exists.sub("", text) if looks else text)
         return bool(self.otherwise.search(rest) or (self.condition.search(rest) and not self.guard.search(rest)))
 
-    @property
-    def guard_text(self) -> str:
-        return str(self._tables[-1]["guard_text"])
+    def phrase(self, key: str) -> str:
+        """Our own words, in the language of the text."""
+        return str(self._tables[-1][key])
 
 
 @cache
@@ -174,6 +184,11 @@ def cues_for(text: str) -> Cues:
     if any(map(str.isalpha, rest)):
         found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
     return _for_languages(("en", *sorted(found)))
+
+
+def phrases(key: str) -> list[str]:
+    """One of our phrases in every language."""
+    return [table[key] for table in _languages().values()]
 
 
 def constitution_words(text: str) -> Iterator[int]:

@@ -12,9 +12,11 @@ from token_budget.edits.memory_text import after_last_line, header_for, insertio
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
 from token_budget.files.paths import folders_down_to, is_outside
+from token_budget.project.generated import generator_of
 from token_budget.project.project import Project
 
 # "Conventions", "2. Git workflow:". The group has the words before the name.
+_SOURCE = re.compile(r"<!-- Source: (\S+) -->")  # as Ruler marks each part
 _HOME_SECTION = re.compile(r"[\W\d]*(.*?)\b(?:conventions|workflow)\W*", re.IGNORECASE)
 
 
@@ -33,6 +35,10 @@ def turn_on(project: Project, file: str | None = None) -> Change:
     if not file and has_several_agents(project):
         change.notes.append(f"Multiple agents detected → directive written to {current.file} (read by all).")
     change.notes.append(f"✓ Concise mode enabled in {current.file}.")
+    if tool := generator_of(project, project.real(current.file) or current.file):
+        source = _SOURCE.search(project.require(project.real(current.file) or current.file).text)
+        remedy = f" Use --file={source[1]}, its source." if source else ""
+        change.notes.append(f"Warning: {current.file} is generated. {tool} will overwrite the block.{remedy}")
     if not command_roles(project) and not project.settings().concise_directive:
         change.notes.append("This project has no slash commands, so concise mode will have no effect yet.")
     return change

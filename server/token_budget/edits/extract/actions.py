@@ -10,21 +10,23 @@ from token_budget.project.project import Project
 from token_budget.wording import shorten
 
 
-def extract_action(project: Project, path: str, part: Unit) -> Iterator[Action]:
-    if not why_not(project, path, part):
-        what = f"“{shorten(part.title, 50)}”" if part.head else "the selected lines"
-        make = partial(extract, project, path, [part])
-        yield Action(
-            f"extract:{part.span.start}-{part.span.end}", f"Extract {what} to a reference", make, Group.EXTRACT
-        )
+def extract_action(project: Project, path: str, part: Unit, *, explains: bool = False) -> Iterator[Action]:
+    """With `explains`, a part that must stay gets a disabled action, and if possible one that overrules it."""
+    what = f"“{shorten(part.title, 50)}”" if part.head else "the selected lines"
+    id_, make = f"extract:{part.span.start}-{part.span.end}", partial(extract, project, path, [part])
+    reason = why_not(project, path, part)
+    if explains or not reason:
+        yield Action(id_, f"Extract {what} to a reference", make, Group.EXTRACT, disabled=reason or "")
+    if explains and reason and not why_not(project, path, part, force=True):
+        yield Action(f"force-{id_}", f"Move {what} anyway, though {reason}", partial(make, force=True), Group.EXTRACT)
 
 
 def extract_actions(project: Project, cursor: Cursor) -> Iterator[Action]:
     """For a selection, and for the section around the cursor."""
-    document = cursor.document
+    document, explains = cursor.document, cursor.asked
     selected = cursor.has_selection and not cursor.on_heading
     if selected:
-        yield from extract_action(project, document.path, selection_unit(document, cursor.span))
+        yield from extract_action(project, document.path, selection_unit(document, cursor.span), explains=explains)
     within_a_line = "\n" not in document.slice(cursor.span)
     if cursor.section and (within_a_line if selected else cursor.asked or cursor.on_heading):
-        yield from extract_action(project, document.path, section_unit(document, cursor.section))
+        yield from extract_action(project, document.path, section_unit(document, cursor.section), explains=explains)

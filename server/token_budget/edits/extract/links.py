@@ -18,6 +18,7 @@ from token_budget.project.project import Project
 
 # "https://a.org", "/docs", "~/docs", "$DIR/a.md", "docs/{name}.md", and a destination of "" or "#"
 _NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]|.*[{}\[\]*]|#?$")
+_TO_AN_ANCHOR = re.compile(r"\.(?:mdc?|markdown|txt|toml)#")
 _DEEPEST_INDENT = 64
 _DEEP_ROOT = "/up" * 32  # stands for the project's root, so that a path may lead out of it
 
@@ -141,10 +142,15 @@ def _links_to(project: Project, path: str) -> list[_LinkToAnchor]:
     anchors = {anchor.name: anchor for anchor in _links(project, path).anchors}
     return [
         _LinkToAnchor(source, offset, anchors[name])
-        for source in dict.fromkeys([path, *instruction_files(project)])
+        for source in dict.fromkeys([path, *_with_links_to_anchors(project)])
         for offset, name in _anchors_named(project, source, path)
         if name in anchors
     ]
+
+
+@query
+def _with_links_to_anchors(project: Project) -> list[str]:
+    return [path for path in instruction_files(project) if _TO_AN_ANCHOR.search(project.text(path) or "")]
 
 
 def _anchors_named(project: Project, source: str, target: str) -> Iterator[tuple[int, str]]:

@@ -1,136 +1,110 @@
 """Extract: move text verbatim to a reference, and leave one line that says when to read it."""
 
 import posixpath
-import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
-from token_budget.agents import profile, profiles
-from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
+from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
-from token_budget.document.prose import ITEM
-from token_budget.document.text import Span, line_around
+from token_budget.document.frontmatter import text_of
+from token_budget.document.text import Edit, Span
 from token_budget.edits.extract.links import relink
-from token_budget.edits.extract.obstacles import obstacle
-from token_budget.edits.extract.parts import Need, Unit
+from token_budget.edits.extract.obstacles import must_stay, obstacle
+from token_budget.edits.extract.parts import Stated, Unit
+from token_budget.edits.extract.places import destination, free_path, has_no_place
+from token_budget.edits.extract.pointer import lead_of, parse_pointer, pointer
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
-from token_budget.files.paths import join
-from token_budget.project.packages import calls_with_prefix
+from token_budget.files.paths import is_outside, join
 from token_budget.project.project import Project
-from token_budget.project.roles import STATE_FILE, role_of
+from token_budget.project.roles import kind_of
 
-MOVABLE = (*INVOKED, *MEMORY_OR_RULE)
-
-_NUMBERING = re.compile(r"^\W*(?:(?:step|phase|stage)\s+)?[\d.]*\d[a-z]?\b", re.IGNORECASE)  # "Step 2.1b"
-# "(if it fails)", "(optional)", "(a, b)"
-_ASIDE = re.compile(r"\([^()]*(?:\b(?:if|when|optional|conditional|always)\b|[,/*])[^()]*\)", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+")
-_FILLER = frozenset({"a", "an", "the", "of", "to", "for", "and", "or", "in", "on", "with", "is", "this", "using"})
-_DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in range(10)))
+_READING_TOOLS = ("read", "bash", "shell", "search", "codebase", "*")
 
 
-class Destination(NamedTuple):
-    folder: str
-    written: str  # that folder as a pointer spells it
+def why_not(project: Project, path: str, unit: Unit, *, force: bool = False) -> str | None:
+    """Why a unit cannot be extracted; None if it can. `force` overrules what ought to stay, not what would break."""
+    if reason := _why_impossible(project, project.require(path), unit) or obstacle(project, path, unit.span):
+        return reason
+    return None if force else must_stay(project, path, unit.span, behind_gate=unit.stated is Stated.GATE)
 
 
-def destination(project: Project, path: str) -> Destination:
-    """Beside a skill or a memory file. For a command or a rule, outside the folder from which the agent loads."""
-    role = role_of(project, path)
-    if role is None or role.kind not in MOVABLE:
-        raise Refusal(f"{path} is not a skill, command, subagent, rule or memory file.")
-    if role.kind is Kind.SKILL:
-        return Destination(join(posixpath.dirname(path), "references"), "references")
-    name = role.name.replace(":", "-") or posixpath.splitext(posixpath.basename(path))[0].lstrip(".")
-    if role.package:
-        variable = profile(role.agent).plugins.root_variable if calls_with_prefix(project, role) else ""
-        return Destination(join(role.base, "references", name), join(variable or role.base, "references", name))
-    if role.kind is Kind.MEMORY or not role.agent:
-        folder = join(role.base, "references", name if role.kind is not Kind.MEMORY else "")
-        return Destination(folder, folder)
-    written = join(profile(role.agent).references, name)
-    return Destination(join(role.base, written), written)
+def _why_impossible(project: Project, document: Document, unit: Unit) -> str | None:
+    content, above = document.slice(unit.content).strip(), document.body[: unit.span.start].rstrip().rpartition("\n")[2]
+    reasons = {
+        "it is empty": not content,
+        "it is a pointer to a reference already": "\n" not in content and parse_pointer(content[:600]),
+        "its first line repeats the line above, so it could not be inlined again": not unit.head
+        and above.strip() == content.partition("\n")[0].strip(),
+        "the prompt is a one-line TOML string": document.toml and document.toml.quote == "'",
+        "the file is not UTF-8, which TOML must be": document.toml and document.encoding.is_legacy,
+        "it runs in its user's project, from where no path leads to a reference": has_no_place(project, document.path),
+        "this subagent has no tool with which to read a reference": _cannot_read(project, document),
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
 
 
-def file_name(project: Project, folder: str, title: str, taken: Collection[str] = ()) -> str:
-    """A free name for a reference."""
-    bare = _ASIDE.sub(" ", title).replace("'", "")
-    words = _WORD.findall(_NUMBERING.sub("", bare).lower()) or _WORD.findall(title.lower())
-    words = [word for word in words if word not in _FILLER] if len(words) > 5 else words
-    stem = "-".join(words[:5])[:48].strip("-") or "section"
-    stem += "-notes" if _is_reserved(stem) else ""
-    for number in range(1, 10_000):
-        name = f"{stem}{f'-{number}' if number > 1 else ''}.md"
-        path = join(folder, name)
-        if path not in taken and not project.is_taken(path):
-            return name
-    raise Refusal(f"{folder} has no free name for {stem}.md.")
+def _cannot_read(project: Project, document: Document) -> bool:
+    tools = text_of(document.fields, "tools").lower() if kind_of(project, document.path) is Kind.SUBAGENT else ""
+    return bool(tools) and not any(tool in tools for tool in _READING_TOOLS)
 
 
-def _is_reserved(stem: str) -> bool:
-    """A name that would turn the file into something else, on Windows or where letter case is ignored too."""
-    memory = (name for one in profiles().values() for group in one.memory.groups for name in group)
-    telling = {name.lower() for name in (*memory, "SKILL.md", "constitution.md", STATE_FILE)}
-    return stem in _DEVICES or f"{stem}.md" in telling
+def require_movable(project: Project, path: str, unit: Unit, *, force: bool) -> None:
+    if reason := why_not(project, path, unit, force=force):
+        way_out = " --force moves it all the same." if not why_not(project, path, unit, force=True) else ""
+        line = project.require(path).line_of(unit.span.start)
+        raise Refusal(f"{path}:{line}: “{unit.title}” cannot move: {reason}.{way_out}")
 
 
-def pointer(unit: Unit, written: str, *, in_memory: bool = False) -> str:
-    if unit.when:
-        return f"{unit.when}, read `{written}`" + ("." if unit.need == Need.MATERIAL else " and follow it.")
-    if in_memory:
-        topic = f"“{unit.title.rstrip(':')}”" if unit.head and unit.title else "this section"
-        return f"When the task concerns {topic}, read `{written}` and follow it."
-    return f"Read `{written}` now and follow it."
-
-
-def lead_of(document: Document, unit: Unit) -> str:
-    """What goes before the pointer on its line, so that it stays in the list item that it replaces or belongs to."""
-    line = document.slice(line_around(document.body, unit.span.start))
-    item = ITEM.match(line)
-    if item and not line.lstrip().startswith("#"):
-        return re.sub(r"[^\t>]", " ", re.sub(r"\[.\] $", "", item[0])) if unit.head else item[0]
-    return "" if line.lstrip().startswith("#") else line[: len(line) - len(line.lstrip(" \t>"))]
-
-
-def why_not(project: Project, path: str, unit: Unit) -> str | None:
-    """Why a unit cannot be extracted; None if it can."""
-    document = project.require(path)
-    if not document.body[unit.span.start + unit.head : unit.span.end].strip():
-        return "it is empty"
-    text = document.slice(unit.span)
-    if "references/" in text and len(text[unit.head :].strip().splitlines()) == 1:
-        return "it is a pointer to a reference already"
-    if (
-        not unit.head
-        and document.body[: unit.span.start].rstrip().rpartition("\n")[2].strip() == text.partition("\n")[0].strip()
-    ):
-        return "its first line repeats the line above, so it could not be inlined again"
-    if document.toml and document.toml.quote == "'":
-        return "the prompt is a one-line TOML string"
-    if document.toml and document.encoding.is_legacy:
-        return "the file is not UTF-8, which TOML must be"
-    return obstacle(project, path, unit.span)
-
-
-def extract(project: Project, path: str, units: Sequence[Unit], taken: Collection[str] = ()) -> Change:
-    """Move units that do not overlap. `taken` are paths that another change will create."""
-    document, place = project.require(path), destination(project, path)
-    in_memory = (role := role_of(project, path)) is not None and role.kind not in INVOKED
-    change = Change()
-    for unit in sorted(units):
-        if reason := why_not(project, path, unit):
-            raise Refusal(f"{path}:{document.line_of(unit.span.start)}: “{unit.title}” cannot move: {reason}.")
+def extract(
+    project: Project, path: str, units: Sequence[Unit], taken: Collection[str] = (), *, force: bool = False
+) -> Change:
+    """Move units that do not overlap. `taken` are paths to which another change moves text."""
+    document, place, change = project.require(path), destination(project, path), Change()
+    for unit in sorted(units, key=lambda unit: unit.span):
+        require_movable(project, path, unit, force=force)
         unit = _in_ascii(unit) if document.encoding.is_legacy else unit
-        name = file_name(project, place.folder, unit.title, [*taken, *(new.path for new in change.new_files)])
-        line = lead_of(document, unit) + pointer(unit, f"{place.written}/{name}", in_memory=in_memory)
-        change.new_files.append(reference_file(project, document, unit.span, join(place.folder, name)))
-        change.destinations.add(join(place.folder, name))
-        change.edit(
-            document,
-            document.replace(Span(unit.span.start + unit.head, unit.span.end), "\n\n" * bool(unit.head) + line),
+        text = moved_text(project, document, unit.span, join(place.folder, "any.md"))
+        target = free_path(
+            project, join(place.folder, "{}.md"), _name_of(document, unit), text, {*taken, *change.destinations}
         )
+        change.merge(into_file(project, NewFile(target, text)))
+        change.edit(document, leave_pointer(document, unit, f"{place.written}/{posixpath.basename(target)}"))
     return change
+
+
+def extract_to_file(project: Project, path: str, unit: Unit, target: str, *, force: bool) -> Change:
+    """To a path of the user's choice, counted from the project's root."""
+    require_movable(project, path, unit, force=force)
+    document, place = project.require(path), destination(project, path)
+    text = moved_text(project, document, unit.span, target)
+    if is_outside(target) or not target.endswith(".md"):
+        raise Refusal(f"{target} is not a markdown file in this project. Name one, or rule, nested or skill.")
+    if project.is_taken(target) and project.saved_text(target) != text:
+        raise Refusal(f"{target} exists already. Nothing was changed.")
+    is_anchored = place.written != place.folder and (kind_of(project, path) is Kind.SKILL or place.written[0] in "$~")
+    written = (
+        posixpath.normpath(f"{place.written}/{posixpath.relpath(target, place.folder)}") if is_anchored else target
+    )
+    return into_file(project, NewFile(target, text)).edit(document, leave_pointer(document, unit, written))
+
+
+def into_file(project: Project, file: NewFile) -> Change:
+    """Text that moves to a file, which may hold it already from an edit that was undone."""
+    return Change(new_files=[] if project.real(file.path) else [file], destinations={file.path})
+
+
+def leave_pointer(document: Document, unit: Unit, written: str) -> Edit:
+    line = lead_of(document, unit) + pointer(document, unit, written)
+    return document.replace(unit.content, "\n\n" * bool(unit.head) + line)
+
+
+def _name_of(document: Document, unit: Unit) -> str:
+    """A part without a title of its own is named after its condition, or its section."""
+    section = document.section_at(unit.span.start)
+    is_telling = unit.head and (unit.when or len(unit.title.split()) > 2 or not unit.title.endswith(":"))
+    if is_telling or unit.stated is Stated.GATE:
+        return unit.title
+    return unit.when or (section.heading.title if section else unit.title)
 
 
 def _in_ascii(unit: Unit) -> Unit:
@@ -139,5 +113,5 @@ def _in_ascii(unit: Unit) -> Unit:
     return unit._replace(title=title, when=unit.when if unit.when.isascii() else "")
 
 
-def reference_file(project: Project, document: Document, span: Span, path: str) -> NewFile:
-    return NewFile(path, relink(project, document.verbatim(span), document.path, path) + document.newline)
+def moved_text(project: Project, document: Document, span: Span, path: str) -> str:
+    return relink(project, document.verbatim(span), document.path, path) + document.newline

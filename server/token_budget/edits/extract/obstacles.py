@@ -36,17 +36,26 @@ _HANDOFF = "the hand-off to the next command"
 class Pin(NamedTuple):
     span: Span
     what: str
+    is_title: bool = False  # a heading or a label, which speaks for a check as much as for what follows it
 
 
 @query
 def pins(project: Project, path: str) -> list[Pin]:
     document = project.require(path)
-    found = [*_marked(project, document), *_must_not_miss(document, project.settings().keep_inline)]
+    found = list(_must_not_miss(document, project.settings().keep_inline))
     for span in _expanded(project, document):
         found.append(Pin(span, f"`{shorten(document.slice(span), 40)}`, which works only in the body"))
     if kind_of(project, path) in INVOKED:
         found += [*_handoff_sections(document), *_calls(project, document)]
+    else:
+        rules = (rule for rule in cues_for(document.body).standing.finditer(document.body))
+        found += [Pin(Span(*rule.span()), "a standing rule") for rule in rules if not document.in_fence(rule.start())]
     return sorted(found)
+
+
+@query
+def _markers(project: Project, path: str) -> list[Pin]:
+    return list(_marked(project, project.require(path)))
 
 
 def _marked(project: Project, document: Document) -> Iterator[Pin]:
@@ -71,10 +80,11 @@ def _must_not_miss(document: Document, words: tuple[str, ...]) -> Iterator[Pin]:
         what = f"text marked {word.rstrip(':')}"
         for heading, span in document.sections:
             if re.search(pattern, heading.title, re.IGNORECASE):
-                yield Pin(span, what)
+                yield Pin(span, what, is_title=True)
         for match in re.finditer(pattern, document.body, re.IGNORECASE):
-            if match[0].startswith(word) or " " in word or _is_in_label(document, match.start()):
-                yield Pin(_governed_by(document, match.start()), what)
+            is_marked = match[0].startswith(word) or " " in word
+            if is_marked or _is_in_label(document, match.start()):
+                yield Pin(_governed_by(document, match.start()), what, is_title=not is_marked)
 
 
 def _is_in_label(document: Document, offset: int) -> bool:
@@ -138,12 +148,23 @@ def _enclosures(project: Project, path: str) -> list[tuple[Span, str]]:
     return found + [(block.span, names[block.kind]) for block in nested if block.kind in names]
 
 
+def must_stay(project: Project, path: str, span: Span, *, behind_gate: bool = False) -> str | None:
+    """Why whole lines ought to stay. What lies `behind_gate` is needed only with some file, whatever its title says."""
+    return _held(
+        project.require(path), [pin for pin in pins(project, path) if not (behind_gate and pin.is_title)], span
+    )
+
+
+def _held(document: Document, among: list[Pin], span: Span) -> str | None:
+    pin = next((pin for pin in among if pin.span.overlaps(span)), None)
+    return pin and f"it holds {pin.what} (line {document.line_of(max(pin.span.start, span.start))})"
+
+
 def obstacle(project: Project, path: str, span: Span) -> str | None:
-    """Why whole lines cannot move to a reference; None if they can."""
+    """What moving whole lines to another file would break; None if nothing."""
     document = project.require(path)
-    for pin in pins(project, path):
-        if pin.span.overlaps(span):
-            return f"it holds {pin.what} (line {document.line_of(max(pin.span.start, span.start))})"
+    if marker := _held(document, _markers(project, path), span):
+        return marker
     for whole, what in _enclosures(project, path):
         if whole.overlaps(span) and not span.covers(whole):
             return f"it would cut through {what} (line {document.line_of(whole.start)})"

@@ -2,32 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from token_budget.document.blocks import Block
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document, Section
 from token_budget.document.prose import ITEM, SHELLS
-from token_budget.document.text import Span, indent_of, line_around, whole_lines
-
-# A condition, up to the end of its clause: "if the build fails" in "if the build fails, stop".
-_CLAUSE = r"((?:if|when|unless)\b(?:[^,:;.()—\n]|[.:](?=[^\s*])|\([^()\n]*\)){3,140}?)\s*(?:[,:;.)—]| -+ |$)"
-# "If it fails", "Step 2: only when asked"
-_OPENING = re.compile(rf"(?:(?:step |phase )?[\w.]{{1,4}}[.:)] )?(?:only )?{_CLAUSE}", re.IGNORECASE)
-_ANYWHERE = re.compile(rf"\b{_CLAUSE}", re.IGNORECASE)  # "if it fails" in "Check if it fails."
-# What follows the name in "Rollback (only if it fails)" and "Rollback: when asked"
-_IN_TITLE = re.compile(rf"(?:\(|[:—-] )(?:(?:run|only|optional|conditional)[,:]? )*{_CLAUSE}", re.IGNORECASE)
-_ONLY = re.compile(
-    r"(?:(?:(?:run|do|use|apply|follow|this)[\w ]{0,24} )?only (?:[\w ]{0,24} )?"  # "Run this step only if it fails"
-    rf"|use (?:this )?(?:\w+ )?){_CLAUSE}",  # "Use this template when asked"
-    re.IGNORECASE,
+from token_budget.document.text import Span, line_around, whole_lines
+from token_budget.edits.extract.conditions import (
+    governs,
+    in_first_sentence,
+    in_opening,
+    in_title,
+    is_all_condition,
+    plain,
 )
-# "Skip this step if it passed"
-_SKIP = re.compile(rf"skip(?: condition:| this[\w ]{{0,20}}?)? {_CLAUSE}", re.IGNORECASE)
-_NEXT_CASE = re.compile(r"[.;] +(?:if|when)\b", re.IGNORECASE)  # ". If", "; when"
+
+_CHECKED = re.compile(r"`[^`\s]+\.\w+` exists")  # "`hooks.yml` exists"
 _DIVIDER = re.compile(r"\s*(?:-{3,}|\*{3,}|<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>)\s*")  # "---", "<steps>", "</steps>"
-_FOR_AN_EXAMPLE = "If you need an example"
 _SMALLEST_WORDS = 30
 
 
@@ -39,96 +32,45 @@ class Need(IntEnum):
     PROCEDURE = 2  # every run needs it
 
 
+class Stated(Enum):
+    """Where the author states a part's condition."""
+
+    NOWHERE = auto()
+    TITLE = auto()  # a heading or a label that is the condition, or ends in it
+    TEXT = auto()
+    OPTION = auto()  # "Option B", of which every run takes one
+    GATE = auto()  # "check if X exists", with a branch for each answer
+
+
 class Unit(NamedTuple):
     span: Span
     head: int  # how many of its first characters stay behind: a heading, or an item's first line
     title: str
     when: str = ""  # "If ...", or empty
     need: Need = Need.PROCEDURE
+    stated: Stated = Stated.NOWHERE
+
+    @property
+    def content(self) -> Span:
+        return Span(self.span.start + self.head, self.span.end)
 
 
-def plain(line: str) -> str:
-    """A line without its list marker and emphasis."""
-    item = ITEM.match(line)
-    return line[item.end() if item else 0 :].replace("**", "").strip(" \t#>_")[:400]
-
-
-def _clause(match: re.Match[str] | None) -> str:
-    clause = match[1].strip() if match else ""
-    if (
-        not clause
-        or cues_for(clause).vague_condition.fullmatch(clause)
-        or clause.count("`") % 2
-        or clause.count('"') % 2
-    ):
-        return ""
-    word, _, rest = clause.partition(" ")
-    return f"{word.capitalize()} {rest}"
-
-
-def _condition(title: str, content: str) -> str:
-    """When a part applies as a whole, from its title or its first line."""
-    is_optional = bool(cues_for(title).optional_title.search(title))
-    return (
-        _clause(_OPENING.match(title))
-        or _clause(_IN_TITLE.search(title))
-        or _opening_condition(content, is_optional=is_optional)
-        or _skip_condition(content, is_optional=is_optional)
-        or _implied_condition(title, is_optional=is_optional)
-    )
-
-
-def _opening_condition(content: str, *, is_optional: bool) -> str:
-    first = content.strip().partition("\n")[0]
-    opening = plain(first)
-    if when := _clause(_ONLY.match(opening)):
-        return when
-    # A condition in the first line speaks for the part only if no other case stands beside it.
-    speaks_for_all = not ITEM.match(first) and not _has_other_case(content)
-    if speaks_for_all and cues_for(opening).on_request.match(opening):
-        return _clause(_OPENING.match(opening))
-    if is_optional and (speaks_for_all or "whether" in opening):
-        return _clause(_ANYWHERE.search(opening.replace("whether", "if")))
-    return ""
-
-
-def _skip_condition(content: str, *, is_optional: bool) -> str:
-    """The opposite of "Skip this if ...", from the first line, or from the last line of an optional part."""
-    first, _, rest = content.strip().partition("\n")
-    for line in (first, rest.rpartition("\n")[2]) if is_optional else (first,):
-        if when := _clause(_SKIP.match(plain(line))):
-            opposite = ("If " if when.startswith("Unless") else "Unless ") + when.partition(" ")[2]
-            return opposite.replace("Unless no ", "If any ")
-    return ""
-
-
-def _implied_condition(title: str, *, is_optional: bool) -> str:
-    """For a title that marks its part as conditional, and does not say on what."""
-    cues = cues_for(title)
-    if is_optional:
-        return "If you take this optional step" if "optional" in title.lower() else "If this step applies"
-    if branch := cues.branch_title.match(title):
-        return f"If you take {branch[0]}"
-    return "If something goes wrong" if cues.trouble_title.search(title) else ""
-
-
-def _has_other_case(text: str) -> bool:
-    """Whether a later sentence at the text's own level starts with "If", "Otherwise" or the like."""
-    first, *others = text.strip("\n").split("\n")
-    margin = len(item[0]) if (item := ITEM.match(first)) else indent_of(first)
-    same_level = [line for line in others if indent_of(line) <= margin and not ITEM.match(line)]
-    sentences = ". ".join(map(plain, [first, *same_level]))
-    return bool(cues_for(sentences).other_branch.search(sentences) or _NEXT_CASE.search(sentences))
+def _condition(title: str, content: str) -> tuple[str, Stated]:
+    if when := in_title(title):
+        return when, Stated.TITLE if is_all_condition(title, when) else Stated.TEXT
+    if option := cues_for(title).branch_title.match(title):
+        return f"For {option[0]}", Stated.OPTION
+    return in_opening(content), Stated.TEXT
 
 
 def _classify(document: Document, span: Span, head: int, title: str) -> Unit:
     content = Span(span.start + head, span.end)
-    if when := _condition(title, document.slice(content)):
-        return Unit(span, head, title, when, Need.CONDITIONAL)
+    when, stated = _condition(title, document.slice(content))
+    if when and governs(when, document.slice(content)):
+        return Unit(span, head, title, when, Need.CONDITIONAL, stated)
     cues, is_short = cues_for(title), len(title) < 60
-    if is_short and cues.example_title.search(title):
-        return Unit(span, head, title, _FOR_AN_EXAMPLE, Need.MATERIAL)
-    is_look_up = (is_short and cues.look_up_title.search(title)) or _is_mostly_material(document, content)
+    titles = (cues.example_title, cues.look_up_title, cues.trouble_title)
+    is_look_up = (is_short and any(one.search(title) for one in titles)) or _is_mostly_material(document, content)
     return Unit(
         span, head, title, "", Need.MATERIAL if is_look_up and not cues.step_title.match(title) else Need.PROCEDURE
     )
@@ -180,10 +122,9 @@ def selection_unit(document: Document, selection: Span) -> Unit:
     if section and section.span.start == span.start and section.heading.end < span.end <= section.span.end:
         return _classify(document, span, section.heading.end - span.start, plain(section.heading.title))
     first = plain(document.slice(line_around(document.body, span.start)))
-    is_one_case = _is_one_block(document, span) and not _has_other_case(document.slice(span))
-    when = _clause(_OPENING.match(first)) if is_one_case else ""
+    when = in_first_sentence(document.slice(span)) if _is_one_block(document, span) else ""
     title = _title_above(document, span) if first.startswith(("`", "~", "|")) else first
-    return Unit(span, 0, title, when, Need.CONDITIONAL if when else Need.PROCEDURE)
+    return Unit(span, 0, title, when, Need.CONDITIONAL, Stated.TEXT) if when else Unit(span, 0, title)
 
 
 def _is_one_block(document: Document, span: Span) -> bool:
@@ -223,9 +164,9 @@ def _in_blocks(document: Document, blocks: Sequence[Block]) -> Iterator[Unit]:
         if block.kind == "Item":
             yield _item_unit(document, block, line, title)
         elif _is_material(document, block):
-            title = _title_above(document, block.span)
-            when = _FOR_AN_EXAMPLE if cues_for(title).example_title.search(title) else ""
-            yield Unit(block.span, 0, title, when, Need.MATERIAL)
+            yield Unit(block.span, 0, _title_above(document, block.span), "", Need.MATERIAL)
+        elif block.kind == "List":
+            yield from _gated(document, block)
         elif block.kind == "Paragraph" and line.end == block.span.end and not ITEM.match(document.slice(line)):
             end = _labelled_end(document, blocks, index, title)
             if end:
@@ -234,13 +175,30 @@ def _in_blocks(document: Document, blocks: Sequence[Block]) -> Iterator[Unit]:
             yield from _in_blocks(document, block.children)
 
 
+def _gated(document: Document, items: Block) -> Iterator[Unit]:
+    """After "check if X exists": the items from "if it exists" on. The check stays, and so does "if not, skip"."""
+    lines = [plain(document.slice(item.span).partition("\n")[0]) for item in items.children]
+    cues = cues_for(" ".join(lines))
+    first = next((number for number, line in enumerate(lines) if cues.is_there.match(line)), None)
+    absent = [n for n, line in enumerate(lines) if cues.is_absent.search(line) and cues.exception.search(line)]
+    if first is None or not absent:
+        return
+    lead = plain(document.body[max(items.span.start - 400, 0) : items.span.start].rstrip().rpartition("\n")[2])
+    checks = (line for line in reversed([lead, *lines[:first]]) if cues.checks_for.search(line))
+    checked = _CHECKED.search(next(checks, ""))
+    end = min((number for number in absent if number > first), default=len(lines))
+    if checked and end >= len(lines) - 1:
+        span = Span(items.children[first].span.start, items.children[end - 1].span.end)
+        yield Unit(span, 0, _title_above(document, items.span), f"If {checked[0]}", Need.CONDITIONAL, Stated.GATE)
+
+
 def _item_unit(document: Document, item: Block, line: Span, title: str) -> Unit:
     """An item keeps its first line if that stands alone above the rest."""
     rest = [child for child in item.children if child.span.start > line.end]
     if rest and not document.body[line.end : rest[0].span.start].strip() and len(title) < 200:
         unit = _classify(document, item.span, line.end - line.start, title)
         has_both_branches = unit.when and cues_for(title).other_branch.search(title)
-        return unit._replace(when="", need=Need.PROCEDURE) if has_both_branches else unit
+        return Unit(unit.span, unit.head, unit.title) if has_both_branches else unit
     return selection_unit(document, item.span)
 
 

@@ -16,8 +16,12 @@ from token_budget.project.roles import kind_of
 
 _INSTEAD_OF_ATTACHING = "`{}` (read this file unless it is already in context and unchanged)"
 _IN_SHELL = "  # skip {} if it is already in context and unchanged"
-_CLOSERS = re.compile(r"(?:#[\w-]+)?[`*\"'\]}]*")  # what follows the path in **`a.md#part`**
+_CLOSERS = re.compile(r"(?:#[\w-]+)?(?:[`*\"\]}]|'(?!s\b))*")  # what follows the path in **`a.md#part`**
 _LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
+_REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
+    r"(?:['’]s| (?:file|document|doc|guide|template)s?)\b(?:[^,.;:()—]|\.(?=\w))*?"
+    r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
+)
 _ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
 
 
@@ -32,8 +36,15 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
         shares_line = any(line.covers(other) and other != span for other, _ in located)
         comment = _IN_SHELL.format(step.written if shares_line else "this file")
         return None if document.slice(line).rstrip().endswith("\\") else document.insert(line.end, comment)
-    words = cues_for("" if document.encoding.is_legacy else document.slice(line)).guard_text
-    return document.insert(_after_markup(document, span, line), words)
+    words = cues_for("" if document.encoding.is_legacy else document.slice(line)).phrase("guard_text")
+    return document.insert(_end_of_phrase(document, _after_markup(document, span, line), line), words)
+
+
+def _end_of_phrase(document: Document, at: int, line: Span) -> int:
+    """After "X's principles" or "the X file in full", unless another file is named before the clause ends."""
+    rest = _REST_OF_PHRASE.match(document.body, at, line.end)
+    names_another = rest and any(at <= path.start < rest.end() for path in document.paths)
+    return rest.end() if rest and not names_another else at
 
 
 def _instead_of_attaching(document: Document, located: Located, line: Span) -> Edit | None:
@@ -57,14 +68,19 @@ def _after_markup(document: Document, span: Span, line: Span) -> int:
 
 def guard(project: Project, site: Site) -> Change:
     """Guard a read, and the earlier reads of its chain that stand in commands, since commands are re-run."""
-    chain = [site]
-    while (earlier := _earlier_read(project, chain[-1])) and earlier not in chain:
-        chain.append(earlier)
     change = Change()
-    for one in chain:
+    for one in chain_of(project, site):
         if (one == site or _wants_guard(project, one, site.path)) and (edit := guard_edit(project, one)):
             change.edit(project.require(one.path), edit)
     return change
+
+
+def chain_of(project: Project, site: Site) -> list[Site]:
+    """A repeated read, and the reads before it, latest first."""
+    chain = [site]
+    while (earlier := _earlier_read(project, chain[-1])) and earlier not in chain:
+        chain.append(earlier)
+    return chain
 
 
 def _earlier_read(project: Project, site: Site) -> Site | None:

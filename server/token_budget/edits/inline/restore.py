@@ -39,8 +39,12 @@ def inline_and_delete(project: Project, path: str, found: Sequence[Pointer]) -> 
     own = {one.reference.path: one.reference for one in found if _is_direct(project, path, one)}
     with project.trying(change):
         unused = [reference for reference in own.values() if not _is_named(project, reference.path)]
-    change.removals += [Removal(one, one.path.partition("references/")[2].count("/") + 1) for one in unused]
+    change.removals += [Removal(one, _folders_of_its_own(one.path)) for one in unused]
     return change
+
+
+def _folders_of_its_own(reference: str) -> int:
+    return reference.partition("references/")[2].count("/") + ("references/" in reference)
 
 
 def _is_direct(project: Project, path: str, pointer: Pointer) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from token_budget.edits.action import Action, Cursor, Group
-from token_budget.edits.isolate.wrap import isolate, pipeline_steps
+from token_budget.edits.isolate.wrap import asks_the_user, isolate, pipeline_steps
 from token_budget.model.commands import display_name
 from token_budget.model.steps import Located
 from token_budget.project.project import Project
@@ -13,8 +13,9 @@ from token_budget.project.project import Project
 def isolate_action(project: Project, path: str, chosen: Sequence[Located]) -> Action:
     names = " and ".join(display_name(project, call.step.target) for call in chosen)
     make = partial(isolate, project, path, chosen)
+    caveat = ", though it asks the user something" if asks_the_user(project, path, chosen) else ""
     return Action(
-        f"isolate:{chosen[0].span.start}+{len(chosen)}", f"Isolate {names} in a subagent", make, Group.REWRITE
+        f"isolate:{chosen[0].span.start}+{len(chosen)}", f"Isolate {names} in a subagent{caveat}", make, Group.REWRITE
     )
 
 

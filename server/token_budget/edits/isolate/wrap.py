@@ -1,10 +1,12 @@
 """Wrapping steps of a pipeline in the instructions for a subagent."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
+from token_budget.document.prose import ITEM
 from token_budget.document.text import Edit, Span, indent_of, line_around, whole_lines
 from token_budget.edits.isolate.state import read_state_later, state_file
 from token_budget.errors import Refusal, unknown
@@ -40,6 +42,7 @@ parts. Create the file if it is missing, and keep every earlier entry.
 Fallback: if the subagent cannot start, fails or returns no summary, do those steps inline yourself, then append the \
 same summary with that failure under Errors."""
 _GO_ON = "\n\nThen do the remaining steps in order, in this context:"
+_START_WITH = re.compile(r"\b(?:start|begin) (?:with|at) step (\d+)(?: now)?", re.IGNORECASE)
 _HAND_ON = "Pass it the paths listed under Files produced."
 
 
@@ -50,10 +53,13 @@ def pipeline_steps(project: Project, path: str) -> list[Located]:
 
 
 def steps_named(project: Project, path: str, names: Sequence[str]) -> list[Located]:
-    """The steps that a user means by their commands' names: the first that follow each other."""
+    """The steps that a user means by their numbers, or by their commands' names: the first that follow each other."""
     calls = pipeline_steps(project, project.require(path).path)
     known = [display_name(project, call.step.target) for call in calls]
-    matches = [{n for n, call in enumerate(calls) if answers_to(project, call.step.target, name)} for name in names]
+    matches = [
+        {n for n, call in enumerate(calls) if name == str(n + 1) or answers_to(project, call.step.target, name)}
+        for name in names
+    ]
     for name, positions in zip(names, matches, strict=True):
         if not positions:
             raise unknown(f"step of {path}:", name, known)
@@ -79,13 +85,15 @@ def isolate(project: Project, path: str, chosen: Sequence[Located]) -> Change:
         change.edit(document, document.insert(line.end, _sentence_gap(document.slice(line)) + _HAND_ON))
     region = _region(document, chosen, [call for call in calls if call not in chosen])
     change.edit(document, *_around(document, region, _BEFORE.format(**words), closing + (_GO_ON if later else "")))
+    change.edit(document, *_stale_start(document, region))
     change.merge(read_state_later(project, path, [call.step.target for call in later]))
+    change.warnings += _questions(project, document, region, chosen)
     change.notes += _consequences(project, path, chosen, later)
     return change
 
 
 def _sentence_gap(line: str) -> str:
-    return " " if line.rstrip("*_").endswith((".", ":", "!", " ")) else ". "
+    return " " if line.rstrip().rstrip("*_").endswith((".", ":", "!", " ")) else ". "
 
 
 def _around(document: Document, region: Span, opening: str, closing: str) -> tuple[Edit, Edit]:
@@ -121,16 +129,30 @@ def _region(document: Document, chosen: Sequence[Located], others: Sequence[Loca
     return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
+def asks_the_user(project: Project, path: str, chosen: Sequence[Located]) -> bool:
+    between = Span(chosen[0].span.start, chosen[-1].span.end)
+    return any(_questions(project, project.require(path), between, chosen))
+
+
+def _questions(project: Project, document: Document, region: Span, chosen: Sequence[Located]) -> Iterator[str]:
+    """Where the wrapped lines, or the commands that they call, ask the user something."""
+    called = filter(None, (project.document(call.step.target) for call in chosen))
+    for one, span in ((document, region), *((one, Span(0, len(one.body))) for one in called)):
+        if asks := cues_for(one.body).asks.search(one.body, *span):
+            where = f"{one.path}:{one.line_of(asks.start())}"
+            yield f"{display_name(project, one.path)} asks the user something ({where}), which a subagent cannot do."
+
+
+def _stale_start(document: Document, region: Span) -> Iterator[Edit]:
+    """ "Start with step 1 now" would send the parent into a step that is now the subagent's."""
+    first = ITEM.match(document.slice(region))
+    for order in _START_WITH.finditer(document.body, region.end):
+        if first and (first["number"] or "").rstrip(".)") == order[1] and not document.in_fence(order.start()):
+            yield document.insert(order.end(), ", in the subagent described above")
+
+
 def _consequences(project: Project, path: str, chosen: Sequence[Located], later: Sequence[Located]) -> list[str]:
     notes = []
-    for call in chosen:
-        step = project.document(call.step.target)
-        if step and (asks := cues_for(step.body).asks.search(step.body)):
-            where = f"{step.path}:{step.line_of(asks.start())}"
-            notes.append(
-                f"Warning: {display_name(project, step.path)} asks the user something ({where}), which a subagent"
-                " cannot do."
-            )
     together = project.settings().keep_together
     if all(
         any(answers_to(project, call.step.target, name) for call in side for name in together)

@@ -1,13 +1,15 @@
 """Moving a passage that stands word for word in several places to one reference, which is read once."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from token_budget.agents.profile import INVOKED
 from token_budget.document.text import Span, whole_lines
-from token_budget.edits.extract.move import destination, file_name, lead_of, reference_file, why_not
+from token_budget.edits.extract.move import into_file, moved_text, why_not
 from token_budget.edits.extract.parts import selection_unit
-from token_budget.files.change import Change
+from token_budget.edits.extract.places import destination, free_path
+from token_budget.edits.extract.pointer import lead_of
+from token_budget.files.change import Change, NewFile
 from token_budget.files.paths import join
 from token_budget.model.repeated_text import Passage
 from token_budget.project.generated import is_generated
@@ -36,12 +38,13 @@ def _can_move(project: Project, path: str, span: Span, *, named: bool) -> bool:
     return not why_not(project, path, selection_unit(document, span))
 
 
-def share(project: Project, copies: Sequence[tuple[str, Span]]) -> Change:
+def share(project: Project, copies: Sequence[tuple[str, Span]], taken: Collection[str] = ()) -> Change:
     first, span = copies[0]
     place, document = destination(project, first), project.require(first)
-    name = file_name(project, place.folder, selection_unit(document, span).title)
-    target = join(place.folder, name)
-    change = Change(new_files=[reference_file(project, document, span, target)], destinations={target})
+    pattern, section = join(place.folder, "{}.md"), document.section_at(span.start)
+    text = moved_text(project, document, span, pattern)
+    target = free_path(project, pattern, section.heading.title if section else "shared", text, taken)
+    change, name = into_file(project, NewFile(target, text)), posixpath.basename(target)
     for path, span in copies:
         document = project.require(path)
         folder = place.written if path == first or place.written != "references" else _relative(place.folder, path)

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
+from token_budget.document.cues import cues_for
+from token_budget.document.text import Span
+from token_budget.edits.extract.parts import Stated
 from token_budget.edits.slim.plan import Move, Plan, Size, is_over, size_limit, size_of, why_still_large
-from token_budget.files.change import NewFile
 from token_budget.model.instruction_files import sessions_with
 from token_budget.model.totals import on_demand
 from token_budget.project.project import Project
@@ -48,11 +50,15 @@ def figures(project: Project, paths: Sequence[str], plan: Plan) -> Figures:
     with project.trying(plan.change):
         sizes = {path: size_of(project, path) for path in paths}
         always_read = {path: _always_read(project, path) for path in paths}
+        texts = {path: project.text(path) or "" for path in plan.references}
     missed = plan.goal_words is not None and sum(size.words for size in sizes.values()) > plan.goal_words
     files = []
     for path, size in sizes.items():
-        pairs = zip(plan.moves, plan.change.new_files, strict=True)
-        moves = [_moved(project, move, new, always_read[path]) for move, new in pairs if move.path == path]
+        pairs = [
+            (move, reference) for move, reference in zip(plan.moves, plan.references, strict=True) if move.path == path
+        ]
+        unavoidable = always_read[path] | _smallest_of_each_choice(project, pairs)
+        moves = [_moved(project, move, one, texts[one], one in unavoidable) for move, one in pairs]
         files.append(_file(path, size_of(project, path), size, moves))
         if missed or is_over(size, size_limit(project, path)):
             files[-1]["reason"] = why_still_large(project, path, plan.moves, with_target=plan.goal_words is not None)
@@ -70,15 +76,30 @@ def _always_read(project: Project, path: str) -> set[str]:
     return {read.load.path for read in on_demand(project, sessions_with(project, path)[0], path).reads if read.tokens}
 
 
-def _moved(project: Project, move: Move, reference: NewFile, always_read: set[str]) -> Moved:
-    text = reference.counted_text
+def _smallest_of_each_choice(project: Project, moves: list[tuple[Move, str]]) -> set[str]:
+    """Of options side by side every run takes one, so it reads at least the smallest."""
+    choices: dict[Span | None, list[tuple[int, str]]] = {}
+    for move, reference in moves:
+        document = project.require(move.path)
+        around = [
+            one
+            for one in document.sections
+            if one.span.covers(move.unit.span) and one.span.start < move.unit.span.start
+        ]
+        lead = document.slice(document.own_text(around[-1])) if around else ""
+        if move.unit.stated is Stated.OPTION or (move.unit.when and cues_for(lead).choice.search(lead)):
+            choices.setdefault(around[-1].span if around else None, []).append((move.gain.tokens, reference))
+    return {min(options)[1] for options in choices.values() if len(options) > 1}
+
+
+def _moved(project: Project, move: Move, reference: str, text: str, is_unavoidable: bool) -> Moved:
     return {
         "title": move.unit.title,
         "line": project.require(move.path).line_of(move.unit.span.start),
-        "reference": reference.path,
+        "reference": reference,
         "words": len(text.split()),
         "tokens": o200k.count(text),
-        "every_run": not move.unit.when or reference.path in always_read,
+        "every_run": not move.unit.when or is_unavoidable,
     }
 
 

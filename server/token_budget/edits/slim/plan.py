@@ -1,14 +1,16 @@
 """Slim: choose the extractions that bring bodies under their limit, or down by a target."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED
 from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
-from token_budget.edits.extract.move import destination, extract, pointer, why_not
-from token_budget.edits.extract.parts import Need, Unit, find_units
+from token_budget.edits.extract.move import extract, why_not
+from token_budget.edits.extract.parts import Unit, find_units
+from token_budget.edits.extract.places import destination, stem_for
+from token_budget.edits.extract.pointer import pointer
 from token_budget.edits.inline.pointers import pointers
 from token_budget.files.change import Change
 from token_budget.project.memo import query
@@ -19,7 +21,14 @@ from token_budget.wording import counted, sentence_list, shorten
 
 _WORTH_A_FILE = 40  # words that a move must take out of the body
 _SIZEABLE = 100
-_LAST_RESORT = 15
+_PIECES = (
+    150,
+    100,
+    60,
+    40,
+    15,
+)  # the fewest words in a piece that every run reads; the first that meets a target holds
+_MOST_PIECES = 12  # such pieces for each file
 
 
 class Size(NamedTuple):
@@ -36,6 +45,7 @@ class Move(NamedTuple):
 @dataclass
 class Plan:
     moves: list[Move] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)  # one for each move
     change: Change = field(default_factory=Change)
     goal_words: int | None = None  # with a target
 
@@ -57,7 +67,7 @@ def is_over(size: Size, limit: Size) -> bool:
 
 
 @query
-def _options(project: Project, path: str) -> tuple[list[Move], list[tuple[Unit, str]]]:
+def options_in(project: Project, path: str) -> tuple[list[Move], list[tuple[Unit, str]]]:
     """What can move, and what cannot with the reason."""
     document, folder = project.require(path), destination(project, path).written
     existing = [found.span for found in pointers(project, path)]
@@ -68,12 +78,7 @@ def _options(project: Project, path: str) -> tuple[list[Move], list[tuple[Unit, 
         if reason := why_not(project, path, unit):
             blocked.append((unit, reason))
             continue
-        line = pointer(
-            unit,
-            f"{folder}/{'-'.join(unit.title.lower().split()[:5])}.md",
-            in_memory=kind_of(project, path) not in INVOKED,
-        )
-        moved = Span(unit.span.start + unit.head, unit.span.end)
+        line, moved = pointer(document, unit, f"{folder}/{stem_for(unit.title)}.md"), unit.content
         gain = Size(document.words_in(moved) - len(line.split()) - 1, document.tokens_in(moved) - o200k.count(line) - 4)
         moves.append(Move(path, unit, gain))
     return moves, blocked
@@ -114,21 +119,19 @@ def _to_limit(project: Project, path: str) -> list[Move]:
         words, tokens = sum(move.gain.words for move in moves), sum(move.gain.tokens for move in moves)
         return not is_over(Size(size.words - words, size.tokens - tokens), limit)
 
-    chosen: list[Move] = []
-    options = _options(project, path)[0] if not is_enough(()) else []
-    for need in (Need.CONDITIONAL, Need.MATERIAL):
-        worthwhile = [move for move in options if move.unit.need == need and move.gain.words >= _WORTH_A_FILE]
-        chosen = _choose(worthwhile, chosen, is_enough)
-    return chosen if is_enough(chosen) else [move for move in chosen if not _is_marginal(move)]
+    options = options_in(project, path)[0] if not is_enough(()) else []
+    chosen = _choose([move for move in options if saves(move)], [], is_enough)
+    return chosen if is_enough(chosen) else [move for move in chosen if move.gain.words >= _SIZEABLE]
 
 
-def _is_marginal(move: Move) -> bool:
-    """A small part that nearly every run reads is worth a file only if that reaches the goal."""
+def saves(move: Move) -> bool:
+    """Whether a move is worth a file, and some runs will not read that file."""
     when = move.unit.when
-    return move.gain.words < _SIZEABLE and (not when or bool(cues_for(when).always_true.match(when)))
+    return move.gain.words >= _WORTH_A_FILE and bool(when) and not cues_for(when).always_true.match(when)
 
 
-def _words_before_any_move(project: Project, path: str) -> int:
+@query
+def words_before_any_move(project: Project, path: str) -> int:
     """A target counts from the body with its references inlined, so that a second run finds it met."""
     document = project.require(path)
     deferred = (len(found.reference.text.split()) - document.words_in(found.span) for found in pointers(project, path))
@@ -141,20 +144,23 @@ def _to_target(project: Project, paths: Sequence[str], goal_words: int) -> list[
     def is_enough(moves: Sequence[Move]) -> bool:
         return sum(move.gain.words for move in moves) >= excess
 
-    options = [move for path in paths for move in _options(project, path)[0]]
-    chosen: list[Move] = []
-    for tier in _tiers(options):
-        chosen = _choose(tier, chosen, is_enough)
-    chosen = _choose([move for move in options if move.gain.words >= _LAST_RESORT], chosen, is_enough, absorb=True)
-    return _without_needless(chosen, is_enough)
+    options = [move for path in paths for move in options_in(project, path)[0]]
+    conditional = _choose([move for move in options if saves(move)], [], is_enough)
+    attempts = []
+    for smallest in _PIECES:
+        pieces = [move for move in options if move.gain.words >= smallest]
+        attempts.append(_without_needless(_choose(pieces, conditional, is_enough, absorb=True), is_enough))
+    few = (moves for moves in attempts if is_enough(moves) and _is_few(moves, paths))
+    return next(few, [move for move in attempts[0] if move.unit.when or _is_a_large_share(project, move)])
 
 
-def _tiers(options: Sequence[Move]) -> Iterator[list[Move]]:
-    """The moves that are worth a file, from those that fewest runs need to all of them."""
-    worthwhile = [move for move in options if move.gain.words >= _WORTH_A_FILE]
-    for need in Need:
-        yield [move for move in worthwhile if move.unit.need == need and not _is_marginal(move)]
-    yield worthwhile
+def _is_few(moves: Sequence[Move], paths: Sequence[str]) -> bool:
+    return sum(not move.unit.when for move in moves) <= _MOST_PIECES * len(paths)
+
+
+def _is_a_large_share(project: Project, move: Move) -> bool:
+    """Where the target is out of reach, a body is not shredded for it."""
+    return move.gain.words * _MOST_PIECES * 2 >= words_before_any_move(project, move.path)
 
 
 def _without_needless(moves: list[Move], is_enough: Callable[[Sequence[Move]], bool]) -> list[Move]:
@@ -170,12 +176,13 @@ def slim(project: Project, paths: Sequence[str], target: int | None = None) -> P
     if target is None:
         plan.moves = [move for path in paths for move in _to_limit(project, path)]
     else:
-        plan.goal_words = sum(_words_before_any_move(project, path) for path in paths) * (100 - target) // 100
+        plan.goal_words = sum(words_before_any_move(project, path) for path in paths) * (100 - target) // 100
         plan.moves = _to_target(project, paths, plan.goal_words)
-    plan.moves.sort(key=lambda move: (paths.index(move.path), move.unit))
-    for path in paths:
-        if units := [move.unit for move in plan.moves if move.path == path]:
-            plan.change.merge(extract(project, path, units, [new.path for new in plan.change.new_files]))
+    plan.moves.sort(key=lambda move: (paths.index(move.path), move.unit.span))
+    for move in plan.moves:
+        change = extract(project, move.path, [move.unit], plan.change.destinations)
+        plan.references += change.destinations
+        plan.change.merge(change)
     return plan
 
 
@@ -183,10 +190,10 @@ def why_still_large(project: Project, path: str, moves: Sequence[Move], *, with_
     """What keeps a body large after these moves."""
     document = project.require(path)
     moved = [move.unit.span for move in moves if move.path == path]
-    options, blocked = _options(project, path)
+    options, blocked = options_in(project, path)
     reasons = []
-    if not with_target and any(move.unit.need == Need.PROCEDURE for move in options):
-        reasons.append("The rest is text that every run needs, which only --target moves.")
+    if not with_target and any(not move.unit.when for move in options):
+        reasons.append("The rest states no condition, so moving it saves nothing: only --target does that.")
     if innermost := _innermost(blocked, moved):
         innermost.sort(key=lambda pair: -document.words_in(pair[0].span))
         named = [

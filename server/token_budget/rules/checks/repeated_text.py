@@ -3,7 +3,8 @@
 Paragraphs are nearly the same when they share 70% of their three-word sequences, and differ in no name, path or code.
 A shell block that sets its own variables does not count, since each block needs them. There is one finding for a
 passage, at its first repeat, with the total of all repeats. Copies that are identical can be extracted to one
-reference, which is then read once. Copies that differ have to be merged by hand.
+reference, which is then read once. Copies that differ have to be merged by hand. In a generated file, a passage that
+wastes under 200 tokens is not reported.
 """
 
 from collections.abc import Iterator
@@ -12,16 +13,20 @@ from functools import partial
 from token_budget.edits.action import Action
 from token_budget.edits.share.copies import identical_copies, share
 from token_budget.model.repeated_text import passage_place, repeated_text_in
+from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import cap, counted, shorten
 
 _LINKED = 20
+_WORTH_A_FORK = 200  # tokens; an edit to a generated file has to be made again after each upgrade
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
     for copies in repeated_text_in(project, path):
         first, wasted = copies[0], sum(copy.tokens for copy in copies)
+        if wasted < _WORTH_A_FORK and is_generated(project, path):
+            continue
         original, place = passage_place(project, first.original), passage_place(project, first.passage)
         others = cap(
             copies[1:], _LINKED, noun="further repeats as links", rest="`token-budget search` finds the others."

@@ -14,12 +14,17 @@ from collections.abc import Iterator
 from token_budget.agents.profile import Kind, Profile
 from token_budget.document.document import Document
 from token_budget.document.text import Place
+from token_budget.edits.action import Action
+from token_budget.edits.agent_limit import raise_limit_action
+from token_budget.edits.extract.places import MOVABLE
+from token_budget.edits.slim.actions import slim_action
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.memory import Cut, sent_memory, start_folders
 from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, kind_of
 from token_budget.rules.finding import Finding, Rule
+from token_budget.rules.sizes import size_fixes
 from token_budget.wording import counted
 
 
@@ -68,4 +73,24 @@ def check_file(project: Project, path: str) -> Iterator[Finding]:
             )
 
 
-RULE = Rule(__doc__, "error", check_file, check_project)
+def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    """Those that clear it come first."""
+    path, agent = finding.place.path, configured(project, finding.subject)
+    if kind_of(project, path) not in MOVABLE:
+        return
+    slims = list(slim_action(project, path))
+    clearing = [action for action in slims if _clears(project, path, agent.id, action)]
+    yield from clearing
+    yield from raise_limit_action(project, agent, finding.size)
+    yield from (action for action in size_fixes(project, finding) if not clearing or action.id != clearing[0].id)
+
+
+def _clears(project: Project, path: str, agent: str, action: Action) -> bool:
+    with project.trying(action.make()):
+        return not any(
+            one.place.path == path and one.subject == agent
+            for one in (*check_project(project), *check_file(project, path))
+        )
+
+
+RULE = Rule(__doc__, "error", check_file, check_project, fix="Slim, or raise the limit", fixes=fixes)

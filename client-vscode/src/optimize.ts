@@ -1,0 +1,96 @@
+/** Optimize: the ranked items, of which the user ticks some. */
+
+import * as vscode from "vscode";
+import { decide, isOpen } from "./decide";
+import { inform } from "./messages";
+import type { Proposal } from "./preview";
+import type { Preview, Saving, Savings } from "./protocol";
+import type { Server } from "./server";
+
+const WHOLE_LIST = 10_000;
+
+/** Undefined if there is nothing to pick from. */
+export async function optimize(server: Server, uri: string | undefined): Promise<Proposal | undefined> {
+  let list = await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST });
+  if (list.in_generated_files) {
+    const all = { label: "Also edit generated files", detail: "Their tool overwrites the edits at its next upgrade." };
+    const title = `${String(list.in_generated_files)} of the edits are in files that another tool generates`;
+    const answer = await vscode.window.showQuickPick([{ label: "Leave generated files alone" }, all], { title });
+    if (!answer) {
+      return undefined;
+    }
+    list = answer === all ? await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST, generated: true }) : list;
+  }
+  if (!list.items.length) {
+    void inform("Nothing here would lower the cost.");
+    return undefined;
+  }
+  return new Optimization(server, list);
+}
+
+class Optimization implements Proposal {
+  readonly title = "Optimize";
+  private readonly ticked: Set<string>;
+
+  constructor(
+    private readonly server: Server,
+    private readonly list: Savings,
+  ) {
+    this.ticked = new Set(list.items.filter((item) => item.automatic).map((item) => item.id));
+  }
+
+  preview(): Promise<Preview> {
+    return this.server.ask<Preview>("optimize", { ...this.plan(), preview: true });
+  }
+
+  apply(): Promise<unknown> {
+    return this.server.ask("optimize", { ...this.plan(), write: true });
+  }
+
+  choices(): vscode.TreeItem[] {
+    return this.list.items.map((item) => this.row(item));
+  }
+
+  async tick(id: string, ticked: boolean): Promise<void> {
+    const item = this.list.items.find((one) => one.id === id);
+    this.ticked.delete(id);
+    if (ticked && item && isOpen(item)) {
+      await this.edit(id);
+    } else if (ticked) {
+      this.ticked.add(id);
+    }
+  }
+
+  async edit(id: string): Promise<void> {
+    const item = this.list.items.find((one) => one.id === id);
+    const decision = item && (await decide(item, item.kind === "move"));
+    if (item && decision && !isOpen(decision)) {
+      Object.assign(item, decision);
+      this.ticked.add(id);
+    }
+  }
+
+  private plan(): object {
+    const items = this.list.items
+      .filter(({ id }) => this.ticked.has(id))
+      .map(({ id, when, to, paths, needs_force }) => ({ id, when, to, paths, apply: needs_force ? "force" : true }));
+    return { uri: this.list.rootUri, items };
+  }
+
+  private row(item: Saving): vscode.TreeItem {
+    const isPerTurn = item.per_turn > item.per_run;
+    const saved = `${(isPerTurn ? item.per_turn : item.per_run).toLocaleString("en")} a ${isPerTurn ? "turn" : "run"}`;
+    const row = new vscode.TreeItem(`${saved} · ${item.title}`);
+    const condition = item.paths?.length ? `for ${item.paths.join(" ")}` : item.when;
+    const place = vscode.Uri.joinPath(vscode.Uri.parse(this.list.rootUri), item.path);
+    const selection = new vscode.Range(item.line - 1, 0, item.line - 1, 0);
+    row.id = item.id;
+    row.description = [item.path, item.automatic ? "" : condition, item.decision].filter(Boolean).join(" · ");
+    row.checkboxState = this.ticked.has(item.id)
+      ? vscode.TreeItemCheckboxState.Checked
+      : vscode.TreeItemCheckboxState.Unchecked;
+    row.contextValue = item.when === null ? "fixed" : "decidable";
+    row.command = { title: "Open", command: "vscode.open", arguments: [place, { selection }] };
+    return row;
+  }
+}

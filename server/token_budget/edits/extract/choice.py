@@ -1,0 +1,33 @@
+"""An extraction as a person decides it: under what condition, to where, and whether against what ought to stay."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from token_budget.edits.extract.move import extract, extract_to_file
+from token_budget.edits.extract.parts import Unit
+from token_budget.edits.extract.pointer import as_condition
+from token_budget.edits.extract.scoped import SCOPES, move_to_scope
+from token_budget.errors import UserError
+from token_budget.files.change import Change
+from token_budget.files.paths import join
+from token_budget.project.project import Project
+
+
+class Choice(NamedTuple):
+    when: str = ""
+    to: str = ""  # a scope, or a path; empty for the usual reference, or with `paths` for a rule
+    paths: tuple[str, ...] = ()
+    force: bool = False
+
+
+def extract_as_chosen(project: Project, path: str, unit: Unit, choice: Choice, taken: Collection[str] = ()) -> Change:
+    unit = unit._replace(when=as_condition(choice.when) or unit.when)
+    to = choice.to or ("rule" if choice.paths else "")
+    if any("\n" in glob or '"' in glob or "`" in glob for glob in choice.paths):
+        raise UserError("Bad value for paths: a glob has no quotes or line breaks.")
+    for scope in SCOPES:
+        if to == scope:
+            return move_to_scope(project, path, unit, scope, choice.paths, taken, force=choice.force)
+    if to:
+        return extract_to_file(project, path, unit, join(to), force=choice.force)
+    return extract(project, path, [unit], taken, force=choice.force)

@@ -1,0 +1,1 @@
+"""Optimize: every edit that would lower the cost, in one ranked list."""

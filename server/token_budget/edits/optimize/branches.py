@@ -1,0 +1,116 @@
+"""Parts of a body that only some runs need."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from token_budget.document.cues import cues_for
+from token_budget.document.document import Document
+from token_budget.document.prose import ITEM
+from token_budget.edits.extract.choice import Choice, extract_as_chosen
+from token_budget.edits.extract.conditions import plain, starts_by_deciding
+from token_budget.edits.extract.parts import Need, Stated, Unit
+from token_budget.edits.optimize.item import Item
+from token_budget.edits.slim.plan import options_in, saves
+from token_budget.model.resolve import resolve_read
+from token_budget.project.project import Project
+from token_budget.wording import shorten
+
+SMALLEST = 150  # tokens; a smaller part costs more to fetch than it saves
+
+_SAMPLE_CONDITION = Choice(when="If it is needed for the task")  # only to put a figure on a pointer
+_FILE_CONDITION = re.compile(r"(?:If|When) `([^`]+)` exists")
+_STANDS_FOR_A_PATH = re.compile(r"[<{$*]|[A-Z]_[A-Z]")  # "FEATURE_DIR/a.md", which a run may have made itself
+_FIRM_RULE = re.compile(r"\b(?:never|always|security)\b", re.IGNORECASE)
+_AT_THE_END = re.compile(r"\b(?:all|complete\w*|done|finish\w*)\b")  # "when all tasks have passed or failed"
+_DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "BASE=" in a shell block
+_POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
+_LEANS_ON_ITS_PLACE = re.compile(
+    r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
+    re.IGNORECASE,
+)
+
+
+def branch_items(project: Project, path: str) -> Iterator[Item]:
+    document = project.require(path)
+    for move in options_in(project, path)[0] if document.body_tokens > 2 * SMALLEST else ():
+        unit = move.unit
+        is_wanted = saves(move) and not _always_holds(project, path, unit.when) if unit.when else _may_be_optional(unit)
+        if is_wanted and move.gain.tokens >= SMALLEST:
+            yield _item(project, document, unit)
+
+
+def _always_holds(project: Project, path: str, when: str) -> bool:
+    """The project has the file that the condition asks for."""
+    asked = _FILE_CONDITION.match(when)
+    return bool(asked and resolve_read(project, path, asked[1]))
+
+
+def _may_be_optional(unit: Unit) -> bool:
+    cues = cues_for(unit.title)
+    is_named_so = cues.example_title.search(unit.title) or cues.trouble_title.search(unit.title)
+    return unit.need is Need.MATERIAL and unit.head > 0 and bool(is_named_so)
+
+
+def _item(project: Project, document: Document, unit: Unit) -> Item:
+    path, make = document.path, partial(extract_as_chosen, project, document.path, unit)
+    saved = document.body_tokens - make(Choice() if unit.when else _SAMPLE_CONDITION, ()).after(document).body_tokens
+    what = f"the steps for “{shorten(unit.when, 60)}”" if unit.when else f"“{shorten(unit.title, 50)}”"
+    return Item(
+        "extract",
+        path,
+        document.line_of(unit.span.start),
+        f"Extract {what}",
+        document.slice(unit.span),
+        make,
+        per_run=saved,
+        decision=_decision(document, unit),
+        proposal=Choice(when=unit.when),
+        spans=((path, unit.span),),
+    )
+
+
+def _decision(document: Document, unit: Unit) -> str:
+    if not unit.when:
+        return "Say when it is needed."
+    if unit.stated is Stated.GATE or unit.when.endswith("exists"):
+        is_settled = _FILE_CONDITION.fullmatch(unit.when) and not _STANDS_FOR_A_PATH.search(unit.when)
+        if not is_settled or unit.stated is Stated.GATE:
+            return "" if is_settled else "Check that many runs go without it."
+    if unit.stated is Stated.OPTION:
+        return "Check that the agent can choose this option without its text."
+    if unit.stated is not Stated.TITLE or not _picks_some_runs(unit.when) or _may_run_on(document, unit):
+        return "Check that the condition covers all of it."
+    if _FIRM_RULE.search(document.slice(unit.content)):
+        return "Check that its rules hold only under the condition."
+    if starts_by_deciding(unit.when, document.slice(unit.content)):
+        return "Check that the condition can be judged without this text."
+    return "Check that the rest of the text does not need it." if _is_needed_elsewhere(document, unit) else ""
+
+
+def _picks_some_runs(when: str) -> bool:
+    """As opposed to "when writing tests", which may be all that the command does, or "if so", which says too little."""
+    is_a_case = when.startswith("If ") or (
+        when.startswith("When ") and cues_for(when).rare_case.search(when) and not _AT_THE_END.search(when)
+    )
+    return bool(is_a_case) and not _LEANS_ON_ITS_PLACE.search(when)
+
+
+def _may_run_on(document: Document, unit: Unit) -> bool:
+    """Whether later paragraphs may have left the case behind: nothing in Markdown closes a section."""
+    inner = (one for block in document.blocks if block.span.overlaps(unit.content) for one in block.walk())
+    opening = unit.content.end - len(document.slice(unit.content).lstrip("\n"))
+    spans = (one.span for one in inner if one.kind == "Paragraph" and opening < one.span.start < unit.content.end)
+    later = [plain(text) for text in map(document.slice, spans) if not ITEM.match(text) and not text.startswith(" ")]
+    cues = cues_for(document.slice(unit.content))
+    return any(cues.goes_on.match(text) or cues.condition.match(text) for text in later)
+
+
+def _is_needed_elsewhere(document: Document, unit: Unit) -> bool:
+    """Whether the remaining text names one of its headings or variables, or either points to what stands near it."""
+    moved, after = document.slice(unit.content), document.body[unit.span.end :]
+    rest = document.body[: unit.span.start] + after
+    titles = [plain(one.title) for one in document.outline.headings if unit.content.holds(one.start)]
+    names = [*titles, *(spelling for name in _DEFINED.findall(moved) for spelling in (f"${name}", f"${{{name}"))]
+    is_pointed_to = "above" in after.lstrip("\n").partition("\n#")[0][:600]
+    return is_pointed_to or any(name in rest for name in names) or bool(_POINTS_AROUND.search(moved))

@@ -1,0 +1,73 @@
+"""The list, and the one change that some of its items come to."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from token_budget.agents.profile import INVOKED
+from token_budget.edits.extract.choice import Choice
+from token_budget.edits.extract.places import MOVABLE
+from token_budget.edits.optimize.always_on import listing_items, memory_items
+from token_budget.edits.optimize.branches import branch_items
+from token_budget.edits.optimize.item import Item
+from token_budget.edits.optimize.repeats import guard_items, share_items
+from token_budget.errors import Refusal
+from token_budget.files.change import Change
+from token_budget.model.instruction_files import instruction_files
+from token_budget.model.memory import always_on_files
+from token_budget.project.places import is_for_people
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
+
+
+def items_in(project: Project, path: str) -> Iterator[Item]:
+    """Those that one file has by itself."""
+    kind = kind_of(project, path)
+    if kind not in MOVABLE or project.document(path) is None or is_for_people(path):
+        return
+    if kind in INVOKED:
+        yield from (*branch_items(project, path), *share_items(project, path))
+    elif path in always_on_files(project):
+        yield from memory_items(project, path)
+
+
+def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> list[Item]:
+    found = [item for path in progress(instruction_files(project)) for item in items_in(project, path)]
+    return [*found, *guard_items(project), *listing_items(project)]
+
+
+def ranked(items: Iterable[Item]) -> list[Item]:
+    """By tokens saved. Of two that overlap, the automatic or else the larger one stands."""
+    kept: dict[str, Item] = {}
+    by_path: dict[str, list[Item]] = {}
+    for item in sorted(items, key=lambda item: (bool(item.decision), -item.saving, item.path, item.line)):
+        rivals = (other for path, _ in item.spans for other in by_path.get(path, ()))
+        if item.saving > 0 and not any(map(item.overlaps, rivals)):
+            while item.id in kept:  # the same text twice in one file
+                item = item._replace(text=item.text + "\0")
+            kept[item.id] = item
+            for path in {path for path, _ in item.spans}:
+                by_path.setdefault(path, []).append(item)
+    return sorted(kept.values(), key=lambda item: (-item.saving, item.path, item.line))
+
+
+def carry_out(items: Sequence[Item], choices: Mapping[str, Choice]) -> Change:
+    change = Change()
+    for item in sorted(items, key=lambda item: (item.path, item.line)):
+        choice = choices.get(item.id, item.proposal or Choice())
+        if item.proposal and not (choice.when or choice.paths):
+            raise Refusal(
+                f"{item.id} ({item.path}:{item.line}) saves nothing without a condition or paths. Give it one in a"
+                " plan: `token-budget optimize --plan FILE`. Nothing was changed."
+            )
+        change.merge(item.make(choice, change.destinations))
+    return _without_edits_to_moved_text(change)
+
+
+def _without_edits_to_moved_text(change: Change) -> Change:
+    """A guard may reach back to a read in text that another item moves."""
+    for document, edits in change.edits.items():
+        change.edits[document] = [
+            one
+            for one in edits
+            if not any(o.start < one.start <= o.end and o != one and one.start == one.end for o in edits)
+        ]
+    return change

@@ -1,0 +1,55 @@
+"""One call of a server command: its project, and its options."""
+
+from typing import Literal, NamedTuple
+
+from token_budget.api.projects import path_in
+from token_budget.api.requests import Count
+from token_budget.errors import Refusal, UserError
+from token_budget.lsp.folder import File, Folder
+from token_budget.lsp.positions import Json
+from token_budget.lsp.workspace import Workspace, path_of
+from token_budget.project.project import Project
+
+
+class Options(NamedTuple):
+    """The keys that concern the editor. The others make up a request of `api`."""
+
+    uri: str | None = None
+    file: str | None = None
+    path: str | None = None  # another name for `file`
+    cwd: str = "."
+    format: Literal["json", "text"] = "json"  # text: the lines that the command line prints
+    quiet: bool = False
+    saved: tuple[str, ...] = ()  # the URIs of open files without unsaved changes, which the client will load again
+    write: bool = False
+    preview: bool = False  # answer with the files as a change would leave them
+    version: int | None = None
+    action: str | None = None
+    at: tuple[Count, ...] = ()
+
+
+class Call(NamedTuple):
+    workspace: Workspace
+    folder: Folder
+    options: Options
+    values: Json
+
+    @property
+    def project(self) -> Project:
+        return self.folder.project
+
+    def path_of(self, name: str) -> str:
+        """From a URI, or a path from the project's root."""
+        return path_in(self.project, path_of(name) or self.project.location.root / name)
+
+    def file(self) -> File:
+        if not (name := self.options.file or self.options.path or self.options.uri):
+            raise UserError("Name a file, with `file` or `uri`.")
+        file = File(self.folder, self.path_of(name))
+        buffer = self.folder.buffer(file.path)
+        if buffer and self.options.version not in (None, buffer.version):
+            raise Refusal(f"{file.path} has changed meanwhile. Nothing was changed; ask again.")
+        return file
+
+    def answer(self, answer: object, lines: list[str]) -> object:
+        return {"lines": lines} if self.options.format == "text" else answer
