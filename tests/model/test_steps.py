@@ -303,3 +303,22 @@ def test_words_that_only_look_like_a_read(box, body):
 def test_a_body_may_give_each_call_its_own_subagent(box):
     loads(box, "Run every skill in a fresh subagent.\n\nStart by calling /pack. Then run /send-off.")
     assert box.json("timeline", "lead")["run"]["contexts"] == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("Read one of `docs/a.md`, `docs/b.md`.", {"docs/a.md": "possible", "docs/b.md": "possible"}),
+        ("## Future work\n\n1. Run /pack.", {}),
+        ("修改样式时先读取 `docs/a.md`。", {"docs/a.md": "possible"}),
+        ("通读 `docs/a.md`。", {"docs/a.md": "ordered"}),
+        ("## Pick the relevant\n\n**Always read:**\n- `docs/a.md`", {"docs/a.md": "ordered"}),
+    ],
+)
+def test_choices_plans_and_times(box, body, found):
+    assert loads(box, body) == found
+
+
+def test_a_step_of_the_front_matter_stands_on_the_first_line(box):
+    loads(box, "", skill("lead", "One.\nTwo.\n", "handoffs: [pack]\n"))
+    assert box.json("timeline", "lead")["items"][-1]["from"]["line"] == 1

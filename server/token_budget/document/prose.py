@@ -264,7 +264,7 @@ class Prose:
         for text in (own, skip, aside, *self.lead_texts(sentence.first_line)):
             if self.cues.states_condition(text, looks=not of_a_call):
                 return " ".join(text.split())
-        leads = self.lead_texts(sentence.first_line)
+        leads = takewhile(lambda lead: not self.cues.in_every_case.search(lead), self.lead_texts(sentence.first_line))
         choice = next((lead.strip() for lead in leads if self._offers_choice(lead)), "")
         return choice and f"{choice} {row[:40]}"  # each case under it has a condition of its own
 

@@ -192,7 +192,7 @@ def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
     joints = _BETWEEN_PATHS.findall(_ANY_LINK_TEXT.sub("", sentence.before + PATH + sentence.after))
     return (
         any(map(prose.cues.alternative.search, joints))
-        or bool(prose.cues.some_of.search(sentence.before))
+        or bool(prose.cues.some_of.search(sentence.before) or prose.cues.one_of.search(sentence.before))
         or prose.is_in_diagram(sentence)
         or bool(prose.cues.not_always.search(sentence.later))
         or _is_read_later_on_a_condition(prose, sentence)

@@ -263,4 +263,5 @@ def _is_for(project: Project, path: str, read: Located, write: Located) -> bool:
 @query
 def place_of(project: Project, site: Site) -> Place:
     document, located = project.document(site.path), located_steps(project, site.path)
-    return document.place(located[site.step].span) if document and 0 <= site.step < len(located) else Place(site.path)
+    span = located[site.step].span if 0 <= site.step < len(located) else None
+    return document.place(span) if document and span and span.start < span.end else Place(site.path)

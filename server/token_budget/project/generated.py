@@ -24,7 +24,7 @@ _TOP = 400  # characters
 _NOTICE = re.compile(
     r"(?:^\W*|this file (?:is|was) )(?:auto(?:matically)?[- ]?)?generated\b[^\0]{0,200}?"
     r"(?:(?:do not|don't|never) (?:\w+[- ])?(?:edit|modify)|overwritten)"
-    r"|<!--\W*do not edit\b|^\W*do not edit(?: this file| directly| manually| by hand)",
+    r"|<!--\W*do not edit\b|^(?:\w+:)?\W*do not edit(?: this file| directly| manually| by hand)",
     re.IGNORECASE | re.MULTILINE,
 )
 

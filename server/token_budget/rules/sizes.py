@@ -41,8 +41,10 @@ def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
 
 
 def name_heaviest(document: Document) -> str:
-    """Its two heaviest sections, as the end of a sentence; empty if it has none to choose from."""
-    sections, headings = heaviest_sections(document)[:2], document.outline.headings
+    """Its two heaviest sections below the title, to end a sentence; empty if it has none to choose from."""
+    headings = document.outline.headings
+    has_title = [number for number, heading in enumerate(headings) if heading.level == 1] == [0]
+    sections = [section for section in heaviest_sections(document) if section[1] or not has_title][:2]
     names = [f"“{shorten(headings[number].title, 40)}” ({tokens:,})" for tokens, number, _ in sections]
     return " or ".join(names) if len(names) > 1 else ""
 

@@ -88,6 +88,7 @@ class Cues:
     otherwise = _Cue()
     choice = _Cue()
     choice_by = _Cue()
+    in_every_case = _Cue()
     subagent = _Cue()
     each_in_a_subagent = _Cue()
 
@@ -111,6 +112,7 @@ class Cues:
     purpose = _Cue()
     then = _Cue()
     alternative = _Cue()
+    one_of = _Cue()
     sequence = _Cue()
     no_call_before = _Cue()
     not_callee = _Cue()

@@ -37,11 +37,19 @@ def _place(project: Project, texts: list[SentText]) -> Place | None:
     return Place(max(texts, key=lambda sent: sent.tokens).path, end_column=3) if texts else None
 
 
-def _finding(project: Project, total: int, session: Session, others: list[tuple[int, Session]]) -> Iterator[Finding]:
-    texts, parts = always_on(project, session), Counter[str]()
+def _advice(texts: list[SentText]) -> str:
+    rules = [sent for sent in texts if sent.kind == "rule"]
+    all_rules = f"{len(rules)} rules that are always on"
+    parts = Counter[str]()
     for sent in texts:
-        parts["the listing" if sent.kind == "listing" else sent.path] += sent.tokens
-    (largest, tokens), limit = parts.most_common(1)[0], project.settings().limits_always_on_tokens
+        is_one_of_many = sent.kind == "rule" and len(rules) > 1
+        parts["the listing" if sent.kind == "listing" else all_rules if is_one_of_many else sent.path] += sent.tokens
+    largest, tokens = parts.most_common(1)[0]
+    return f"{'Scope or trim' if largest == all_rules else 'Trim'} the largest part, {largest} ({tokens:,})."
+
+
+def _finding(project: Project, total: int, session: Session, others: list[tuple[int, Session]]) -> Iterator[Finding]:
+    texts, limit = always_on(project, session), project.settings().limits_always_on_tokens
     figure = f"{'≥' if has_start_hook(project, session) else ''}{total:,} tokens"
     fact = f"{profile(session.agent).name} is sent {figure} on every turn"
     if session.packages:
@@ -49,7 +57,7 @@ def _finding(project: Project, total: int, session: Session, others: list[tuple[
     if place := _place(project, texts):
         yield Finding(
             place,
-            f"{fact} (limit {limit:,}). Trim the largest part, {largest} ({tokens:,}).",
+            f"{fact} (limit {limit:,}). {_advice(texts)}",
             tuple((place, f"{profile(other.agent).name} is sent {size:,}") for size, other in others),
             subject="".join(session.packages),
             size=total,
