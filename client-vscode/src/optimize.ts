@@ -85,7 +85,8 @@ class Optimization implements Proposal {
     const place = vscode.Uri.joinPath(vscode.Uri.parse(this.list.rootUri), item.path);
     const selection = new vscode.Range(item.line - 1, 0, item.line - 1, 0);
     row.id = item.id;
-    row.description = [item.path, item.automatic ? "" : condition, item.decision].filter(Boolean).join(" · ");
+    const question = this.ticked.has(item.id) ? "" : item.decision;
+    row.description = [item.path, item.automatic ? "" : condition, question].filter(Boolean).join(" · ");
     row.checkboxState = this.ticked.has(item.id)
       ? vscode.TreeItemCheckboxState.Checked
       : vscode.TreeItemCheckboxState.Unchecked;

@@ -53,6 +53,7 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
   }
 
   async apply(): Promise<void> {
+    await this.closeComparisons(); // closing one would offer to drop the edit that it shows
     await this.proposal?.apply();
     await this.close();
   }

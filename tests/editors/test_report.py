@@ -24,6 +24,6 @@ def test_the_report_in_a_browser(box, page, save_picture, scheme, background):
     assert again.get_by_role("link").evaluate("link => link.href") == box.uri(".claude/commands/work.md")
 
     page.locator("summary").click()
-    expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
+    expect(page.get_by_role("link", name=HOSTILE, exact=True)).to_be_visible()
     save_picture()
     assert (requests, problems) == ([box.uri("report.html")], [])

@@ -131,7 +131,6 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
     is_for_editing = cues.edit.search(words + sentence.later) or cues.edit.search(lead)
     is_plain, is_numbered = _is_plain(prose, sentence, form), prose.is_numbered(sentence.first_line)
     in_a_template = form is Form.PROSE and delegation is None and prose.fence_at(span.start) is not None
-    after = sentence.after.lstrip("`*)] ")
     return Access(
         span,
         target,
@@ -140,7 +139,7 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         guarded=is_guarded(prose, sentence, target),
         deliberate=bool(cues.reread.search(_own_words(prose, sentence)) or is_for_editing),
         condition=condition,
-        partial=after.startswith("#") or "§" in after[:8] or bool(cues.partial.search(words)),
+        partial=_is_partial(prose, sentence, form),
         delegation=delegation,
         needs_file=_needed_file(prose, span, sentence),
         unclear=not is_plain or in_a_template or _is_one_of_several(prose, sentence),
@@ -151,6 +150,14 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         is_bullet=not is_numbered and bool(ITEM.match(prose.lines[sentence.first_line])),
         is_otherwise=bool(cues.other_branch.match(sentence.before.lstrip("*_ "))),
         implied=not is_plain or prose.is_heading(sentence.first_line),
+    )
+
+
+def _is_partial(prose: Prose, sentence: Sentence, form: Form) -> bool:
+    after = sentence.after.lstrip("`*)] ")
+    is_head = form is Form.SHELL and "head " in sentence.before
+    return (
+        is_head or after.startswith("#") or "§" in after[:8] or bool(prose.cues.partial.search(sentence.before + after))
     )
 
 

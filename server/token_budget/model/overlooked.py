@@ -26,15 +26,21 @@ _SET_ASIDE = re.compile(r"(?:^|/)(?:[_.]|(?:archived?|disabled|deprecated|old|dr
 @query
 def overlooked(project: Project) -> dict[str, str]:
     """Each such file, with the cause and the remedy."""
-    found = dict([*_misnamed_memory(project), *_misplaced_skills(project), *_dropped_skills(project)])
-    found = {path: cause for path, cause in found.items() if not project.is_excluded(path) and project.document(path)}
-    return {path: cause for path, cause in found.items() if not _is_pointed_to(project, path)}
+    memory, skills = dict(_misnamed_memory(project)), dict([*_misplaced_skills(project), *_dropped_skills(project)])
+    return {
+        path: cause
+        for path, cause in (memory | skills).items()
+        if not project.is_excluded(path)
+        and project.document(path)
+        and not _is_pointed_to(project, path, path in memory)
+    }
 
 
 @firewall
-def _is_pointed_to(project: Project, path: str) -> bool:
+def _is_pointed_to(project: Project, path: str, in_every_session: bool) -> bool:
     name = "/".join(path.split("/")[-2:])
-    return any(name in (project.text(other) or "") for other in instruction_files(project) if other != path)
+    others = always_on_files(project) if in_every_session else instruction_files(project)
+    return any(name in (project.text(other) or "") for other in others if other != path)
 
 
 def _misnamed_memory(project: Project) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,7 @@ class RepeatedRead(NamedTuple):
     always_on_for: str  # the agent, if the earlier load happens in every session
     chain: tuple[str, ...]  # otherwise the commands from there to here
     in_every_run: bool  # of some command, as opposed to under a condition
+    restated_at: tuple[Site, ...] = ()  # later orders for the same read, which the same guard has to cover
 
 
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
@@ -31,16 +32,32 @@ def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
         yield from ((session.agent, load) for load in loads)
 
 
+def _is_ordered_again(project: Project, load: Load) -> bool:
+    if load.outcome is not Outcome.RESTATED or load.site is None or load.is_possible:
+        return False
+    return not steps(project, load.site.path)[load.site.step].implied
+
+
 @query
 def repeated_reads(project: Project) -> dict[str, list[RepeatedRead]]:
     found: dict[Site, RepeatedRead] = {}
+    latest: dict[tuple[str, str], Site] = {}  # by command and file
     for agent, load in _every_load(project):
+        first = latest.get((load.command, load.path))
+        if (
+            first
+            and load.site
+            and _is_ordered_again(project, load)
+            and load.site not in (first, *found[first].restated_at)
+        ):
+            found[first] = found[first]._replace(restated_at=(*found[first].restated_at, load.site))
         if load.outcome is Outcome.REPEAT and load.site and load.earlier:
             if leaves_behind(load.site.path, load.earlier.site.path):
                 continue
             always_on_for = agent if load.earlier.invocation < 0 else ""
             repeat = RepeatedRead(load.site, load.path, load.earlier.site, always_on_for, load.chain, False)
             repeat = found.setdefault(load.site, repeat)
+            latest[load.command, load.path] = load.site
             found[load.site] = repeat._replace(in_every_run=repeat.in_every_run or not load.is_possible)
     by_path: dict[str, list[RepeatedRead]] = {}
     for site, repeat in sorted(found.items()):

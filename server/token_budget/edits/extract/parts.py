@@ -170,7 +170,7 @@ def _in_blocks(document: Document, blocks: Sequence[Block]) -> Iterator[Unit]:
         elif block.kind == "Paragraph" and line.end == block.span.end and not ITEM.match(document.slice(line)):
             end = _labelled_end(document, blocks, index, title)
             if end:
-                yield _classify(document, Span(line.start, end), line.end - line.start, title)
+                yield _under_label(document, Span(line.start, end), line, title)
         if block.kind != "BlockQuote":
             yield from _in_blocks(document, block.children)
 
@@ -196,10 +196,16 @@ def _item_unit(document: Document, item: Block, line: Span, title: str) -> Unit:
     """An item keeps its first line if that stands alone above the rest."""
     rest = [child for child in item.children if child.span.start > line.end]
     if rest and not document.body[line.end : rest[0].span.start].strip() and len(title) < 200:
-        unit = _classify(document, item.span, line.end - line.start, title)
-        has_both_branches = unit.when and cues_for(title).other_branch.search(title)
-        return Unit(unit.span, unit.head, unit.title) if has_both_branches else unit
+        if cues_for(title).other_branch.search(title) and in_title(title):  # it names both branches
+            return Unit(item.span, line.end - line.start, title)
+        return _under_label(document, item.span, line, title)
     return selection_unit(document, item.span)
+
+
+def _under_label(document: Document, span: Span, label: Span, title: str) -> Unit:
+    """A label that is only the condition moves too, since the pointer says the same."""
+    unit = _classify(document, span, label.end - label.start, title)
+    return unit._replace(head=0) if unit.when and title.rstrip(":. ").lower() == unit.when.lower() else unit
 
 
 def _labelled_end(document: Document, blocks: Sequence[Block], index: int, title: str) -> int | None:

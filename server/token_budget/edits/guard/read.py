@@ -67,9 +67,10 @@ def _after_markup(document: Document, span: Span, line: Span) -> int:
 
 
 def guard(project: Project, site: Site) -> Change:
-    """Guard a read, and the earlier reads of its chain that stand in commands, since commands are re-run."""
+    """Guard a read wherever it is ordered, and the earlier reads of its chain in commands, since those are re-run."""
     change = Change()
-    for one in chain_of(project, site):
+    again = (at for one in repeated_reads_in(project, site.path) if one.site == site for at in one.restated_at)
+    for one in dict.fromkeys([*chain_of(project, site), *again]):
         if (one == site or _wants_guard(project, one, site.path)) and (edit := guard_edit(project, one)):
             change.edit(project.require(one.path), edit)
     return change

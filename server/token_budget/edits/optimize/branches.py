@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
@@ -24,6 +25,7 @@ _STANDS_FOR_A_PATH = re.compile(r"[<{$*]|[A-Z]_[A-Z]")  # "FEATURE_DIR/a.md", wh
 _FIRM_RULE = re.compile(r"\b(?:never|always|security)\b", re.IGNORECASE)
 _AT_THE_END = re.compile(r"\b(?:all|complete\w*|done|finish\w*)\b")  # "when all tasks have passed or failed"
 _DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "BASE=" in a shell block
+_NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
     r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
@@ -103,7 +105,9 @@ def _may_run_on(document: Document, unit: Unit) -> bool:
     spans = (one.span for one in inner if one.kind == "Paragraph" and opening < one.span.start < unit.content.end)
     later = [plain(text) for text in map(document.slice, spans) if not ITEM.match(text) and not text.startswith(" ")]
     cues = cues_for(document.slice(unit.content))
-    return any(cues.goes_on.match(text) or cues.condition.match(text) for text in later)
+    numbers = [0, *map(int, _NUMBERED.findall(document.slice(unit.content).partition("\n")[2]))]
+    resumes_a_list = any(number > last + 1 for last, number in pairwise(numbers))
+    return resumes_a_list or any(cues.goes_on.match(text) or cues.condition.match(text) for text in later)
 
 
 def _is_needed_elsewhere(document: Document, unit: Unit) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.text import Place, line_around
 from token_budget.files.paths import is_outside
 from token_budget.model.agent_settings import Session
@@ -18,7 +18,7 @@ from token_budget.model.context import is_prose
 from token_budget.model.memory import FailedImport, Failure, always_on_paths, sent_memory, start_folders
 from token_budget.model.resolve import import_path, plain_path, resolve_attachment, resolve_import
 from token_budget.project.detection import agents_in_use, detected_agents
-from token_budget.project.places import is_template
+from token_budget.project.places import Role, is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, role_of
 from token_budget.rules.finding import Finding, Rule
@@ -115,13 +115,19 @@ def check_project(project: Project) -> Iterator[Finding]:
                 yield Finding(project.require(failure.path).place(failure.at.span), message, subject=failure.at.target)
 
 
+def _lies_in_the_skill(project: Project, role: Role, written: str) -> bool:
+    """The agent is told a skill's folder, and reads such a file when it needs it."""
+    return role.kind is Kind.SKILL and bool(resolve_import(project, role.path, written))
+
+
 def check_file(project: Project, path: str) -> Iterator[Finding]:
     role, document = role_of(project, path), project.require(path)
     if role is None or role.kind not in INVOKED or role.package or role.agent not in agents_of(project, path):
         return  # a plugin's command attaches files of the project where it is installed
     for span, written in document.imports(profile(role.agent).listed(role.kind).attachments):
         plausible = _is_meant_as_file(written) and is_prose(written) and not document.in_fence(span.start)
-        if plausible and not is_outside(written) and not resolve_attachment(project, role.start, written):
+        is_found = resolve_attachment(project, role.start, written) or _lies_in_the_skill(project, role, written)
+        if plausible and not is_outside(written) and not is_found:
             message = (
                 f"@{written} has no target, so nothing is attached. Correct the path, which counts from the project's"
                 " root."
