@@ -172,8 +172,10 @@ def test_optimize_previews_what_is_ticked_and_applies_it(box, page, start, save_
     page.keyboard.type("web/**\n")
     expect(code.changes).to_contain_text(re.compile(r"for web/\*\*.*Files that change: 4"))
     code.changes.get_by_role("button", name="Preview All").click()
-    expect(page.locator(".multiDiffEditor")).to_contain_text("page149")
+    expect(page.locator(".multiDiffEditor")).to_be_visible()
     save_picture("-preview")
+    code.changes.get_by_role("treeitem").filter(has_text=".claude/rules/pages.md").last.click()
+    code.word("page0").wait_for()
     assert box.snapshot() == before
     code.changes.get_by_role("button", name="Apply").click()
     eventually(lambda: "page0" not in box.read("CLAUDE.md"))
@@ -187,12 +189,11 @@ def test_one_undo_takes_back_a_guard_in_a_closed_file_too(box, page, start):
     page.locator(".squiggly-warning").first.wait_for(state="attached")
     code.act(code.word("constitution"), "Guard this read")
     expect(code.toasts).to_contain_text("plan.md")
+    expect(page.locator(".tab.dirty")).to_have_count(2)
     code.word("already in context").click()
     page.keyboard.press("Control+z")
-    page.get_by_role("button", name="Undo in 2 Files").click()
-    code.word("already in context").wait_for(state="detached")
-    code.pick(">File: Save All Files", "Save All")
-    eventually(lambda: box.snapshot() == before)
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+    assert box.snapshot() == before
 
 
 def test_a_click_in_the_report_opens_the_place(page, start):

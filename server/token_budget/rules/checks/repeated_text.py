@@ -57,4 +57,4 @@ def fixes(project: Project, finding: Finding) -> Iterator[Action]:
             yield Action(f"share:{first.passage.span.start}", title, partial(share, project, copies))
 
 
-RULE = Rule(__doc__, "info", check_file=check, fix="Extract identical copies", fixes=fixes)
+RULE = Rule(__doc__, "info", check_file=check, fix="Share identical copies", fixes=fixes)
