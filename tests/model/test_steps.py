@@ -322,3 +322,65 @@ def test_choices_plans_and_times(box, body, found):
 def test_a_step_of_the_front_matter_stands_on_the_first_line(box):
     loads(box, "", skill("lead", "One.\nTwo.\n", "handoffs: [pack]\n"))
     assert box.json("timeline", "lead")["items"][-1]["from"]["line"] == 1
+
+
+SCOUT = {".claude/agents/link-scout.md": "---\nname: link-scout\ndescription: Finds.\n---\nRead `docs/a.md`.\n"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Launch the `link-scout` agent.",
+        "1. Spawn **link-scout** on the diff.\n2. Launch **link-scout** on the rest.",
+        "## Step 1\n\nUse the link-scout subagent to find them.",
+        "Launch in parallel:\n\n- **link-scout** — finds links",
+        '## Step 1\n\n```\nTask(\n  subagent_type: "link-scout",\n  prompt: "Read docs/a.md"\n)\n```',
+        "1. Invoke @link-scout.",
+    ],
+)
+def test_a_subagent_that_is_started_by_name_has_a_context_of_its_own(box, body):
+    found = loads(box, body, SCOUT)
+    assert found == {"always on": "certain", "link-scout": "ordered", "docs/a.md": "ordered"}
+    assert (box.json("timeline", "lead")["run"]["contexts"], box.findings()) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "The link-scout agent finds links.",
+        "If links are broken, launch the `link-scout` agent.",
+        "Next, run the link-scout agent.",
+        "| Agent | Role |\n|---|---|\n| **link-scout** | Finds |",
+        "Run /link-scout.",
+    ],
+)
+def test_a_subagent_that_is_only_named_is_not_started(box, body):
+    assert loads(box, body, SCOUT).get("link-scout") != "ordered"
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("Always read these:\n\n- `docs/a.md` — when to stop", {"docs/a.md": "ordered"}),
+        ("Before anything else, read `docs/a.md`.", {"docs/a.md": "ordered"}),
+        ("## Steps\n\nFollow:\n\n- `docs/a.md`", {"docs/a.md": "ordered"}),
+        ("If a ticket is present, read `docs/a.md`.", {"docs/a.md": "possible"}),
+        ("Run `head -5 docs/a.md`.", {"docs/a.md": "possible"}),
+    ],
+)
+def test_words_that_look_like_a_condition_and_conditions_that_do_not(box, body, found):
+    assert loads(box, body) == found
+
+
+def test_a_command_may_retell_the_skill_that_it_loads(box):
+    box.check({**LAW, **skill("pack", READ), ".claude/commands/go.md": "1. Load the pack skill.\n2. " + READ})
+
+
+def test_a_run_is_looked_for_among_the_commands_of_the_named_agent(box):
+    box.write({".claude/commands/go.md": "Go.", ".github/prompts/go.prompt.md": "Go."})
+    paths = [box.json("timeline", "go", "--agent", agent)["run"]["path"] for agent in ("claude", "copilot")]
+    assert paths == [".claude/commands/go.md", ".github/prompts/go.prompt.md"]
+
+
+def test_an_import_that_only_cites_an_always_on_rule_is_no_finding(box):
+    box.check({".claude/CLAUDE.md": "@.claude/rules/tabs.md — our tabs\n", ".claude/rules/tabs.md": words(50)})

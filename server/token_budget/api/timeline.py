@@ -78,7 +78,7 @@ def runs_by_size(project: Project, agent: str | None) -> list[tuple[Run, RunTota
 
 
 def timeline(project: Project, request: TimelineRequest) -> Timeline:
-    return timeline_of(project, find_run(project, request.name or ""), request.agent, request.limit)
+    return timeline_of(project, find_run(project, request.name or "", request.agent), request.agent, request.limit)
 
 
 def timeline_of(project: Project, run: Run, agent: str | None, limit: int | None) -> Timeline:

@@ -11,10 +11,14 @@ from token_budget.document.text import Span, indent_of
 
 CLEAR = "clear"
 
-_NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$")  # "skill: " or "/", right before a name
+_NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$|@(?:agent-)?$")  # "skill: ", "/" or "@"
 _SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])")  # "Skill tool", "skill:"
 # A call that needs no verb, right before the name: 'Skill("', 'Skill(skill="', '{"skill": "', "**Skill:** "
-_AS_A_TOOL = re.compile(r"(?:Skill\((?:\{? ?skill ?[=:] ?)?|\"skill\": ?|^\W*Skill:\W*)[\"'`]?$")
+# and for a subagent, 'Task(subagent_type="' and "Task "
+_AS_A_TOOL = re.compile(
+    r"(?:Skill\((?:\{? ?skill ?[=:] ?)?|\"skill\": ?|^\W*Skill:\W*"
+    r"|(?:(?:Task|Agent)\(\W*)?subagent_type\W+|^Task )[\"'`]?$"
+)
 _OTHER_CALL = re.compile(r"[/$:][a-z][\w.:-]*|(?<=`)[a-z]\w*-[\w-]+(?=`)")  # "/tasks", ":tasks", "`make-tasks`"
 _NEXT_WORD = re.compile(r"[`*]* ([a-z]+)")
 _GERUND = re.compile(r"\W*\w{3,}ing\b")  # "Generating", in a list of what the command is going to do

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 
 from token_budget.document.text import Span
 
@@ -18,8 +19,18 @@ _AFTER_VERB = re.compile(
 )  # "Use make-plan"
 # "`plan`", which is a command's name only if more speaks for that
 _QUOTED = re.compile(rf"`({_NAME})`")
-_NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow)\b")  # " skill", after a name
-_BEFORE_KIND = re.compile(r" skill\b")
+# " skill", after a name
+_NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow| (?:sub-?)?agent)\b")
+_BEFORE_KIND = re.compile(r" (?:skill|(?:sub-?)?agent)\b")
+# 'subagent_type: "scout"', "Task scout(", "@scout" and "**link-scout**", which only a subagent's name is written as
+_AS_A_SUBAGENT = [
+    re.compile(rf"_type(?<=agent_type)[\"*`]* ?[:=]\** ?[\"'`]?({_NAME})(?![\w/])"),
+    re.compile(rf"Task ({_NAME})(?= ?[(:])"),
+    re.compile(rf"@(?<![\w.].)(?:agent-)?({_NAME})(?![\w/]|\.\w)"),
+    re.compile(r"\*\*([a-z]+(?:-[a-z0-9]+)+)\*\*"),
+]
+_SUBAGENT_BEFORE = re.compile(r"(?:agent_type\W+|Task |@|@agent-|\*\*)$")
+_SUBAGENT_AFTER = re.compile(r"[`*]* (?:sub-?)?agent\b")
 _NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |$))")  # "nalp" in "the plan skill", reversed
 _AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
 _COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
@@ -29,13 +40,31 @@ _VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
     """What is spelled like a command's name, and is one."""
-    matches = (
-        match for pattern in (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, _AFTER_VERB) for match in pattern.finditer(text)
-    )
-    found = {Span(*match.span(1)) for match in matches} | {*_before_the_word_skill(text), *_with_namespace(text)}
+    patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, _AFTER_VERB, *_AS_A_SUBAGENT)
+    matches = (match for pattern in patterns for match in pattern.finditer(text))
+    found = {Span(*match.span(1)) for match in matches} | {*_before_its_kind(text), *_with_namespace(text)}
     named = {span for span in found if is_command(text[span.start : span.end])}
     named.update(Span(*one.span(1)) for one in _QUOTED.finditer(text) if is_command(one[1]) and _names_command(one))
     return sorted({span.end: span for span in sorted(named, reverse=True)}.values())
+
+
+class Spelling(Enum):
+    """What a name can stand for, the way it is written."""
+
+    COMMAND = auto()  # "/scout", "the scout skill"
+    SUBAGENT = auto()  # "the scout agent"
+    EITHER = auto()  # "`link-scout`"
+
+
+def spelling(text: str, name: Span) -> Spelling:
+    before = text[max(name.start - 20, 0) : name.start]
+    if before.endswith(("/", "$")):
+        return Spelling.COMMAND
+    if _SUBAGENT_AFTER.match(text, name.end):
+        return Spelling.SUBAGENT
+    if _NAMED_KIND.match(text, name.end) or "skill" in before.lower():
+        return Spelling.COMMAND
+    return Spelling.SUBAGENT if _SUBAGENT_BEFORE.search(before) else Spelling.EITHER
 
 
 def _names_command(quoted: re.Match[str]) -> bool:
@@ -45,10 +74,14 @@ def _names_command(quoted: re.Match[str]) -> bool:
         return True
     verb = _VERB_BEFORE.search(text, max(quoted.start() - 12, 0), quoted.start())
     word = verb[1].lower() if verb else ""
-    return word in ("invoke", "call") or ("-" in name and word not in ("the", "use")) or ":" in name
+    return (
+        word in ("invoke", "call", "launch", "spawn", "dispatch")
+        or ("-" in name and word not in ("the", "use"))
+        or ":" in name
+    )
 
 
-def _before_the_word_skill(text: str) -> Iterator[Span]:
+def _before_its_kind(text: str) -> Iterator[Span]:
     for word in _BEFORE_KIND.finditer(text):
         end = word.start()
         if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):

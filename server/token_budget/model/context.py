@@ -63,12 +63,14 @@ class Context:
         self.files = files  # None for a file that has been written to since
         self.commands: list[str] = []
         self._read_by = ChainMap[str, int]()  # for each file, the last invocation that read it
+        self._helps: dict[str, str] = {}  # for a command that does its caller's work, that caller
         self.guards_constitution = guards_constitution  # by a line in the memory, for all commands
 
     def branch(self, number: int | None = None) -> "Context":
         """A context that starts as this one is now. What happens in it stays there."""
         other = Context(number or self.number, self.files.new_child(), guards_constitution=self.guards_constitution)
         other.commands, other._read_by = list(self.commands), self._read_by.new_child()
+        other._helps = self._helps
         return other
 
     def restart(self, files: dict[str, Origin | None], *, guards_constitution: bool) -> None:
@@ -78,8 +80,9 @@ class Context:
     def holds(self, path: str) -> bool:
         return self.files.get(path) is not None
 
-    def invoke(self, path: str) -> int:
+    def invoke(self, path: str, helps: str = "") -> int:
         """Note a command's body. Returns the number of this invocation."""
+        self._helps[path] = helps
         self.commands.append(path)
         self.files[path] = Origin(Site(path), len(self.commands) - 1)
         return len(self.commands) - 1
@@ -109,6 +112,7 @@ class Context:
                 return Outcome.REREAD
             is_a_body = earlier.site.step < 0 and earlier.invocation != AT_START  # a link to a skill that was invoked
             is_named_twice = is_a_body or now.invocation in (earlier.invocation, self._read_by.get(step.target))
-            if step.partial or step.implied or (is_named_twice and not is_standing):
+            is_retold = self._helps.get(earlier.site.path) == now.site.path
+            if step.partial or step.implied or is_retold or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
         return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -7,7 +7,7 @@ from token_budget.model.context import Outcome
 from token_budget.model.loads import Load
 from token_budget.model.memory import always_on_files
 from token_budget.model.runs import every_run
-from token_budget.model.steps import Site, steps
+from token_budget.model.steps import Site, place_of, steps
 from token_budget.model.trace import start, traced_runs
 from token_budget.project.memo import query
 from token_budget.project.places import leaves_behind
@@ -38,6 +38,11 @@ def _is_ordered_again(project: Project, load: Load) -> bool:
     return not steps(project, load.site.path)[load.site.step].implied
 
 
+def _is_on_one_line(project: Project, site: Site, other: Site) -> bool:
+    """As in "AGENTS.md or CLAUDE.md", where one is a link to the other."""
+    return site.path == other.path and place_of(project, site).line == place_of(project, other).line
+
+
 @query
 def repeated_reads(project: Project) -> dict[str, list[RepeatedRead]]:
     found: dict[Site, RepeatedRead] = {}
@@ -53,6 +58,8 @@ def repeated_reads(project: Project) -> dict[str, list[RepeatedRead]]:
             found[first] = found[first]._replace(restated_at=(*found[first].restated_at, load.site))
         if load.outcome is Outcome.REPEAT and load.site and load.earlier:
             if leaves_behind(load.site.path, load.earlier.site.path):
+                continue
+            if first and first != load.site and _is_on_one_line(project, first, load.site):
                 continue
             always_on_for = agent if load.earlier.invocation < 0 else ""
             repeat = RepeatedRead(load.site, load.path, load.earlier.site, always_on_for, load.chain, False)

@@ -7,7 +7,7 @@ from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.calls import CLEAR
 from token_budget.errors import unknown
 from token_budget.model.agent_settings import Session
-from token_budget.model.commands import display_name, home_of, name_key, resolve_command, speckit_rank
+from token_budget.model.commands import commands_by_name, display_name, home_of, name_key, resolve_command, speckit_rank
 from token_budget.model.context import is_followed
 from token_budget.model.shipping import shipper
 from token_budget.model.steps import Certainty, Does, steps
@@ -128,11 +128,16 @@ def _calls_commands(project: Project, path: str) -> bool:
     return False
 
 
-def find_run(project: Project, name: str) -> Run:
+def find_run(project: Project, name: str, agent: str | None = None) -> Run:
     for run in pipelines(project):
         if name in (run.name, run.name.partition(" ")[0]):
             return run
-    path = _named(project, name) or (name if name in roles_by_path(project) else None)
+    own = (
+        role.path
+        for role in commands_by_name(project).get(name_key(name), ())
+        if agent in agents_of(project, role.path)
+    )
+    path = next(own, None) or _named(project, name) or (name if name in roles_by_path(project) else None)
     if path is None:
         commands = {role.name for role in _commands(project) if role.kind is not Kind.SUBAGENT}
         raise unknown("command or run", name, [*(run.name for run in pipelines(project)), *sorted(commands)])

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from token_budget import bounds
@@ -12,6 +12,7 @@ from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind, Listed
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
+from token_budget.document.names import Spelling, spelling
 from token_budget.document.reads import Access, Form, Verb
 from token_budget.document.text import Place, Span
 from token_budget.model.attachments import sent_along
@@ -56,7 +57,7 @@ class Step(NamedTuple):
     partial: bool = False
     implied: bool = False  # an agent that has the file will not read it again
     is_carried_out: bool = False  # a read of a file that the agent is told to follow
-    for_know_how: bool = False
+    for_know_how: bool = False  # a call whose text does the caller's own work, which the caller may retell
     skippable: bool = False  # a possible call that has its place in a sequence
     handoff: bool = False  # a call that comes after the command's own work
     subagent: int = 0  # steps with the same number share one subagent's context
@@ -155,6 +156,7 @@ def _step_for(project: Project, path: str, access: Access) -> Step:
     # Memory has a file read in every session only if it says so, or before all its topics.
     is_for_a_topic = kind_of(project, path) in MEMORY_OR_RULE and access.in_section and not access.is_routine
     is_loose = is_for_a_topic or (access.cross_reference and is_optional)
+    is_failed_import = access.form is Form.AT and kind_of(project, path) in MEMORY_OR_RULE
     is_aside = access.unclear or (is_loose and "constitution" not in access.target.lower())
     is_off = access.needs_file and not resolve_read(project, path, access.needs_file)
     is_possible = access.condition or is_aside or is_off or (access.partial and access.verb is Verb.READ)
@@ -167,7 +169,7 @@ def _step_for(project: Project, path: str, access: Access) -> Step:
         guarded=access.guarded,
         deliberate=access.deliberate,
         partial=access.partial,
-        implied=access.implied,
+        implied=access.implied or is_failed_import,
         is_carried_out=access.is_carried_out,
         subagent=_subagent(access.delegation),
     )
@@ -180,8 +182,15 @@ def named_commands(project: Project, path: str) -> list[tuple[Call, str]]:
     if document is None:
         return []
     calls = document.calls(lambda name: name == CLEAR or name_key(name) in known)
-    targets = {name: resolve_command(project, path, name) for name in {call.name for call in calls}}
-    return [(call, targets[call.name] or "") for call in calls if targets[call.name] or call.name == CLEAR]
+    meant = cache(partial(_meant_by, project, path))
+    found = ((call, meant(call.name, spelling(document.body, call.span))) for call in calls)
+    return [(call, target) for call, target in found if target or call.name == CLEAR]
+
+
+def _meant_by(project: Project, path: str, name: str, written_as: Spelling) -> str:
+    command = written_as is not Spelling.SUBAGENT and resolve_command(project, path, name)
+    subagent = written_as is not Spelling.COMMAND and resolve_command(project, path, name, (Kind.SUBAGENT,))
+    return command or subagent or ""
 
 
 def _on_commands(project: Project, document: Document) -> Iterator[Located]:
@@ -189,6 +198,9 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
     named = () if is_for_people(path) else named_commands(project, path)
     calls = [(call, target) for call, target in named if call.mode is not Mode.MENTION]
     calls = [(call, target) for call, target in calls if target != path and not _goes_back(project, path, target)]
+    launches = [(call, target) for call, target in calls if kind_of(project, target) is Kind.SUBAGENT]
+    yield from _launches(launches, by_a_subagent=kind_of(project, path) is Kind.SUBAGENT)
+    calls = [(call, target) for call, target in calls if kind_of(project, target) is not Kind.SUBAGENT]
     for call, target in calls:
         step = Step(
             Does.CALL if target else Does.CLEAR,
@@ -201,6 +213,20 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
             subagent=_subagent(call.delegation),
         )
         yield Located(call.span, step)
+
+
+def _launches(calls: list[tuple[Call, str]], *, by_a_subagent: bool) -> Iterator[Located]:
+    """Each subagent that a file starts by name has one context, however often it is named.
+
+    A subagent can seldom start another, and one that is named as what comes next is left to the user.
+    """
+    contexts: dict[str, int] = {}
+    for call, target in calls:
+        is_own = call.delegation is not None and _subagent(call.delegation) not in contexts.values()
+        context = contexts.setdefault(target, _subagent(call.delegation if is_own else call.span.start))
+        is_sure = call.mode is Mode.STEP and not (by_a_subagent or call.handoff)
+        certainty = Certainty.ORDERED if is_sure else Certainty.POSSIBLE
+        yield Located(call.span, Step(Does.CALL, target, certainty, call.name, for_know_how=True, subagent=context))
 
 
 def _goes_back(project: Project, caller: str, callee: str) -> bool:

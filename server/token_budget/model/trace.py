@@ -132,7 +132,8 @@ class Trace:
         if _is_forked(self._project, path):
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
             yield self._restart(frame)
-        frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path), leads_on, is_choice))
+        helps = site.path if site and steps(self._project, site.path)[site.step].for_know_how else ""
+        frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path, helps), leads_on, is_choice))
         yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
         yield self._steps(path, frame._replace(depth=frame.depth + 1))
         handoffs = frame.invocation.handoffs

@@ -37,7 +37,7 @@ def report_page(project: Project, request: ReportRequest) -> str:
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
     style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
     policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
-    found = [find_run(project, run)] if run else [one for one, _ in runs_by_size(project, agent)]
+    found = [find_run(project, run, agent)] if run else [one for one, _ in runs_by_size(project, agent)]
     shown = cap(found, _RUNS, noun="runs", rest="Use `token-budget timeline NAME --format html` for another.")
     agents = [_agent(project, session) for session in sessions_for(project, request)] or [
         "<p>No agent was detected in this project.</p>"

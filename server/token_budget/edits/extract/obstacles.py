@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.blocks import Block
 from token_budget.document.calls import Call, Mode
 from token_budget.document.cues import cues_for
@@ -118,7 +118,7 @@ def _handoff_sections(document: Document) -> Iterator[Pin]:
 
 
 def _calls(project: Project, document: Document) -> Iterator[Pin]:
-    named = named_commands(project, document.path)
+    named = (one for one in named_commands(project, document.path) if kind_of(project, one[1]) is not Kind.SUBAGENT)
     calls = [call for call, target in named if call.mode is not Mode.MENTION and target != document.path]
     for call in calls:
         if call.mode is Mode.STEP:

@@ -48,6 +48,8 @@ def _message(project: Project, session: Session, failure: FailedImport) -> str |
             return (
                 f"{agent.name} ends the path at the space, so {whole} is not loaded. Put a backslash before the space."
             )
+        case Failure.MISSING if project.real(written) in always_on_paths(project, session):
+            return None  # it cites a file from the root, and the agent has that file anyway
         case Failure.MISSING if _is_meant_as_file(written) and not is_template(failure.path):
             return _why_missing(project, agent.name, failure.path, written)
     return None

@@ -41,6 +41,7 @@ def _calls(project: Project, path: str) -> dict[int, str]:
     """The commands that a pipeline calls, by step. None if it has a subagent already, or must stay in one piece."""
     own = steps(project, path) if kind_of(project, path) in (Kind.COMMAND, Kind.SKILL) else ()
     calls = {index: step for index, step in enumerate(own) if step.does is Does.CALL and not step.is_possible}
+    calls = {index: step for index, step in calls.items() if kind_of(project, step.target) is not Kind.SUBAGENT}
     calls = dict(sorted({step.target: (index, step) for index, step in reversed(calls.items())}.values()))
     if len(calls) < 2 or any(step.subagent for step in calls.values()) or _stays_together(project, path):
         return {}
