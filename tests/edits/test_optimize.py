@@ -178,3 +178,44 @@ def test_the_first_fix_of_a_cut_clears_it(box, branch, config):
     box.write({"AGENTS.md": "# Ours\n\n" + "word " * (4000 if branch else 7000) + "\n\n" + branch, **config})
     box.fix("truncated")
     assert box.findings("truncated") == []
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        BRANCH.replace("If the upload fails", "If resolved"),
+        BRANCH.replace("\n\n1.", "\n\nRun `status`. If it prints 500, the upload has failed:\n\n1."),
+        BRANCH + "3. Skip this step if nothing was sent.\n",
+        BRANCH.replace("1. ", "4. ").replace("2. ", "5. "),
+    ],
+)
+def test_a_condition_that_is_only_shorthand_needs_a_decision(box, part):
+    assert [item["automatic"] for item in items(box.write(body(part)))] == [False]
+
+
+def test_a_long_condition_leaves_the_name_to_its_section(box):
+    label = "## Undoing\n\nIf the upload of one part of the archive fails:"
+    box.write(body(BRANCH.replace("## If the upload fails", label))).ok("optimize", "--write")
+    assert box.has(".claude/skills/a/references/undoing.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "guarded"),
+    [
+        (
+            "The rules are in `CLAUDE.md`. Always read that file first.",
+            "in `CLAUDE.md`. Always read that file first (skip",
+        ),
+        (
+            "1. Read `CLAUDE.md`.\n\n## Then\n\n2. Read `CLAUDE.md` too.",
+            "Read `CLAUDE.md` (skip this file if it is already",
+        ),
+    ],
+)
+def test_a_guard_stands_at_each_order(box, text, guarded):
+    box.write({SKILL: text, "CLAUDE.md": words(60)}).ok("optimize", "--write")
+    assert (box.read(SKILL).count(guarded), items(box)) == (text.lower().count("read"), [])
+
+
+def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
+    assert items(box.write({SKILL: "Read `CLAUDE.md`.", "CLAUDE.md": words(15)})) == []

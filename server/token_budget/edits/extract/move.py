@@ -18,6 +18,7 @@ from token_budget.files.paths import is_outside, join
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 
+_LONGEST_NAME = 5  # words of a condition that can name a file
 _READING_TOOLS = ("read", "bash", "shell", "search", "codebase", "*")
 
 
@@ -104,6 +105,9 @@ def _name_of(document: Document, unit: Unit) -> str:
     is_telling = unit.head and (unit.when or len(unit.title.split()) > 2 or not unit.title.endswith(":"))
     if is_telling or unit.stated is Stated.GATE:
         return unit.title
+    opens_section = section and not document.body[section.heading.end : unit.span.start].strip()
+    if section and opens_section and len(unit.when.split()) > _LONGEST_NAME:
+        return section.heading.title
     return unit.when or (section.heading.title if section else unit.title)
 
 

@@ -21,28 +21,7 @@ _NUMBERING = re.compile(r"^\W*(?:(?:step|phase|stage)\s+)?[\d.]*\d[a-z]?\b", re.
 # "(if it fails)", "(optional)", "(a, b)"
 _ASIDE = re.compile(r"\([^()]*(?:\b(?:if|when|optional|conditional|always)\b|[,/*])[^()]*\)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
-_FILLER = frozenset(
-    {
-        "a",
-        "an",
-        "the",
-        "of",
-        "to",
-        "for",
-        "and",
-        "or",
-        "in",
-        "on",
-        "with",
-        "is",
-        "this",
-        "using",
-        "if",
-        "when",
-        "e",
-        "g",
-    }
-)
+_FILLER = re.compile(r"an?|the|of|to|for|and|or|in|on|with|is|are|has|was|this|that|which|using|if|when|e|g")
 _DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in range(10)))
 
 
@@ -90,7 +69,7 @@ def has_no_place(project: Project, path: str) -> bool:
 def stem_for(title: str) -> str:
     bare = _ASIDE.sub(" ", title).replace("'", "")
     words = _WORD.findall(_NUMBERING.sub("", bare).lower()) or _WORD.findall(title.lower())
-    words = [word for word in words if word not in _FILLER] if len(words) > 4 else words
+    words = [word for word in words if not _FILLER.fullmatch(word)] if len(words) > 4 else words
     stem = "-".join(words[:5])[:48].strip("-") or "section"
     return stem + "-notes" if _is_reserved(stem) else stem
 

@@ -22,6 +22,7 @@ _REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
     r"(?:['’]s| (?:file|document|doc|guide|template)s?)\b(?:[^,.;:()—]|\.(?=\w))*?"
     r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
 )
+_END_OF_SENTENCE = re.compile(r"[.;:](?=\W*(?:\s|$))|\s*$")
 _ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
 
 
@@ -37,7 +38,24 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
         comment = _IN_SHELL.format(step.written if shares_line else "this file")
         return None if document.slice(line).rstrip().endswith("\\") else document.insert(line.end, comment)
     words = cues_for("" if document.encoding.is_legacy else document.slice(line)).phrase("guard_text")
-    return document.insert(_end_of_phrase(document, _after_markup(document, span, line), line), words)
+    after_path = _after_markup(document, span, line)
+    at = _end_of_later_order(document, span, line) or _end_of_phrase(document, after_path, line)
+    return document.insert(at, words)
+
+
+def _end_of_later_order(document: Document, path: Span, line: Span) -> int | None:
+    """In "The rules are in X. Read that file first.", the second sentence is the one to guard."""
+    cues = cues_for(document.slice(line))
+    order = cues.read_after.search(document.body, path.end, line.end)
+    if (
+        not order
+        or ". " not in document.body[path.end : order.start()]
+        or cues.read.search(document.body, line.start, path.start)
+    ):
+        return None
+    end = _END_OF_SENTENCE.search(document.body, order.end(), line.end)
+    names_another = end and any(path.end < other.start < end.start() for other in document.paths)
+    return end.start() if end and not names_another else None
 
 
 def _end_of_phrase(document: Document, at: int, line: Span) -> int:

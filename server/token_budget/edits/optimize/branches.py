@@ -18,6 +18,7 @@ from token_budget.project.project import Project
 from token_budget.wording import shorten
 
 SMALLEST = 150  # tokens; a smaller part costs more to fetch than it saves
+_WORTH_A_FILE = 200  # tokens saved, below which the author decides
 
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task")  # only to put a figure on a pointer
 _FILE_CONDITION = re.compile(r"(?:If|When) `([^`]+)` exists")
@@ -26,6 +27,7 @@ _FIRM_RULE = re.compile(r"\b(?:never|always|security)\b", re.IGNORECASE)
 _AT_THE_END = re.compile(r"\b(?:all|complete\w*|done|finish\w*)\b")  # "when all tasks have passed or failed"
 _DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "BASE=" in a shell block
 _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
+_CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
     r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
@@ -66,7 +68,7 @@ def _item(project: Project, document: Document, unit: Unit) -> Item:
         document.slice(unit.span),
         make,
         per_run=saved,
-        decision=_decision(document, unit),
+        decision=_decision(document, unit) or ("" if saved >= _WORTH_A_FILE else "Check that it is worth a file."),
         proposal=Choice(when=unit.when),
         spans=((path, unit.span),),
     )
@@ -85,7 +87,7 @@ def _decision(document: Document, unit: Unit) -> str:
         return "Check that the condition covers all of it."
     if _FIRM_RULE.search(document.slice(unit.content)):
         return "Check that its rules hold only under the condition."
-    if starts_by_deciding(unit.when, document.slice(unit.content)):
+    if starts_by_deciding(unit.when, document.slice(unit.content)) or _restates_its_condition(document, unit):
         return "Check that the condition can be judged without this text."
     return "Check that the rest of the text does not need it." if _is_needed_elsewhere(document, unit) else ""
 
@@ -95,7 +97,14 @@ def _picks_some_runs(when: str) -> bool:
     is_a_case = when.startswith("If ") or (
         when.startswith("When ") and cues_for(when).rare_case.search(when) and not _AT_THE_END.search(when)
     )
-    return bool(is_a_case) and not _LEANS_ON_ITS_PLACE.search(when)
+    return bool(is_a_case) and len(when.split()) > 2 and not _LEANS_ON_ITS_PLACE.search(when)
+
+
+def _restates_its_condition(document: Document, unit: Unit) -> bool:
+    """A title may be shorthand for the real condition, which the text opens with or says when to skip."""
+    text = document.slice(unit.content if unit.head else unit.span).strip()
+    opening = (text if unit.head else text.partition("\n")[2].strip()).partition("\n\n")[0]
+    return bool(cues_for(text).skips_step.search(text) or (not ITEM.match(opening) and _CASE.search(opening)))
 
 
 def _may_run_on(document: Document, unit: Unit) -> bool:

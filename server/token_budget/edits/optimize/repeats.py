@@ -24,6 +24,8 @@ from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution
 from token_budget.tokens import o200k
 
+_SMALLEST_GUARDED = 60  # tokens; a guard itself has about 15
+
 
 def guard_items(project: Project) -> Iterator[Item]:
     """A constitution that generated commands repeat is guarded by one line in memory, which outlasts an upgrade."""
@@ -32,7 +34,8 @@ def guard_items(project: Project) -> Iterator[Item]:
     yield from _guard_line(project, by_line[0].site.path) if by_line else ()
     for repeat in repeats:
         is_covered = by_line and is_constitution(project, repeat.target) and not _is_attached(project, repeat)
-        if repeat.in_every_run and not is_covered and guard_edit(project, repeat.site):
+        is_worth_it = file_tokens(project, repeat.target) >= _SMALLEST_GUARDED
+        if repeat.in_every_run and is_worth_it and not is_covered and guard_edit(project, repeat.site):
             yield _guard(project, repeat)
 
 
