@@ -219,3 +219,21 @@ def test_a_guard_stands_at_each_order(box, text, guarded):
 
 def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
     assert items(box.write({SKILL: "Read `CLAUDE.md`.", "CLAUDE.md": words(15)})) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "guarded"),
+    [
+        ("Read the rules (CLAUDE.md or the like).", "or the like) (skip"),
+        ("1. Check if `CLAUDE.md` exists: read it for style", "read it for style (skip"),
+    ],
+)
+def test_a_guard_splits_no_phrase(box, text, guarded):
+    box.write({SKILL: text, "CLAUDE.md": words(60)}).ok("optimize", "--write")
+    assert (guarded in box.read(SKILL), items(box)) == (True, [])
+
+
+def test_one_of_two_copies_is_changed_only_by_decision(box):
+    shipped = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/skills/a/SKILL.md": "Read `CLAUDE.md`."}
+    [item] = items(box.write({SKILL: "Read `CLAUDE.md`.", "CLAUDE.md": words(60), **shipped}))
+    assert "kit/skills/a/SKILL.md" in item["decision"]

@@ -384,3 +384,36 @@ def test_a_run_is_looked_for_among_the_commands_of_the_named_agent(box):
 
 def test_an_import_that_only_cites_an_always_on_rule_is_no_finding(box):
     box.check({".claude/CLAUDE.md": "@.claude/rules/tabs.md — our tabs\n", ".claude/rules/tabs.md": words(50)})
+
+
+def test_what_is_listed_under_a_launch_is_read_by_that_subagent(box):
+    loads(box, "1. Invoke `link-scout` with this brief:\n   - Read `docs/b.md`.\n2. Run /pack.", SCOUT)
+    contexts = {item["name"]: item["context"] for item in box.json("timeline", "lead")["items"]}
+    assert (contexts["link-scout"], contexts["docs/b.md"], contexts["pack"]) == (2, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ('1. **`/pack "<goal>"`.** It wraps.', {"pack": "ordered"}),
+        ("1. `docs/a.md`를 읽어 준비하세요.", {"docs/a.md": "ordered"}),
+        ("실패하면 `docs/a.md` 파일을 읽는다.", {"docs/a.md": "possible"}),
+        ("`docs/a.md`를 참고하세요.", {}),
+    ],
+)
+def test_a_step_with_arguments_and_steps_in_korean(box, body, found):
+    assert loads(box, body) == found
+
+
+def test_the_task_tool_starts_a_subagent(box):
+    assert loads(box, 'Use the Task tool with `subagent_type="link-scout"`.', SCOUT)["link-scout"] == "ordered"
+
+
+def test_a_command_of_opencode_brings_its_agent(box):
+    box.write({".opencode/commands/go.md": "---\nagent: maker\n---\nGo.", ".opencode/agents/maker.md": "Make."})
+    assert [item["name"] for item in box.json("timeline", "go")["items"]][1:] == ["go", "maker"]
+
+
+def test_a_shipped_skill_reads_its_users_state(box):
+    box.write({".claude-plugin/plugin.json": '{"name": "kit"}', ".kit/MAP.md": "Ours."})
+    assert box.write({"skills/go/SKILL.md": "Read `.kit/MAP.md`."}).json("timeline", "go")["total"] == 2

@@ -116,3 +116,11 @@ def test_the_pre_commit_hook_runs_for_all_that_changes_a_verdict(path):
     [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert re.search(hook["files"], path)
     assert not re.search(hook["files"], "src/main.py")
+
+
+def test_memory_in_an_agents_folder_that_a_command_reads_is_in_its_place(box):
+    box.check({".gemini/GEMINI.md": "Tabs.", ".gemini/commands/go.toml": 'prompt = "Read `.gemini/GEMINI.md`."'})
+
+
+def test_a_short_shared_memory_beside_a_full_one_is_for_other_agents(box):
+    box.check({"AGENTS.md": "Tabs.", "CLAUDE.md": "Use tabs in each file. " * 200})

@@ -11,8 +11,8 @@ from token_budget.document.text import Span, indent_of
 
 CLEAR = "clear"
 
-_NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$|@(?:agent-)?$")  # "skill: ", "/" or "@"
-_SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])")  # "Skill tool", "skill:"
+_NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$|@(?:agent-)?$|subagent_type\W+$")  # "skill: ", "/", "@"
+_SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])|subagent_type")  # "Skill tool", "skill:"
 # A call that needs no verb, right before the name: 'Skill("', 'Skill(skill="', '{"skill": "', "**Skill:** "
 # and for a subagent, 'Task(subagent_type="' and "Task "
 _AS_A_TOOL = re.compile(
@@ -43,6 +43,7 @@ class Call(NamedTuple):
     delegation: int | None = None
     for_know_how: bool = False  # it is loaded for the caller's own use, and yields no result
     needs_sequence: bool = False  # "use x" is a step only where the headings lay out a procedure
+    introduces: int = 0  # characters from the name to the end of the list or fence that its line leads in
 
 
 class _Use(NamedTuple):
@@ -87,7 +88,8 @@ def classify(prose: Prose, span: Span) -> Call:
     delegation = prose.delegation(span, sentence)
     is_shown = fence is not None and delegation is None and _is_only_shown(use, fence)
     mode = Mode.CHOICE if is_shown else _mode(use, is_handoff=handoff)
-    return Call(span, name, mode, handoff, delegation, know_how, needs_sequence=is_weak and not in_sequence)
+    introduces = max(prose.end_of_what_follows(sentence) - span.start, 0)
+    return Call(span, name, mode, handoff, delegation, know_how, is_weak and not in_sequence, introduces)
 
 
 def _is_only_shown(use: _Use, fence: Fence) -> bool:
@@ -226,4 +228,6 @@ def _is_bare_order(use: _Use, label: str, *, fenced: bool) -> bool:
         )
     if cues.sequence.search(lead) or cues.handoff.search(lead):
         return not cues.negation.search(lead)
-    return use.is_numbered and not _WORD.search(use.sentence.after + label)
+    in_code = use.sentence.before.count("`") % 2
+    after = use.sentence.after.partition("`")[2] if in_code else use.sentence.after  # without its arguments
+    return use.is_numbered and not _WORD.search(after + label)

@@ -163,6 +163,14 @@ class Prose:
         cues, last = self.cues, _SENTENCE_END.split(above[-_WINDOW:].rstrip())[-1]
         return is_label or bool(cues.forward.search(last) or cues.subagent.search(above[:_WINDOW]))
 
+    def end_of_what_follows(self, sentence: Sentence) -> int:
+        """Where the lines end that a sentence introduces with a colon; 0 if it has none."""
+        if not self.lines[sentence.last_line].rstrip(" *").endswith(":"):
+            return 0
+        below = (at for at in range(sentence.last_line + 1, len(self.lines)) if self.lines[at].strip())
+        own = takewhile(lambda at: not {sentence.first_line, sentence.last_line}.isdisjoint(self.leads(at)), below)
+        return max((self.starts[at + 1] for at in own), default=0)
+
     def nearest_lead(self, sentence: Sentence) -> str:
         """The text of the line that introduces a sentence; empty if none does."""
         return next(iter(self.lead_texts(sentence.first_line)), "")

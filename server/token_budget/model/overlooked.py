@@ -32,7 +32,7 @@ def overlooked(project: Project) -> dict[str, str]:
         for path, cause in (memory | skills).items()
         if not project.is_excluded(path)
         and project.document(path)
-        and not _is_pointed_to(project, path, path in memory)
+        and not _is_pointed_to(project, path, path in memory and "/" not in path)
     }
 
 

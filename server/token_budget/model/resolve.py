@@ -119,6 +119,9 @@ def _is_the_users(project: Project, source: str, found: str, *, is_anchored: boo
         return True
     if posixpath.dirname(found) in ("", shipped.base) and posixpath.dirname(found) != posixpath.dirname(source):
         return not is_anchored  # README.md, package.json
+    top = found.partition("/")[0]
+    if top.startswith(".") and top not in (*agent_folders(), ".specify") and not source.startswith(top):
+        return not is_anchored  # the package's own state, which it makes anew in each project
     return not found.startswith(shipped.base) and not shipper(project, found)
 
 

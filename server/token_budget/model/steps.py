@@ -91,7 +91,9 @@ def located_steps(project: Project, path: str) -> list[Located]:
     document = project.document(path)
     if document is None:
         return []
+    launches = list(_launches(project, path))
     found = [*_on_files(project, document, partial(_matters, project)), *_on_commands(project, document)]
+    found = [*(_in_its_brief(one, launches) for one in found), *(launch for launch, _ in launches)]
     numbers = {0: 0}
     in_body = [
         Located(span, step._replace(subagent=numbers.setdefault(step.subagent, len(numbers))))
@@ -193,14 +195,14 @@ def _meant_by(project: Project, path: str, name: str, written_as: Spelling) -> s
     return command or subagent or ""
 
 
-def _on_commands(project: Project, document: Document) -> Iterator[Located]:
-    path = document.path
+def _calls(project: Project, path: str) -> list[tuple[Call, str]]:
     named = () if is_for_people(path) else named_commands(project, path)
     calls = [(call, target) for call, target in named if call.mode is not Mode.MENTION]
-    calls = [(call, target) for call, target in calls if target != path and not _goes_back(project, path, target)]
-    launches = [(call, target) for call, target in calls if kind_of(project, target) is Kind.SUBAGENT]
-    yield from _launches(launches, by_a_subagent=kind_of(project, path) is Kind.SUBAGENT)
-    calls = [(call, target) for call, target in calls if kind_of(project, target) is not Kind.SUBAGENT]
+    return [(call, target) for call, target in calls if target != path and not _goes_back(project, path, target)]
+
+
+def _on_commands(project: Project, document: Document) -> Iterator[Located]:
+    calls = [one for one in _calls(project, document.path) if kind_of(project, one[1]) is not Kind.SUBAGENT]
     for call, target in calls:
         step = Step(
             Does.CALL if target else Does.CLEAR,
@@ -215,18 +217,26 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
         yield Located(call.span, step)
 
 
-def _launches(calls: list[tuple[Call, str]], *, by_a_subagent: bool) -> Iterator[Located]:
-    """Each subagent that a file starts by name has one context, however often it is named.
+def _launches(project: Project, path: str) -> Iterator[tuple[Located, Span]]:
+    """Each subagent that a file starts by name, with its brief. It has one context, however often it is named.
 
     A subagent can seldom start another, and one that is named as what comes next is left to the user.
     """
     contexts: dict[str, int] = {}
-    for call, target in calls:
-        is_own = call.delegation is not None and _subagent(call.delegation) not in contexts.values()
-        context = contexts.setdefault(target, _subagent(call.delegation if is_own else call.span.start))
-        is_sure = call.mode is Mode.STEP and not (by_a_subagent or call.handoff)
-        certainty = Certainty.ORDERED if is_sure else Certainty.POSSIBLE
-        yield Located(call.span, Step(Does.CALL, target, certainty, call.name, for_know_how=True, subagent=context))
+    for call, target in _calls(project, path):
+        if kind_of(project, target) is Kind.SUBAGENT:
+            is_own = call.delegation is not None and _subagent(call.delegation) not in contexts.values()
+            context = contexts.setdefault(target, _subagent(call.delegation if is_own else call.span.start))
+            is_sure = call.mode is Mode.STEP and not call.handoff and kind_of(project, path) is not Kind.SUBAGENT
+            certainty = Certainty.ORDERED if is_sure else Certainty.POSSIBLE
+            step = Step(Does.CALL, target, certainty, call.name, for_know_how=True, subagent=context)
+            yield Located(call.span, step), Span(call.span.start, call.span.start + call.introduces)
+
+
+def _in_its_brief(one: Located, launches: list[tuple[Located, Span]]) -> Located:
+    """What is listed under "Start the x agent with:" is that subagent's to do."""
+    launch = next((launch for launch, brief in launches if brief.holds(one.span.start)), None)
+    return one._replace(step=one.step._replace(subagent=launch.step.subagent)) if launch else one
 
 
 def _goes_back(project: Project, caller: str, callee: str) -> bool:

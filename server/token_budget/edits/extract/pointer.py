@@ -5,7 +5,7 @@ from functools import cache
 
 from token_budget.document.cues import cues_for, phrases
 from token_budget.document.document import Document
-from token_budget.document.prose import ITEM
+from token_budget.document.prose import ITEM, PROSE_FENCES
 from token_budget.document.text import line_around
 from token_budget.edits.extract.conditions import plain
 from token_budget.edits.extract.parts import Unit
@@ -42,14 +42,15 @@ def _what_it_holds(document: Document, unit: Unit) -> str:
         return _joined([f'"{shorten(title, 40)}"' for title in titles])
     blocks = (one for block in document.blocks if block.span.overlaps(unit.content) for one in block.walk())
     kinds = {_kind(document, block.kind, block.span.start) for block in blocks if unit.content.covers(block.span)}
-    named: list[str] = [kind for kind in ("steps", "commands", "table", "exact text") if kind in kinds]
+    named: list[str] = [kind for kind in ("steps", "commands", "code", "table", "exact text") if kind in kinds]
     return _joined([f"the {kind}" for kind in named[:2] or ["instructions"]])
 
 
 def _kind(document: Document, block: str, start: int) -> str:
     line = document.slice(line_around(document.body, start)).strip()
     if block == "CodeBlock":
-        return "commands" if line.strip("`~ ").endswith("sh") else "exact text"
+        language = line.strip("`~ ")
+        return "commands" if language.endswith("sh") else "exact text" if language in PROSE_FENCES else "code"
     return {"Item": "steps", "Table": "table"}.get(block, "")
 
 

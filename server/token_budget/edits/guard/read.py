@@ -5,6 +5,7 @@ import re
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
+from token_budget.document.prose import PARENTHESES
 from token_budget.document.reads import Form
 from token_budget.document.text import Edit, Span, line_around
 from token_budget.files.change import Change
@@ -38,31 +39,40 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
         comment = _IN_SHELL.format(step.written if shares_line else "this file")
         return None if document.slice(line).rstrip().endswith("\\") else document.insert(line.end, comment)
     words = cues_for("" if document.encoding.is_legacy else document.slice(line)).phrase("guard_text")
-    after_path = _after_markup(document, span, line)
-    at = _end_of_later_order(document, span, line) or _end_of_phrase(document, after_path, line)
-    return document.insert(at, words)
+    at = _end_of_later_order(document, span, line) or _end_of_aside(document, span, line)
+    return document.insert(at or _end_of_phrase(document, _after_markup(document, span, line), line), words)
 
 
 def _end_of_later_order(document: Document, path: Span, line: Span) -> int | None:
-    """In "The rules are in X. Read that file first.", the second sentence is the one to guard."""
-    cues = cues_for(document.slice(line))
-    order = cues.read_after.search(document.body, path.end, line.end)
-    if (
-        not order
-        or ". " not in document.body[path.end : order.start()]
-        or cues.read.search(document.body, line.start, path.start)
-    ):
+    """In "The rules are in X. Read that file first.", the order comes after the path, and is what to guard."""
+    body, cues = document.body, cues_for(document.slice(line))
+    order = cues.read_after.search(body, path.end, line.end) if cues.is_english else None
+    if not order or cues.read.search(body, line.start, path.start):
         return None
-    end = _END_OF_SENTENCE.search(document.body, order.end(), line.end)
-    names_another = end and any(path.end < other.start < end.start() for other in document.paths)
-    return end.start() if end and not names_another else None
+    end = _END_OF_SENTENCE.search(body, order.end(), line.end)
+    return end.start() if end and not _names_a_file(document, path.end, end.start()) else None
+
+
+def _end_of_aside(document: Document, path: Span, line: Span) -> int | None:
+    """In "the rules (X or the like)", a guard follows the bracket."""
+    asides = PARENTHESES.finditer(document.body, line.start, line.end)
+    aside = next((one for one in asides if one.start() < path.start < one.end()), None)
+    if aside is None or document.body.endswith("]", 0, aside.start()):
+        return None
+    is_alone = not _names_a_file(document, aside.start(), path.start) and not _names_a_file(
+        document, path.end, aside.end()
+    )
+    return aside.end() if is_alone else None
+
+
+def _names_a_file(document: Document, start: int, end: int) -> bool:
+    return any(start <= path.start < end for path in document.paths)
 
 
 def _end_of_phrase(document: Document, at: int, line: Span) -> int:
     """After "X's principles" or "the X file in full", unless another file is named before the clause ends."""
     rest = _REST_OF_PHRASE.match(document.body, at, line.end)
-    names_another = rest and any(at <= path.start < rest.end() for path in document.paths)
-    return rest.end() if rest and not names_another else at
+    return rest.end() if rest and not _names_a_file(document, at, rest.end()) else at
 
 
 def _instead_of_attaching(document: Document, located: Located, line: Span) -> Edit | None:

@@ -23,11 +23,12 @@ _WORTH_A_FILE = 200  # tokens saved, below which the author decides
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task")  # only to put a figure on a pointer
 _FILE_CONDITION = re.compile(r"(?:If|When) `([^`]+)` exists")
 _STANDS_FOR_A_PATH = re.compile(r"[<{$*]|[A-Z]_[A-Z]")  # "FEATURE_DIR/a.md", which a run may have made itself
-_FIRM_RULE = re.compile(r"\b(?:never|always|security)\b", re.IGNORECASE)
+_FIRM_RULE = re.compile(r"\b(?:never|always|security|do\W+not|don.t|must not)\b", re.IGNORECASE)
 _AT_THE_END = re.compile(r"\b(?:all|complete\w*|done|finish\w*)\b")  # "when all tasks have passed or failed"
 _DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "BASE=" in a shell block
 _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
+_ALSO = re.compile(r"(?:Then|Also|And|After that)\b")  # in a paragraph that may still belong to the case above
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
     r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
@@ -116,7 +117,13 @@ def _may_run_on(document: Document, unit: Unit) -> bool:
     cues = cues_for(document.slice(unit.content))
     numbers = [0, *map(int, _NUMBERED.findall(document.slice(unit.content).partition("\n")[2]))]
     resumes_a_list = any(number > last + 1 for last, number in pairwise(numbers))
-    return resumes_a_list or any(cues.goes_on.match(text) or cues.condition.match(text) for text in later)
+    following = plain(document.body[unit.span.end :].lstrip("\n").partition("\n")[0]) if not unit.head else ""
+    goes_on_below = not document.body[unit.span.end :].lstrip().startswith("#") and _ALSO.match(following)
+    return (
+        resumes_a_list
+        or bool(goes_on_below)
+        or any(cues.goes_on.match(text) or cues.condition.match(text) for text in later)
+    )
 
 
 def _is_needed_elsewhere(document: Document, unit: Unit) -> bool:

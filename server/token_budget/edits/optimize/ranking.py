@@ -8,6 +8,7 @@ from token_budget.edits.extract.places import MOVABLE
 from token_budget.edits.optimize.always_on import listing_items, memory_items
 from token_budget.edits.optimize.branches import branch_items
 from token_budget.edits.optimize.item import Item
+from token_budget.edits.optimize.mirrors import with_copies_in_step
 from token_budget.edits.optimize.repeats import guard_items, share_items
 from token_budget.errors import Refusal
 from token_budget.files.change import Change
@@ -31,7 +32,7 @@ def items_in(project: Project, path: str) -> Iterator[Item]:
 
 def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> list[Item]:
     found = [item for path in progress(instruction_files(project)) for item in items_in(project, path)]
-    return [*found, *guard_items(project), *listing_items(project)]
+    return with_copies_in_step(project, [*found, *guard_items(project), *listing_items(project)])
 
 
 def ranked(items: Iterable[Item]) -> list[Item]:

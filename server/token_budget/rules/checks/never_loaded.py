@@ -30,6 +30,7 @@ from token_budget.project.roles import roles_by_path, roles_of
 from token_budget.rules.finding import Finding, Rule
 
 _LONGEST_PATH = 200
+_FULL_MEMORY = 4_000  # characters in a memory file that plainly stands on its own
 _MOST_ALIKE = 3  # more findings with one cause become one
 _MISPLACED = "misplaced"
 
@@ -44,10 +45,13 @@ def _is_used(project: Project, role: Role) -> bool:
 
 
 def _is_for_others(project: Project, role: Role) -> bool:
-    """A memory file that names the one that is loaded instead stands beside it on purpose."""
+    """A memory file stands beside the one that is loaded on purpose, if it names that one or is its short form."""
     loaded = {path for session in sessions_near(project, role.path) for path in always_on_paths(project, session)}
     names = {posixpath.basename(path) for path in loaded} - {posixpath.basename(role.path)}
-    return role.kind is Kind.MEMORY and any(name in project.require(role.path).body for name in names)
+    body = project.require(role.path).body
+    longest = max((len(project.require(path).body) for path in loaded), default=0)
+    is_short_form = role.alias == SHARED_MEMORY and longest > max(2 * len(body), _FULL_MEMORY)
+    return role.kind is Kind.MEMORY and (is_short_form or any(name in body for name in names))
 
 
 def _reaches(project: Project, role: Role, session: Session) -> bool:
