@@ -184,6 +184,7 @@ def test_the_first_fix_of_a_cut_clears_it(box, branch, config):
     "part",
     [
         BRANCH.replace("If the upload fails", "If resolved"),
+        BRANCH.replace("If the upload fails", "If a ticket was specified"),
         BRANCH.replace("\n\n1.", "\n\nRun `status`. If it prints 500, the upload has failed:\n\n1."),
         BRANCH + "3. Skip this step if nothing was sent.\n",
         BRANCH.replace("1. ", "4. ").replace("2. ", "5. "),
@@ -237,3 +238,13 @@ def test_one_of_two_copies_is_changed_only_by_decision(box):
     shipped = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/skills/a/SKILL.md": "Read `CLAUDE.md`."}
     [item] = items(box.write({SKILL: "Read `CLAUDE.md`.", "CLAUDE.md": words(60), **shipped}))
     assert "kit/skills/a/SKILL.md" in item["decision"]
+
+
+def test_one_guard_serves_a_list_of_repeats(box):
+    box.write(
+        {SKILL: "# A\n\nRead `CLAUDE.md` and `a.md` fully.", "CLAUDE.md": "@a.md " + words(60), "a.md": words(60)}
+    )
+    [item], before = items(box), run_cost(box)
+    box.ok("optimize", "--write")
+    assert box.read(SKILL).endswith("`a.md` fully (skip any of these that is already in context and unchanged).")
+    assert (before - run_cost(box), box.findings()) == (item["per_run"], [])

@@ -417,3 +417,21 @@ def test_a_command_of_opencode_brings_its_agent(box):
 def test_a_shipped_skill_reads_its_users_state(box):
     box.write({".claude-plugin/plugin.json": '{"name": "kit"}', ".kit/MAP.md": "Ours."})
     assert box.write({"skills/go/SKILL.md": "Read `.kit/MAP.md`."}).json("timeline", "go")["total"] == 2
+
+
+@pytest.mark.parametrize("title", ["Step 2 (skipped in quick mode)", "Step 2 (full mode only; since v2)", "Not for"])
+def test_a_heading_that_leaves_some_runs_out(box, title):
+    assert loads(box, f"## {title}\n\nRun /pack.").get("pack") != "ordered"
+
+
+@pytest.mark.parametrize(("context", "found"), [("fork", {"boss", "pack"}), ("inline", set())])
+def test_a_forked_skill_brings_its_agent_and_what_that_preloads(box, context, found):
+    boss = {".claude/agents/boss.md": "---\nname: boss\ndescription: Leads.\nskills: [pack]\n---\nLead."}
+    lead = skill("lead", header=f"context: {context}\nagent: boss\n")
+    assert set(loads(box, "", boss | lead)) - {"lead"} == found
+
+
+@pytest.mark.parametrize(("body", "is_open"), [("Changes: !`git diff`", True), ("!`cat docs/a.md`", False)])
+def test_a_total_says_that_shell_output_is_missing(box, body, is_open):
+    loads(box, body)
+    assert ("≥" in box.ok("timeline", "lead"), "shell" in box.ok("timeline", "lead")) == (is_open, is_open)

@@ -47,3 +47,7 @@ def test_levels_can_be_set_for_a_path(box):
     box.write({f".claude/commands/{name}.md": "word " * 1501 for name in "ab"})
     box.write({"token-budget-config.yml": "overrides: [{paths: ['**/a.md'], rules: {oversized-body: error}}]"})
     assert [found["severity"] for found in box.findings()] == ["error", "warning"]
+
+
+def test_a_library_among_a_plugins_subagents_has_no_body(box):
+    box.check({".claude-plugin/plugin.json": '{"name": "kit"}', "agents/lib/notes.md": "word " * 2000})

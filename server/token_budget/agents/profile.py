@@ -89,6 +89,7 @@ class Listed(NamedTuple):
     attaches_folders: bool = False
     attaches_repeats: bool = False  # a file that is named twice is sent twice
     starts_agent: str = ""  # front matter that names a subagent, whose body joins the same context
+    forks_agent: str = ""  # the same, but only with `context: fork`
     preloads: str = ""  # front matter that names skills, whose bodies do so
     inherits_context: bool = False  # a subagent starts with all that its parent holds
 

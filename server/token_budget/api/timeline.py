@@ -7,6 +7,7 @@ from token_budget.agents import profile
 from token_budget.api.page import Page, page
 from token_budget.api.requests import TimelineRequest
 from token_budget.model.agent_settings import Session
+from token_budget.model.attachments import injects_output
 from token_budget.model.commands import display_name
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load, Via
@@ -24,7 +25,7 @@ class RunTotal(TypedDict):
     path: str
     tokens: int  # of the certain and ordered loads, in all contexts
     up_to: int  # with the possible ones
-    at_least: bool  # the run was too long to trace to its end
+    at_least: bool  # `note` says what is not counted
     peak: int
     repeated: int
     contexts: int
@@ -93,7 +94,7 @@ def timeline_of(project: Project, run: Run, agent: str | None, limit: int | None
         "alternatives": _alternatives(
             project, [charge.load for charge in traced], taken, {item["path"] for item in items}
         ),
-        "note": f"This run is traced only to its first {bounds.RUN_LOADS:,} loads." if total["at_least"] else None,
+        "note": _what_is_missing(project, traced) if total["at_least"] else None,
         **page(items, limit),
     }
 
@@ -114,13 +115,24 @@ def _traced(project: Project, run: Run, session: Session) -> tuple[RunTotal, lis
         "path": run.first,
         "tokens": tokens,
         "up_to": tokens + sum(charge.possible for charge in traced),
-        "at_least": trace.is_cut,
+        "at_least": trace.is_cut or _with_shell_output(project, traced) is not None,
         "peak": max(charge.running_total for charge in taken),
         "repeated": sum(charge.size for charge in taken if charge.load.outcome is Outcome.REPEAT),
         "contexts": max(charge.load.context for charge in taken),
         "commands": sum(charge.load.via is Via.BODY for charge in taken),
     }
     return total, traced
+
+
+def _with_shell_output(project: Project, traced: list[Charge]) -> str | None:
+    bodies = (charge.load.path for charge in traced if charge.load.via is Via.BODY and not charge.load.is_possible)
+    return next((path for path in bodies if injects_output(project, path)), None)
+
+
+def _what_is_missing(project: Project, traced: list[Charge]) -> str:
+    if len(traced) <= bounds.RUN_LOADS and (path := _with_shell_output(project, traced)):
+        return f"The output of the shell commands in {path} is not counted."
+    return f"This run is traced only to its first {bounds.RUN_LOADS:,} loads."
 
 
 def _is_listed(project: Project, charge: Charge, taken: set[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.document.document import Document
 from token_budget.document.reads import Form
 from token_budget.document.text import Span
@@ -17,6 +17,7 @@ from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, roles_of
 
+_INJECTION = re.compile(r"!(?<!\S!)(?:`[^`\n]+`|\{[^\n]+\})")  # !`git diff` or !{git diff}
 # The path in !`cat a.md` or !{test -f a.md && cat "a.md"}, unless the output goes on through a pipe.
 _INJECTED_CAT = re.compile(
     r"""(?<!\S)![`{](?:[^`{}\n]{0,200}?(?:&&|;|then))? *cat +"?"""
@@ -64,6 +65,15 @@ def _injected(project: Project, document: Document) -> Iterator[Attachment]:
     for match in _INJECTED_CAT.finditer(document.body) if "cat " in document.body else ():
         if "." in match[1] and (path := resolve_read(project, document.path, match[1])):
             yield Attachment(Span(*match.span(1)), match[1], path, Form.SHELL)
+
+
+def injects_output(project: Project, path: str) -> bool:
+    """Whether the program runs a shell command of a body, and sends output whose size nobody knows."""
+    document, roles = project.document(path), roles_of(project, path)
+    if document is None or not any(role.agent and role.kind in (Kind.COMMAND, Kind.SKILL) for role in roles):
+        return False
+    starts = (found.start() for found in _INJECTION.finditer(document.body))
+    return any(not _INJECTED_CAT.match(document.body, at) and not document.in_fence(at) for at in starts)
 
 
 def sent_along(project: Project, document: Document) -> dict[Attachment, tuple[str, ...]]:

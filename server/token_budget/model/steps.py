@@ -261,10 +261,17 @@ def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
 
 def _sent_with_body(project: Project, document: Document, listed: Listed) -> Iterator[Step]:
     """The agent that a prompt starts, and the skills that a subagent preloads."""
-    for key, kind in ((listed.starts_agent, Kind.SUBAGENT), (listed.preloads, Kind.SKILL)):
+    starts = listed.forks_agent if listed.forks_agent and is_forked(project, document.path) else listed.starts_agent
+    for key, kind in ((starts, Kind.SUBAGENT), (listed.preloads, Kind.SKILL)):
         for name in filter(None, map(str.strip, text_of(document.fields, key).split(","))):
             if target := resolve_command(project, document.path, name, (kind,)):
                 yield Step(Does.CALL, target, Certainty.CERTAIN, name)
+
+
+@firewall
+def is_forked(project: Project, path: str) -> bool:
+    document = project.document(path)
+    return document is not None and text_of(document.fields, "context") == "fork"
 
 
 def _handoff_names(document: Document) -> list[str]:

@@ -12,15 +12,14 @@ from typing import NamedTuple, TypeAlias
 from token_budget import bounds
 from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED
-from token_budget.document.frontmatter import text_of
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.loads import Load, Via
 from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
-from token_budget.model.steps import Certainty, Does, Site, Step, steps
-from token_budget.project.memo import firewall, query
+from token_budget.model.steps import Certainty, Does, Site, Step, is_forked, steps
+from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 
@@ -34,6 +33,7 @@ class _Invocation:
     leads_on: bool  # whether the run goes on with this command's hand-off
     is_possible: bool = False  # a choice that the text names, and not a step or a hand-off
     handoffs: list[tuple[Site, Step]] = field(default_factory=list)
+    sent: set[str] = field(default_factory=set)  # the bodies that the program has sent with the command's own
 
 
 class _Frame(NamedTuple):
@@ -129,7 +129,7 @@ class Trace:
         self, path: str, site: Site | None, caller: _Frame, *, leads_on: bool, is_choice: bool = False
     ) -> _Walk:
         frame = caller
-        if _is_forked(self._project, path):
+        if is_forked(self._project, path):
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
             yield self._restart(frame)
         helps = site.path if site and steps(self._project, site.path)[site.step].for_know_how else ""
@@ -235,6 +235,7 @@ class Trace:
         """A body that the program sends with the command's own, as one invocation."""
         if not frame.context.holds(step.target):
             frame.context.files[step.target] = Origin(site, frame.invocation.number)
+            frame.invocation.sent.add(step.target)
             yield self._load(step.target, Via.BODY, Certainty.CERTAIN, site, frame)
             yield self._steps(step.target, frame._replace(depth=frame.depth + 1))
 
@@ -271,7 +272,8 @@ def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
     """The program expands nothing in a file that the model reads. Memory starts no subagent by itself."""
     if invocation.number == _BY_MEMORY:
         return step.certainty is not Certainty.CERTAIN and not step.subagent
-    return step.certainty is not Certainty.CERTAIN or path == invocation.command
+    is_preload = step.does is Does.CALL and path in invocation.sent
+    return step.certainty is not Certainty.CERTAIN or path == invocation.command or is_preload
 
 
 def traced_runs(project: Project, runs: Iterable[Run], *, branches: bool) -> Iterator[tuple[Run, Session, list[Load]]]:
@@ -304,9 +306,3 @@ def _in_order(project: Project, path: str, agent: str, is_quoted: bool) -> list[
     written = (step._replace(certainty=Certainty.POSSIBLE) if is_quoted else step for step in steps(project, path))
     own = enumerate(step._replace(certainty=step.certainty_for(agent)) for step in written)
     return sorted(own, key=lambda one: one[1].certainty is not Certainty.CERTAIN)
-
-
-@firewall
-def _is_forked(project: Project, path: str) -> bool:
-    document = project.document(path)
-    return document is not None and text_of(document.fields, "context") == "fork"

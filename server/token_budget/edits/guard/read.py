@@ -1,6 +1,7 @@
 """Guarding one read. No word of the user's is removed."""
 
 import re
+from itertools import pairwise
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.cues import cues_for
@@ -20,9 +21,10 @@ _IN_SHELL = "  # skip {} if it is already in context and unchanged"
 _CLOSERS = re.compile(r"(?:#[\w-]+)?(?:[`*\"\]}]|'(?!s\b))*")  # what follows the path in **`a.md#part`**
 _LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
 _REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
-    r"(?:['’]s| (?:file|document|doc|guide|template)s?)\b(?:[^,.;:()—]|\.(?=\w))*?"
+    r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full)\b(?:[^,.;:()—]|\.(?=\w))*?"
     r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
 )
+_JOINT = re.compile(r"[`*]*,? (?:and )?[`*@]*")  # "`, `" or " and @", between two paths
 _END_OF_SENTENCE = re.compile(r"[.;:](?=\W*(?:\s|$))|\s*$")
 _ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
 
@@ -38,9 +40,23 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
         shares_line = any(line.covers(other) and other != span for other, _ in located)
         comment = _IN_SHELL.format(step.written if shares_line else "this file")
         return None if document.slice(line).rstrip().endswith("\\") else document.insert(line.end, comment)
-    words = cues_for("" if document.encoding.is_legacy else document.slice(line)).phrase("guard_text")
+    cues = cues_for("" if document.encoding.is_legacy else document.slice(line))
+    together = _repeated_together(project, site, line) if cues.is_english else []
+    span, words = (
+        (together[-1], cues.phrase("guard_text_for_several")) if together else (span, cues.phrase("guard_text"))
+    )
     at = _end_of_later_order(document, span, line) or _end_of_aside(document, span, line)
     return document.insert(at or _end_of_phrase(document, _after_markup(document, span, line), line), words)
+
+
+def _repeated_together(project: Project, site: Site, line: Span) -> list[Span]:
+    """The paths of "read A and B", if they are all that the line names and all are repeats. One guard serves them."""
+    document, located = project.require(site.path), located_steps(project, site.path)
+    repeats = [located[one.site.step] for one in repeated_reads_in(project, site.path)]
+    spans = [span for span, step in repeats if line.covers(span) and not step.sent_by]
+    is_all = len(spans) == sum(line.covers(path) for path in document.paths) and located[site.step].span in spans
+    is_list = all(_JOINT.fullmatch(document.body, one.end, other.start) for one, other in pairwise(spans))
+    return spans if len(spans) > 1 and is_all and is_list else []
 
 
 def _end_of_later_order(document: Document, path: Span, line: Span) -> int | None:

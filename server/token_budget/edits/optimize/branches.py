@@ -29,6 +29,9 @@ _DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "B
 _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
 _ALSO = re.compile(r"(?:Then|Also|And|After that)\b")  # in a paragraph that may still belong to the case above
+_USUAL_INPUT = re.compile(
+    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed)\b"
+)  # "if a ticket is given", as it mostly is
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
     r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
@@ -98,7 +101,8 @@ def _picks_some_runs(when: str) -> bool:
     is_a_case = when.startswith("If ") or (
         when.startswith("When ") and cues_for(when).rare_case.search(when) and not _AT_THE_END.search(when)
     )
-    return bool(is_a_case) and len(when.split()) > 2 and not _LEANS_ON_ITS_PLACE.search(when)
+    says_too_little = len(when.split()) <= 2 or _LEANS_ON_ITS_PLACE.search(when)
+    return bool(is_a_case) and not says_too_little and not (_USUAL_INPUT.search(when) and "--" not in when)
 
 
 def _restates_its_condition(document: Document, unit: Unit) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from token_budget.document.text import Span
+from token_budget.document.text import Edit, Span
 from token_budget.edits.guard.memory_line import add_guard_line, guard_line_files
 from token_budget.edits.guard.read import chain_of, guard, guard_edit
 from token_budget.edits.optimize.item import Item
@@ -32,11 +32,13 @@ def guard_items(project: Project) -> Iterator[Item]:
     repeats = [repeat for found in repeated_reads(project).values() for repeat in found]
     by_line = [one for one in repeats if _is_for_the_guard_line(project, one)]
     yield from _guard_line(project, by_line[0].site.path) if by_line else ()
+    by_edit: dict[tuple[str, Edit], list[RepeatedRead]] = {}
     for repeat in repeats:
         is_covered = by_line and is_constitution(project, repeat.target) and not _is_attached(project, repeat)
         is_worth_it = file_tokens(project, repeat.target) >= _SMALLEST_GUARDED
-        if repeat.in_every_run and is_worth_it and not is_covered and guard_edit(project, repeat.site):
-            yield _guard(project, repeat)
+        if repeat.in_every_run and is_worth_it and not is_covered and (edit := guard_edit(project, repeat.site)):
+            by_edit.setdefault((repeat.site.path, edit), []).append(repeat)
+    yield from (_guard(project, *together) for together in by_edit.values())
 
 
 def _is_attached(project: Project, repeat: RepeatedRead) -> bool:
@@ -79,21 +81,22 @@ def _most_repeated(project: Project) -> int:
     return most
 
 
-def _guard(project: Project, repeat: RepeatedRead) -> Item:
+def _guard(project: Project, repeat: RepeatedRead, *others: RepeatedRead) -> Item:
     """It pays for its own words, and the first repeat of a chain for those at the chain's start."""
     site, chain = repeat.site, chain_of(project, repeat.site)
     document, span = project.require(site.path), located_steps(project, site.path)[site.step].span
     edit = guard_edit(project, site)
     change = guard(project, site) if len(chain) <= 2 else Change().edit(document, *filter(None, [edit]))
     added = sum(change.after(one).tokens - one.tokens for one in change.edits)
-    saved, is_always_on = file_tokens(project, repeat.target), site.path in always_on_files(project)
+    targets = [one.target for one in (repeat, *others)]
+    saved, is_always_on = sum(file_tokens(project, one) for one in targets), site.path in always_on_files(project)
     per_turn = (saved if _is_attached(project, repeat) else 0) - added if is_always_on else 0
     line = place_of(project, site).line
     return Item(
         "guard",
         site.path,
         line,
-        f"Guard this read of {repeat.target}",
+        f"Guard this read of {' and '.join(targets)}",
         f"{document.lines.line(line - 1)}\0{site.step}",
         lambda *_: guard(project, site),
         per_turn=per_turn,

@@ -5,6 +5,7 @@ with Extract or `token-budget slim`. For a body that is large on purpose, raise 
 On a file that another tool generates, the level is info.
 """
 
+import re
 from collections.abc import Iterator
 
 from token_budget.agents.profile import INVOKED, Kind
@@ -15,11 +16,15 @@ from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 
+_LIBRARY = re.compile(r"agents/[^/]+/")  # "agents/lib/": without front matter, a file there is read and never started
+
 
 def check(project: Project, path: str) -> Iterator[Finding]:
     if kind_of(project, path) not in (*INVOKED, Kind.STYLE) or is_for_people(path):
         return
     document, settings = project.require(path), project.settings().for_path(path)
+    if kind_of(project, path) is Kind.SUBAGENT and not document.fields and _LIBRARY.search(path):
+        return
     most_words, most_tokens = settings.limits_body_words, settings.limits_body_tokens
     # A token is at least one byte, so a short body needs no tokenizer.
     could_be_over = len(document.body) > most_tokens or len(document.body.encode()) > most_tokens
