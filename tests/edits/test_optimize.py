@@ -226,6 +226,11 @@ def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
     ("text", "guarded"),
     [
         ("Read the rules (CLAUDE.md or the like).", "or the like) (skip"),
+        (
+            "Read `CLAUDE.md` (if it exists).",
+            "(if it exists; skip this file if it is already in context and unchanged).",
+        ),
+        ("Read `CLAUDE.md` first for style.", "` first (skip"),
         ("1. Check if `CLAUDE.md` exists: read it for style", "read it for style (skip"),
     ],
 )

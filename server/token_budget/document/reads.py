@@ -198,7 +198,7 @@ def _is_one_of_several(prose: Prose, sentence: Sentence) -> bool:
     """A case that states no condition of its own: "a.md or b.md", a branch of a diagram, a row of a table."""
     joints = _BETWEEN_PATHS.findall(_ANY_LINK_TEXT.sub("", sentence.before + PATH + sentence.after))
     return (
-        any(map(prose.cues.alternative.search, joints))
+        any(prose.cues.alternative.search(joint) or joint.strip("`* ") == "/" for joint in joints)
         or bool(prose.cues.some_of.search(sentence.before) or prose.cues.one_of.search(sentence.before))
         or prose.is_in_diagram(sentence)
         or bool(prose.cues.not_always.search(sentence.later))

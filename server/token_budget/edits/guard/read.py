@@ -21,9 +21,10 @@ _IN_SHELL = "  # skip {} if it is already in context and unchanged"
 _CLOSERS = re.compile(r"(?:#[\w-]+)?(?:[`*\"\]}]|'(?!s\b))*")  # what follows the path in **`a.md#part`**
 _LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
 _REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
-    r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full)\b(?:[^,.;:()—]|\.(?=\w))*?"
+    r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full| first)\b(?:[^,.;:()—]|\.(?=\w))*?"
     r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
 )
+_SHORT_ASIDE = re.compile(r" \([\w ,']{1,50}\)")  # " (if it exists)", which the guard joins
 _JOINT = re.compile(r"[`*]*,? (?:and )?[`*@]*")  # "`, `" or " and @", between two paths
 _END_OF_SENTENCE = re.compile(r"[.;:](?=\W*(?:\s|$))|\s*$")
 _ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
@@ -46,7 +47,9 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
         (together[-1], cues.phrase("guard_text_for_several")) if together else (span, cues.phrase("guard_text"))
     )
     at = _end_of_later_order(document, span, line) or _end_of_aside(document, span, line)
-    return document.insert(at or _end_of_phrase(document, _after_markup(document, span, line), line), words)
+    at = at or _end_of_phrase(document, _after_markup(document, span, line), line)
+    aside = _SHORT_ASIDE.match(document.body, at, line.end) if cues.is_english and not together else None
+    return document.insert(aside.end() - 1, f"; {words.strip(' ()')}") if aside else document.insert(at, words)
 
 
 def _repeated_together(project: Project, site: Site, line: Span) -> list[Span]:

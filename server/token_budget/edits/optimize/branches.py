@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
 _ALSO = re.compile(r"(?:Then|Also|And|After that)\b")  # in a paragraph that may still belong to the case above
 _USUAL_INPUT = re.compile(
-    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed)\b"
+    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed|true|enabled)\b"
 )  # "if a ticket is given", as it mostly is
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
