@@ -253,3 +253,8 @@ def test_one_guard_serves_a_list_of_repeats(box):
     box.ok("optimize", "--write")
     assert box.read(SKILL).endswith("`a.md` fully (skip any of these that is already in context and unchanged).")
     assert (before - run_cost(box), box.findings()) == (item["per_run"], [])
+
+
+def test_a_command_that_a_manifest_ships_gets_a_reference_only_by_decision(box):
+    [item] = items(box.write({".claude/commands/a.md": body(BRANCH)[SKILL], "files.json": '[".claude/commands/"]'}))
+    assert "files.json" in item["decision"]

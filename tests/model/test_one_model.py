@@ -95,10 +95,8 @@ def test_context_hover_and_timeline_give_a_command_the_same_costs(box, seed):
         costs, always_on = context["invoked"], context["items"][0]["tokens"]
         body = [item["kind"] for item in items].index("body")
         own = [items[body], *(item for item in items[body:] if item["from"])]
-        at_start = sum(item["tokens"] for item in items[1:body])
-        subagents = len({item["context"] for item in items}) - 1
         assert items[0]["tokens"] == always_on
-        assert costs["on_invocation"] + costs["on_demand"] == sum(item["tokens"] for item in own) - subagents * at_start
+        assert costs["on_invocation"] + costs["on_demand"] == sum(item["tokens"] for item in own)
         shown = hover(project, path, 1, 0).markdown.replace(",", "")
         assert re.search(rf"of {always_on} in all\n.*On invocation.*: {costs['on_invocation']}\b", shown)
         assert f"On demand**: {costs['on_demand']} on every run" in shown or not costs["on_demand"]

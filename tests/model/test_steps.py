@@ -435,3 +435,16 @@ def test_a_forked_skill_brings_its_agent_and_what_that_preloads(box, context, fo
 def test_a_total_says_that_shell_output_is_missing(box, body, is_open):
     loads(box, body)
     assert ("≥" in box.ok("timeline", "lead"), "shell" in box.ok("timeline", "lead")) == (is_open, is_open)
+
+
+def test_a_subagent_does_not_count_on_the_reads_of_a_sessions_start(box):
+    box.check({"CLAUDE.md": "Always read `docs/a.md` first.", "docs/a.md": words(50), **SCOUT})
+
+
+def test_headings_may_give_each_call_its_subagent(box):
+    loads(box, "### Subagent 1: packing\n\nRun /pack.\n\n### Subagent 2: sending\n\nRun /send-off.")
+    assert box.json("timeline", "lead")["run"]["contexts"] == 3
+
+
+def test_a_projects_own_document_may_repeat_itself(box):
+    box.check({"docs/a.md": f"{words(150)}\n\n# Again\n\n{words(150)}\n", **skill("lead", "Read `docs/a.md`.")})

@@ -124,3 +124,15 @@ def test_memory_in_an_agents_folder_that_a_command_reads_is_in_its_place(box):
 
 def test_a_short_shared_memory_beside_a_full_one_is_for_other_agents(box):
     box.check({"AGENTS.md": "Tabs.", "CLAUDE.md": "Use tabs in each file. " * 200})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": "Ours.", "seed/AGENTS.md": "Theirs."},
+        {".github/copilot-instructions.md": "Pick our agents.", ".opencode/commands/go.md": "Go."},
+        {".opencode/AGENTS.md": "Theirs.", ".opencode/package.json": "{}", ".opencode/commands/go.md": "Go."},
+    ],
+)
+def test_memory_that_is_for_another_agent_or_project(box, files):
+    box.check(files)

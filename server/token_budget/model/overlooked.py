@@ -52,8 +52,8 @@ def _misnamed_memory(project: Project) -> Iterator[tuple[str, str]]:
             if is_meant and not project.real(name) and (project.real(path) or path) not in always_on_files(project):
                 if path.lower() == name.lower():
                     yield path, f"{agent.name} does not load this file on a case-sensitive disk. Rename it to {name}."
-                elif not _is_copy_of_home(project):
-                    yield path, f"{agent.name} does not look for this file here. Move it to ./{name}."
+                elif not _is_copy_of_home(project) and not project.real(join(posixpath.dirname(path), "package.json")):
+                    yield path, f"{agent.name} does not load this file when a session starts. Move it to ./{name}."
 
 
 def _is_copy_of_home(project: Project) -> bool:

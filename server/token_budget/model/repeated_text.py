@@ -19,6 +19,7 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome, is_prose
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import always_on_files, always_on_paths
+from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import every_run
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import firewall, query
@@ -145,9 +146,14 @@ def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable
             contexts[load.context] = list(always_on_paths(project, session)) if session.agent else []
         elif load.via is Via.INHERITED:
             contexts[load.context] = list(contexts[load.parent])
-        elif load.outcome is Outcome.NEW and (load.via is Via.BODY or is_prose(load.path)):
+        elif load.outcome is Outcome.NEW and (load.via is Via.BODY or _is_written_for_agents(project, load.path)):
             contexts[load.context].append(load.path)
     return contexts.values()
+
+
+def _is_written_for_agents(project: Project, path: str) -> bool:
+    """The project's own documents have other readers too, and many are generated or quote each other."""
+    return is_prose(path) and (kind_of(project, path) is not Kind.REFERENCE or lies_among_instructions(project, path))
 
 
 def every_context(project: Project) -> Iterator[Sequence[str]]:

@@ -23,6 +23,7 @@ from token_budget.project.roles import is_constitution, kind_of, roles_by_path, 
 from token_budget.project.walk import files_below, tree
 
 # A leading variable for a folder that we know: `${CLAUDE_PLUGIN_ROOT}/`, `{project-root}/`, `<skill_dir>/`.
+_MADE_BY_THEIR_NAMESAKES = ("review.md", "design.md", "prd.md", "requirements.md", "report.md", "handoff.md")
 _KNOWN_FOLDER = re.compile(r"[$<{]+[\w-]*(?:root|skill[_-]?dir|project[_-]?dir|base[_-]?dir)[}>]*/", re.IGNORECASE)
 _INSTALLED = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.[\w-]+/")  # `~/.claude/`
 _CHOICE = re.compile(r"\$?\{+[\w -]+\}+|<[\w -]+>|\[[\w -]+\]|\$\w+")  # `{name}`, `<topic>`, `[mode]`, `$1`
@@ -97,7 +98,8 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)
     found = next((one for one in candidates if not is_outside(one) and project.real(one)), None)
-    if found and "/" not in written and is_artifact(written) and kind_of(project, found) is Kind.COMMAND:
+    is_an_artifact = is_artifact(written) or written in _MADE_BY_THEIR_NAMESAKES
+    if found and "/" not in written and is_an_artifact and kind_of(project, found) is Kind.COMMAND:
         return None  # the feature's plan.md, and not the command of that name
     is_anchored = path != written or path.startswith(("./", "../"))
     return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found

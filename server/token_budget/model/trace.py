@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from token_budget import bounds
 from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.loads import Load, Via
@@ -31,7 +31,7 @@ class _Invocation:
     command: str
     number: int
     leads_on: bool  # whether the run goes on with this command's hand-off
-    is_possible: bool = False  # a choice that the text names, and not a step or a hand-off
+    is_possible: bool = False  # a choice that the text names, and not a step
     handoffs: list[tuple[Site, Step]] = field(default_factory=list)
     sent: set[str] = field(default_factory=set)  # the bodies that the program has sent with the command's own
 
@@ -107,7 +107,7 @@ class Trace:
         own_calls = (step.target for step in steps(self._project, run.first) if step.certainty is Certainty.ORDERED)
         self._named_by_run = set(own_calls if run.source is Source.COMMAND else run.commands)
         frame = _Frame(Context(0, ChainMap()), _Invocation("", AT_START, False))
-        yield self._restart(frame)
+        yield self._restart(frame, for_subagent=kind_of(self._project, run.first) is Kind.SUBAGENT)
         for path in run.commands:
             yield (
                 self._command(path, None, frame, leads_on=run.source is Source.COMMAND)
@@ -115,9 +115,9 @@ class Trace:
                 else self._restart(frame)
             )
 
-    def _restart(self, frame: _Frame) -> _Walk:
-        """Make the frame's context a new one."""
-        context, begun = frame.context, start(self._project, self._session)
+    def _restart(self, frame: _Frame, *, for_subagent: bool = False) -> _Walk:
+        """Make the frame's context a new one. A subagent gets the memory, but seldom makes the reads that it orders."""
+        context, begun = frame.context, (always_on_start if for_subagent else start)(self._project, self._session)
         context.restart(begun.files, guards_constitution=begun.guards_constitution)
         if not frame.possible:
             context.number = self._contexts = self._contexts + 1
@@ -131,7 +131,7 @@ class Trace:
         frame = caller
         if is_forked(self._project, path):
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
-            yield self._restart(frame)
+            yield self._restart(frame, for_subagent=True)
         helps = site.path if site and steps(self._project, site.path)[site.step].for_know_how else ""
         frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path, helps), leads_on, is_choice))
         yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
@@ -165,7 +165,7 @@ class Trace:
 
     def _start_subagent(self, frame: _Frame, parent: Context) -> _Walk:
         if not (self._session.agent and profile(self._session.agent).subagents.inherits_context):
-            yield self._restart(frame)
+            yield self._restart(frame, for_subagent=True)
             return
         context = frame.context
         context.files, context.commands = parent.files.new_child(), list(parent.commands)
@@ -250,7 +250,7 @@ class Trace:
             frame = frame.branch()
         if not self._may_enter(target, frame):
             return None
-        is_choice = frame.invocation.is_possible or (step.is_possible and not (step.handoff or step.skippable))
+        is_choice = frame.invocation.is_possible or (step.is_possible and not step.skippable)
         return self._command(target, site, frame, leads_on=step.handoff and not frame.possible, is_choice=is_choice)
 
     def _may_enter(self, path: str, frame: _Frame) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from token_budget.agents.profile import Kind
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
 from token_budget.document.prose import ITEM
@@ -15,11 +16,21 @@ from token_budget.edits.optimize.item import Item
 from token_budget.edits.slim.plan import options_in, saves
 from token_budget.model.resolve import resolve_read
 from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
+from token_budget.project.walk import tree
 from token_budget.wording import shorten
 
 SMALLEST = 150  # tokens; a smaller part costs more to fetch than it saves
 _WORTH_A_FILE = 200  # tokens saved, below which the author decides
 
+_INSTALLERS = (
+    ".json",
+    ".sh",
+    ".ps1",
+    ".yml",
+    ".yaml",
+    "Makefile",
+)  # at the root, where one may list the folders to ship
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task")  # only to put a figure on a pointer
 _FILE_CONDITION = re.compile(r"(?:If|When) `([^`]+)` exists")
 _STANDS_FOR_A_PATH = re.compile(r"[<{$*]|[A-Z]_[A-Z]")  # "FEATURE_DIR/a.md", which a run may have made itself
@@ -72,7 +83,7 @@ def _item(project: Project, document: Document, unit: Unit) -> Item:
         document.slice(unit.span),
         make,
         per_run=saved,
-        decision=_decision(document, unit) or ("" if saved >= _WORTH_A_FILE else "Check that it is worth a file."),
+        decision=_decision(document, unit) or _decision_on_the_file(project, path, saved),
         proposal=Choice(when=unit.when),
         spans=((path, unit.span),),
     )
@@ -94,6 +105,17 @@ def _decision(document: Document, unit: Unit) -> str:
     if starts_by_deciding(unit.when, document.slice(unit.content)) or _restates_its_condition(document, unit):
         return "Check that the condition can be judged without this text."
     return "Check that the rest of the text does not need it." if _is_needed_elsewhere(document, unit) else ""
+
+
+def _decision_on_the_file(project: Project, path: str, saved: int) -> str:
+    if saved < _WORTH_A_FILE:
+        return "Check that it is worth a file."
+    folder = "/".join(path.split("/")[:2])
+    if kind_of(project, path) is Kind.SKILL or not folder.startswith("."):
+        return ""
+    installers = (one for one in tree(project).files if "/" not in one and one.endswith(_INSTALLERS))
+    copier = next((one for one in installers if folder in (project.text(one) or "")), None)
+    return f"Check that {copier} needs no entry for the new file." if copier else ""
 
 
 def _picks_some_runs(when: str) -> bool:

@@ -45,13 +45,21 @@ def _is_used(project: Project, role: Role) -> bool:
 
 
 def _is_for_others(project: Project, role: Role) -> bool:
-    """A memory file stands beside the one that is loaded on purpose, if it names that one or is its short form."""
+    """A memory file stands beside the one that is loaded on purpose, if it names that one or is its short form.
+
+    One in a subfolder, under a name that the project does not use itself, belongs to something that it ships or holds.
+    """
     loaded = {path for session in sessions_near(project, role.path) for path in always_on_paths(project, session)}
     names = {posixpath.basename(path) for path in loaded} - {posixpath.basename(role.path)}
     body = project.require(role.path).body
     longest = max((len(project.require(path).body) for path in loaded), default=0)
     is_short_form = role.alias == SHARED_MEMORY and longest > max(2 * len(body), _FULL_MEMORY)
-    return role.kind is Kind.MEMORY and (is_short_form or any(name in body for name in names))
+    is_a_guest = bool(role.base) and not any(map(project.real, (posixpath.basename(role.alias), *_beside(role, names))))
+    return role.kind is Kind.MEMORY and (is_short_form or is_a_guest or any(name in body for name in names))
+
+
+def _beside(role: Role, names: set[str]) -> list[str]:
+    return [posixpath.join(role.base, name) for name in names]
 
 
 def _reaches(project: Project, role: Role, session: Session) -> bool:
@@ -128,6 +136,7 @@ def _is_broken_link(project: Project, path: str) -> bool:
 def _agents_left_out(project: Project) -> Iterator[Finding]:
     at_root = [role for role in _candidates(project) if role.kind is Kind.MEMORY and not role.base]
     shared = [one for one in at_root if one.path in always_on_files(project) and not _is_broken_link(project, one.path)]
+    shared = [one for one in shared if not one.alias.startswith(".github/")]  # that is written for one agent
     verified = [agent for agent in agents_in_use(project) if profile(agent).evidence != "unverified"]
     left_out = [
         agent
