@@ -448,3 +448,14 @@ def test_headings_may_give_each_call_its_subagent(box):
 
 def test_a_projects_own_document_may_repeat_itself(box):
     box.check({"docs/a.md": f"{words(150)}\n\n# Again\n\n{words(150)}\n", **skill("lead", "Read `docs/a.md`.")})
+
+
+def test_a_skill_that_each_of_several_topics_loads_is_no_step(box):
+    body = "## Patterns\n\n### Small\n\n**Load skill:** `pack`\n\n### Large\n\n**Load skill:** `send-off`"
+    assert "ordered" not in loads(box, body).values()
+
+
+def test_a_row_of_a_look_up_table_is_no_repeat(box):
+    box.check(
+        {"CLAUDE.md": "@docs/a.md\n\n| Need | Load |\n|---|---|\n| Style | `docs/a.md` |", "docs/a.md": words(50)}
+    )

@@ -83,6 +83,7 @@ def test_spec_kits_source_repeats_its_users_constitution(box):
     "files",
     [
         {"templates/commands/plan.md": BIG},
+        {"cli/templates/skills/a/SKILL.md": "Do it.", "cli/templates/commands/a.md": BIG},
         {"extension.yml": "provides:\n  commands:\n    - {name: speckit.x.go, file: c/go.md}", "c/go.md": BIG},
         {"p/preset.yml": "provides:\n  templates:\n    - {type: command, name: a, file: a.md}", "p/a.md": BIG},
         {"library/helper.agent.md": BIG},

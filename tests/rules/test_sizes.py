@@ -51,3 +51,9 @@ def test_levels_can_be_set_for_a_path(box):
 
 def test_a_library_among_a_plugins_subagents_has_no_body(box):
     box.check({".claude-plugin/plugin.json": '{"name": "kit"}', "agents/lib/notes.md": "word " * 2000})
+
+
+def test_a_section_ends_with_the_tag_around_it(box):
+    body = f"<tools>\n\n## Tools\n\nFew.\n</tools>\n\n{'word ' * 900}\n\n## Steps\n\n{'step ' * 700}\n\n## End"
+    [finding] = box.write({".claude/commands/a.md": body}).findings("oversized-body")
+    assert "extract “Steps”" in finding["message"]

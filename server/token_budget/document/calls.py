@@ -13,6 +13,7 @@ CLEAR = "clear"
 
 _NAME_PREFIX = re.compile(r"[Ss]kill(?:: ?|\(| )[\"'`*]*$|[/$]$|@(?:agent-)?$|subagent_type\W+$")  # "skill: ", "/", "@"
 _SKILL_TOOL = re.compile(r"[Ss]kill(?: tool|[:(])|subagent_type")  # "Skill tool", "skill:"
+_BY_A_TOOL = re.compile(r"[Ss]kill(?: tool|\()|subagent_type")  # the same, but not the label in "Load skill: x"
 # A call that needs no verb, right before the name: 'Skill("', 'Skill(skill="', '{"skill": "', "**Skill:** "
 # and for a subagent, 'Task(subagent_type="' and "Task "
 _AS_A_TOOL = re.compile(
@@ -80,7 +81,7 @@ def classify(prose: Prose, span: Span) -> Call:
     if not _is_ordered(use, fenced=fence is not None):
         return Call(span, name)
     handoff = any(cues.handoff.search(text) for text in (sentence.before, *prose.lead_texts(sentence.first_line)))
-    is_weak = bool(verb and cues.consult.fullmatch(verb[0])) and not _SKILL_TOOL.search(sentence.before)
+    is_weak = bool(verb and cues.consult.fullmatch(verb[0])) and not _BY_A_TOOL.search(sentence.before)
     in_sequence = use.is_numbered or handoff or bool(cues.in_turn.search(before) or cues.required.search(before))
     know_how = (is_weak or bool(verb and cues.by_means_of.fullmatch(verb[0]))) and not sentence.before.endswith(
         ("/", "$")

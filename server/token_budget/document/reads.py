@@ -149,7 +149,7 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         is_numbered=is_numbered,
         is_bullet=not is_numbered and bool(ITEM.match(prose.lines[sentence.first_line])),
         is_otherwise=bool(cues.other_branch.match(sentence.before.lstrip("*_ "))),
-        implied=not is_plain or prose.is_heading(sentence.first_line),
+        implied=not is_plain or prose.is_heading(sentence.first_line) or _is_row_of_cases(prose, sentence),
     )
 
 

@@ -1,6 +1,7 @@
 """What a repository ships for other people's projects: plugins, Spec Kit's sources, and catalogues."""
 
 import posixpath
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
@@ -18,6 +19,8 @@ from token_budget.project.walk import tree
 _SPECKIT_COMMANDS = "templates/commands"
 _SPECKIT_MANIFESTS = ("extension.yml", "preset.yml")
 _KIND_BY_ENDING = {".agent.md": Kind.SUBAGENT, ".chatmode.md": Kind.SUBAGENT, ".prompt.md": Kind.COMMAND}
+# "cli/templates/skills" or "templates/claude/skills". The groups are the package, and what lies above "templates".
+_INSTALLED_SKILLS = re.compile(r"(((?:[^./][^/]*/)*)templates(?:/\w[^/]*)?)/skills")
 _LAST_RANK = 99  # a project's own command wins over a package's
 _PROBED = 5  # files of a folder, to tell whether it holds commands
 
@@ -29,6 +32,7 @@ def declared_packages(project: Project) -> list[Package]:
     found = [package for package in found if not is_sample(package.root + "/")]
     if not any(package.root == "" for package in found):
         found += _at_root(project)
+    found += _to_install(project)
     return list({(package.name, package.root, package.agent): package for package in found}.values())
 
 
@@ -51,6 +55,17 @@ def _speckit_addition(project: Project, manifest: str) -> Iterator[Package]:
     if names := {join(root, text_of(entry, "file")): text_of(entry, "name") for entry in commands}:
         name = text_of(_table(fields.get("extension") or fields.get("preset")), "id")
         yield Package(name or _name_of_folder(project, root), root, "", {Kind.COMMAND: list(names)}, names=names)
+
+
+def _to_install(project: Project) -> Iterator[Package]:
+    """Templates that are laid out like an agent's own folder, for an installer to copy."""
+    for folder in tree(project).folders:
+        found = _INSTALLED_SKILLS.fullmatch(folder) if folder.endswith("/skills") else None
+        if found and not is_sample(found[2]):
+            places = {kind: [join(found[1], place)] for kind, (place, _) in PLACES.items()}
+            if places[Kind.COMMAND] == [_SPECKIT_COMMANDS]:
+                del places[Kind.COMMAND]  # a package already
+            yield Package(found[1], found[1], "", places)
 
 
 def _table(value: object) -> dict[str, Value]:

@@ -1,5 +1,6 @@
 """What the two rules on size share: naming the heaviest sections, and the offer to move them."""
 
+import re
 from collections.abc import Iterator
 
 from token_budget.document.document import Document
@@ -13,6 +14,7 @@ from token_budget.rules.finding import Finding
 from token_budget.wording import shorten
 
 _NAMED = 3
+_CLOSING_TAG = re.compile(r"\n</([A-Za-z][\w-]*)>")  # "</rules>", at the margin
 
 
 def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
@@ -24,9 +26,16 @@ def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
     for number, end in enumerate(document.section_ends):
         if (start := headings[number].start) >= covered:
             covered = end if end - start <= most or number + 1 == len(headings) else headings[number + 1].start
-            span = Span(start, covered)
+            span = Span(start, _before_closing_tag(document, start, covered))
             found.append((document.tokens_in(span), number, span))
     return sorted(found, key=lambda section: -section[0])
+
+
+def _before_closing_tag(document: Document, start: int, end: int) -> int:
+    """A section inside a pair of tags ends with them."""
+    closers = _CLOSING_TAG.finditer(document.body, start, end)
+    outer = (tag for tag in closers if document.body.find(f"<{tag[1]}", start, tag.start()) < 0)
+    return next((tag.start() + 1 for tag in outer if not document.in_fence(tag.end() - 1)), end)
 
 
 def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
