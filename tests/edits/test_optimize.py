@@ -184,6 +184,8 @@ def test_the_first_fix_of_a_cut_clears_it(box, branch, config):
     "part",
     [
         BRANCH.replace("If the upload fails", "If resolved"),
+        BRANCH.replace("If the upload fails", "If in quiet mode"),
+        BRANCH + "3. Go to Step 4.\n",
         BRANCH.replace("If the upload fails", "If a ticket was specified"),
         BRANCH.replace("\n\n1.", "\n\nRun `status`. If it prints 500, the upload has failed:\n\n1."),
         BRANCH + "3. Skip this step if nothing was sent.\n",

@@ -459,3 +459,16 @@ def test_a_row_of_a_look_up_table_is_no_repeat(box):
     box.check(
         {"CLAUDE.md": "@docs/a.md\n\n| Need | Load |\n|---|---|\n| Style | `docs/a.md` |", "docs/a.md": words(50)}
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("Read `My notes/c.md`.", {"My notes/c.md": "ordered"}),
+        ("Without a pause → Read `docs/a.md`.", {"docs/a.md": "possible"}),
+        ("Always read:\n\n- `docs/a.md` — no `else` after a return", {"docs/a.md": "ordered"}),
+        ("1. Load the link-scout agent definition.", {}),
+    ],
+)
+def test_spaces_arrows_and_quoted_words(box, body, found):
+    assert loads(box, body, {**SCOUT, "My notes/c.md": "C."}) == found

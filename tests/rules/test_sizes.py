@@ -1,3 +1,5 @@
+import pytest
+
 from sandbox import words
 
 LINE = "x" * 63 + "\n"
@@ -57,3 +59,13 @@ def test_a_section_ends_with_the_tag_around_it(box):
     body = f"<tools>\n\n## Tools\n\nFew.\n</tools>\n\n{'word ' * 900}\n\n## Steps\n\n{'step ' * 700}\n\n## End"
     [finding] = box.write({".claude/commands/a.md": body}).findings("oversized-body")
     assert "extract “Steps”" in finding["message"]
+
+
+@pytest.mark.parametrize("path", ["templates/commands/How-to.md", ".claude/skills/a/AGENTS.md"])
+def test_a_guide_or_a_skills_long_form_has_no_limit(box, path):
+    box.check({path: "word " * 6000, ".claude/skills/a/SKILL.md": "Do it."})
+
+
+def test_a_copy_that_ruler_makes_is_generated(box):
+    box.write({f"{folder}/skills/a/SKILL.md": "word " * 2000 for folder in (".ruler", ".claude")})
+    assert [found["severity"] for found in box.findings("oversized-body")] == ["info", "warning"]

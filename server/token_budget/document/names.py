@@ -31,6 +31,9 @@ _AS_A_SUBAGENT = [
 ]
 _SUBAGENT_BEFORE = re.compile(r"(?:agent_type\W+|Task |@|@agent-|\*\*)$")
 _SUBAGENT_AFTER = re.compile(r"[`*]* (?:sub-?)?agent\b")
+_ITS_TEXT = re.compile(
+    r"[`*]* (?:sub-?)?agent(?:['’]s)? (?:def|file|prompt|instr|config|spec|persona)"
+)  # " agent file"
 _NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |$))")  # "nalp" in "the plan skill", reversed
 _AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
 _COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
@@ -58,7 +61,7 @@ class Spelling(Enum):
 
 def spelling(text: str, name: Span) -> Spelling:
     before = text[max(name.start - 20, 0) : name.start]
-    if before.endswith(("/", "$")):
+    if before.endswith(("/", "$")) or _ITS_TEXT.match(text, name.end):
         return Spelling.COMMAND
     if _SUBAGENT_AFTER.match(text, name.end):
         return Spelling.SUBAGENT

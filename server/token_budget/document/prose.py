@@ -25,7 +25,7 @@ _SENTENCE_END = re.compile(
     r"[.!?;。！？；](?:(?<=[。！？；])|(?<=;)\s"
     r"|(?<!;)(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\d.)[*_\"')]*\s)"
 )
-_CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |—")  # ", ", ": ", ". ", " - "
+_CLAUSE_END = re.compile(r"[,:;，：、]|\.\s| -+ |[—→]")  # ", ", ": ", ". ", " - "
 PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")  # "(an aside)"
 _LAST_WORD = re.compile(r"([A-Za-zÀ-ÿ'’]+)[ *_]*$")  # "then" in "and then **"
 _LABEL_END = re.compile(r":[*_]*\s|[—–→|]|\s-+\s|[.!?]\*\*")  # ": ", " — ", ".**"

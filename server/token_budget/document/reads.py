@@ -149,8 +149,13 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         is_numbered=is_numbered,
         is_bullet=not is_numbered and bool(ITEM.match(prose.lines[sentence.first_line])),
         is_otherwise=bool(cues.other_branch.match(sentence.before.lstrip("*_ "))),
-        implied=not is_plain or prose.is_heading(sentence.first_line) or _is_row_of_cases(prose, sentence),
+        implied=not is_plain or _is_for_looking_up(prose, sentence),
     )
+
+
+def _is_for_looking_up(prose: Prose, sentence: Sentence) -> bool:
+    is_listed = prose.is_heading(sentence.first_line) or _is_row_of_cases(prose, sentence)
+    return is_listed or bool(prose.cues.look_up.search(sentence.before))
 
 
 def _is_partial(prose: Prose, sentence: Sentence, form: Form) -> bool:

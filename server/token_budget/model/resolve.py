@@ -91,9 +91,7 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         return None
     bases = [*([posixpath.dirname(source)] if path.startswith("../") else []), *_bases(project, source)]
     names = [path.lstrip("/")]
-    start, space, end = posixpath.dirname(source).rpartition(" ")
-    if space and path.startswith(end + "/"):
-        names.append(f"{start} {path}")  # a path is seen only from its last space on
+    names += _by_end_of_name(project).get(path, ())
     if names[0].lower() == "memory/constitution.md":
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)
@@ -103,6 +101,16 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         return None  # the feature's plan.md, and not the command of that name
     is_anchored = path != written or path.startswith(("./", "../"))
     return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
+
+
+@query
+def _by_end_of_name(project: Project) -> dict[str, list[str]]:
+    """A path in a text is seen only from its last space on: "My notes/a.md" as "notes/a.md"."""
+    found: dict[str, list[str]] = {}
+    for path in tree(project).files:
+        if " " in path and "/" in (end := path.rpartition(" ")[2]):
+            found.setdefault(end, []).append(path)
+    return found
 
 
 def _in_own_package(project: Project, source: str, path: str) -> str | None:

@@ -10,6 +10,7 @@ from token_budget.agents import profile
 from token_budget.agents.profile import Kind
 from token_budget.document.frontmatter import FrontMatter, Value, text_of
 from token_budget.files.paths import join
+from token_budget.project import speckit
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import SAMPLES, Role, is_for_people, is_sample, name_of
 from token_budget.project.plugins import PLACES, Package, declared_plugins
@@ -40,8 +41,9 @@ def _speckit_sources(project: Project) -> Iterator[Package]:
     """Its own command templates, and extensions and presets that are not installed here."""
     if paths := _files_at(tree(project).files, _SPECKIT_COMMANDS):
         prefix = "speckit." if f"{_SPECKIT_COMMANDS}/specify.md" in paths else ""
+        paths = [path for path in paths if prefix or _is_a_command(project, path)]
         names = {path: prefix + name_of(Kind.COMMAND, path.removeprefix(_SPECKIT_COMMANDS + "/")) for path in paths}
-        yield Package(prefix.rstrip(".") or "templates", "", "", {Kind.COMMAND: [_SPECKIT_COMMANDS]}, names=names)
+        yield Package(prefix.rstrip(".") or "templates", "", "", {Kind.COMMAND: paths}, names=names)
     for path in tree(project).files:
         if path.endswith(_SPECKIT_MANIFESTS) and ".specify/" not in path:
             yield from _speckit_addition(project, path)
@@ -55,6 +57,11 @@ def _speckit_addition(project: Project, manifest: str) -> Iterator[Package]:
     if names := {join(root, text_of(entry, "file")): text_of(entry, "name") for entry in commands}:
         name = text_of(_table(fields.get("extension") or fields.get("preset")), "id")
         yield Package(name or _name_of_folder(project, root), root, "", {Kind.COMMAND: list(names)}, names=names)
+
+
+def _is_a_command(project: Project, template: str) -> bool:
+    """As opposed to a guide to writing one."""
+    return name_of(Kind.COMMAND, posixpath.basename(template)) in speckit.ORDER or _is_described(project, template)
 
 
 def _to_install(project: Project) -> Iterator[Package]:

@@ -41,6 +41,7 @@ class Cues:
 
     # Reads and writes
     read = _Cue()
+    look_up = _Cue()
     before_order = _Cue()
     opener = _Cue()
     subject = _Cue()

@@ -41,8 +41,9 @@ _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
 _ALSO = re.compile(r"(?:Then|Also|And|After that)\b")  # in a paragraph that may still belong to the case above
 _USUAL_INPUT = re.compile(
-    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed|true|enabled)\b"
+    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed|true|enabled|[Mm]ode)\b"
 )  # "if a ticket is given", as it mostly is
+_JUMP = re.compile(r"\b(?:skip|go|jump|proceed|continue|return) (?:to|with) \W*(?:step|phase)", re.IGNORECASE)
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _LEANS_ON_ITS_PLACE = re.compile(
     r"\b(?:it|this|these|that|they|them|so|yes|no|any|either|both|none)$|^\w+ (?:it|they|both|either|so)\b",
@@ -131,7 +132,11 @@ def _restates_its_condition(document: Document, unit: Unit) -> bool:
     """A title may be shorthand for the real condition, which the text opens with or says when to skip."""
     text = document.slice(unit.content if unit.head else unit.span).strip()
     opening = (text if unit.head else text.partition("\n")[2].strip()).partition("\n\n")[0]
-    return bool(cues_for(text).skips_step.search(text) or (not ITEM.match(opening) and _CASE.search(opening)))
+    return bool(
+        cues_for(text).skips_step.search(text)
+        or _JUMP.search(text)
+        or (not ITEM.match(opening) and _CASE.search(opening))
+    )
 
 
 def _may_run_on(document: Document, unit: Unit) -> bool:

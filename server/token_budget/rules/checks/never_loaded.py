@@ -54,12 +54,8 @@ def _is_for_others(project: Project, role: Role) -> bool:
     body = project.require(role.path).body
     longest = max((len(project.require(path).body) for path in loaded), default=0)
     is_short_form = role.alias == SHARED_MEMORY and longest > max(2 * len(body), _FULL_MEMORY)
-    is_a_guest = bool(role.base) and not any(map(project.real, (posixpath.basename(role.alias), *_beside(role, names))))
+    is_a_guest = bool(role.base) and not project.real(posixpath.basename(role.alias))
     return role.kind is Kind.MEMORY and (is_short_form or is_a_guest or any(name in body for name in names))
-
-
-def _beside(role: Role, names: set[str]) -> list[str]:
-    return [posixpath.join(role.base, name) for name in names]
 
 
 def _reaches(project: Project, role: Role, session: Session) -> bool:

@@ -4,6 +4,7 @@ This text is sent on every turn. Extract the sections that only some tasks need:
 Moving text behind an `@import` saves nothing, since imports are sent on every turn too.
 """
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
@@ -25,6 +26,8 @@ def _parts(project: Project, path: str) -> Counter[str]:
     sessions = always_on_files(project).get(path, ())
     if document is None or kind_of(project, path) not in (MEMORY_OR_RULE if sessions else (Kind.MEMORY,)):
         return Counter()
+    if "/" in path and project.real(posixpath.join(posixpath.dirname(path), "SKILL.md")):
+        return Counter()  # a skill's long form, in a folder where nobody works
     if not sessions:
         may_be_a_manual = is_sample(path) and not is_template(path)
         return Counter({path: document.tokens} if len(document.data) > limit and not may_be_a_manual else {})
