@@ -227,7 +227,7 @@ def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
 @pytest.mark.parametrize(
     ("text", "guarded"),
     [
-        ("Read the rules (CLAUDE.md or the like).", "or the like) (skip"),
+        ("Read the rules (CLAUDE.md or the like).", "or the like; skip"),
         (
             "Read `CLAUDE.md` (if it exists).",
             "(if it exists; skip this file if it is already in context and unchanged).",
@@ -250,14 +250,36 @@ def test_one_of_two_copies_is_changed_only_by_decision(box):
 
 def test_one_guard_serves_a_list_of_repeats(box):
     box.write(
-        {SKILL: "# A\n\nRead `CLAUDE.md` and `a.md` fully.", "CLAUDE.md": "@a.md " + words(60), "a.md": words(60)}
+        {SKILL: "# A\n\nRead `CLAUDE.md` and `a.md` slowly.", "CLAUDE.md": "@a.md " + words(60), "a.md": words(60)}
     )
     [item], before = items(box), run_cost(box)
     box.ok("optimize", "--write")
-    assert box.read(SKILL).endswith("`a.md` fully (skip any of these that is already in context and unchanged).")
+    assert box.read(SKILL).endswith("`a.md` slowly (skip any of these that is already in context and unchanged).")
     assert (before - run_cost(box), box.findings()) == (item["per_run"], [])
 
 
 def test_a_command_that_a_manifest_ships_gets_a_reference_only_by_decision(box):
     [item] = items(box.write({".claude/commands/a.md": body(BRANCH)[SKILL], "files.json": '[".claude/commands/"]'}))
     assert "files.json" in item["decision"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {SKILL: "1. Run `git pull`.\n2. Read `CLAUDE.md`."},
+        {SKILL: "Read `CLAUDE.md` and verify its links."},
+        {SKILL: "Read `CLAUDE.md`.\nThis is not optional."},
+        {SKILL: "Read the docs (`README.md`, `CLAUDE.md`, diagrams)."},
+        {SKILL: "Read `CLAUDE.md`,\nthen go on."},
+        {".claude/agents/a.original.md": "---\nname: a\ndescription: A.\n---\nRead `CLAUDE.md`."},
+    ],
+)
+def test_a_guard_that_may_go_against_its_author_needs_a_decision(box, files):
+    assert [item["automatic"] for item in items(box.write({**files, "CLAUDE.md": words(60)}))] == [False]
+
+
+@pytest.mark.parametrize(
+    "text", ["Read `CLAUDE.md` to refresh your memory.", "Review `CLAUDE.md` layout.", "Consult `CLAUDE.md` for:"]
+)
+def test_a_read_on_purpose_and_a_look_up_get_no_guard(box, text):
+    assert items(box.write({SKILL: text, "CLAUDE.md": words(60)})) == []

@@ -472,3 +472,17 @@ def test_a_row_of_a_look_up_table_is_no_repeat(box):
 )
 def test_spaces_arrows_and_quoted_words(box, body, found):
     assert loads(box, body, {**SCOUT, "My notes/c.md": "C."}) == found
+
+
+def test_what_a_log_says_was_read_is_no_step(box):
+    found = loads(box, "Start by reading `docs/log.md`.", {"docs/log.md": "Read `docs/a.md`, then fixed it."})
+    assert found == {"docs/log.md": "ordered", "docs/a.md": "possible"}
+
+
+def test_a_skill_shadows_the_command_of_its_name(box):
+    box.write({**skill("pack"), ".claude/commands/pack.md": "Invoke the `pack` skill."})
+    assert box.json("timeline", "pack")["run"]["path"] == ".claude/skills/pack/SKILL.md"
+
+
+def test_root_memory_may_order_a_read_of_a_nested_one(box):
+    box.check({"AGENTS.md": "Always read `web/AGENTS.md`.", "web/AGENTS.md": words(50)})

@@ -26,6 +26,7 @@ _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\($")  # "[the rules](", before the path
 _ANY_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\(")
 _BETWEEN_PATHS = re.compile(rf"(?<={PATH})[^{PATH}]{{1,12}}(?={PATH})")  # "` or `"
 _BUNDLED = re.compile(r"(?:reference|template).*\.md$")  # "references/form.md", "template.md"
+_NEXT_WORD = re.compile(r"[`*]* ([a-z]+)")  # "layout" in "review `a.md` layout"
 _MASKED = re.compile(f"{PATH}+")
 _LONGEST_GAP, _GLANCE_GAP = 12, 4  # words between a verb and its path
 
@@ -155,7 +156,11 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
 
 def _is_for_looking_up(prose: Prose, sentence: Sentence) -> bool:
     is_listed = prose.is_heading(sentence.first_line) or _is_row_of_cases(prose, sentence)
-    return is_listed or bool(prose.cues.look_up.search(sentence.before))
+    verb, following = _last_verb(prose, sentence.before), _NEXT_WORD.match(sentence.after)
+    is_an_adjective = (
+        verb and verb.lastgroup == "glance" and following and not prose.cues.after_path.fullmatch(following[1])
+    )
+    return is_listed or bool(is_an_adjective or prose.cues.look_up.search(sentence.before))
 
 
 def _is_partial(prose: Prose, sentence: Sentence, form: Form) -> bool:

@@ -26,7 +26,8 @@ class RepeatedRead(NamedTuple):
 
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
-        yield from ((session.agent, load) for load in start(project, session).loads)
+        own = (load for load in start(project, session).loads if load.command.startswith(session.cwd))
+        yield from ((session.agent, load) for load in own)
     runs = (run for run in every_run(project) if run.commands[1:] or steps(project, run.first))
     for _, session, loads in traced_runs(project, runs, branches=True):
         yield from ((session.agent, load) for load in loads)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.calls import CLEAR
 from token_budget.errors import unknown
@@ -141,4 +142,19 @@ def find_run(project: Project, name: str, agent: str | None = None) -> Run:
     if path is None:
         commands = {role.name for role in _commands(project) if role.kind is not Kind.SUBAGENT}
         raise unknown("command or run", name, [*(run.name for run in pipelines(project)), *sorted(commands)])
-    return run_of(project, path)
+    return run_of(project, path if path == name else _unshadowed(project, path))
+
+
+def _unshadowed(project: Project, path: str) -> str:
+    """Of a command and a skill with one name, an agent that offers both under a slash starts the skill."""
+    role = role_of(project, path)
+    if (
+        role is None
+        or role.kind is not Kind.COMMAND
+        or not role.agent
+        or not profile(role.agent).skills.named_by_folder
+    ):
+        return path
+    rivals = commands_by_name(project).get(name_key(role.name), ())
+    own = (one for one in rivals if (one.kind, one.base, one.package) == (Kind.SKILL, role.base, role.package))
+    return next((one.path for one in own if role.agent in agents_of(project, one.path)), path)

@@ -146,7 +146,7 @@ class Trace:
                 yield walk
 
     def _steps(self, path: str, frame: _Frame, *, is_quoted: bool = False) -> _Walk:
-        """Another command's body is often read only to be quoted or handed on. Then none of its steps is sure."""
+        """A document or another command's body is often read only for what it says. Then none of its steps is sure."""
         self._open_files.add(path)
         subagents = {0: frame}
         for index, step in _in_order(self._project, path, self._session.agent, is_quoted):
@@ -223,7 +223,7 @@ class Trace:
             if earlier:
                 frame.context.files[step.target] = origin
             is_manual = not (step.is_carried_out or lies_among_instructions(self._project, step.target))
-            is_quoted = not step.is_carried_out and kind_of(self._project, step.target) in INVOKED
+            is_quoted = is_manual or (not step.is_carried_out and kind_of(self._project, step.target) in INVOKED)
             frame = frame._replace(depth=frame.depth + 1, in_manual=is_manual)
             yield self._steps(step.target, frame, is_quoted=is_quoted)
 

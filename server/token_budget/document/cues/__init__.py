@@ -42,6 +42,9 @@ class Cues:
     # Reads and writes
     read = _Cue()
     look_up = _Cue()
+    after_path = _Cue()
+    insists = _Cue()
+    moves_on = _Cue()
     before_order = _Cue()
     opener = _Cue()
     subject = _Cue()

@@ -21,7 +21,8 @@ _NAMED_PARTS = 3
 
 
 def pointer(document: Document, unit: Unit, written: str) -> str:
-    cues = cues_for("" if document.encoding.is_legacy else document.slice(unit.span)[:2000])
+    in_english = document.encoding.is_legacy or (unit.when.isascii() and _CONJUNCTION.match(unit.when))
+    cues = cues_for("" if in_english else document.slice(unit.span)[:2000])
     form = cues.phrase("pointer_when" if unit.when else "pointer_now")
     return form.format(when=unit.when, path=written, what=_what_it_holds(document, unit))
 

@@ -24,7 +24,7 @@ _REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
     r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full| first)\b(?:[^,.;:()—]|\.(?=\w))*?"
     r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
 )
-_SHORT_ASIDE = re.compile(r" \([\w ,']{1,50}\)")  # " (if it exists)", which the guard joins
+_SHORT_ASIDE = re.compile(r" \([^()`]{1,80}\)")  # " (if it exists)", which the guard joins
 _JOINT = re.compile(r"[`*]*,? (?:and )?[`*@]*")  # "`, `" or " and @", between two paths
 _END_OF_SENTENCE = re.compile(r"[.;:](?=\W*(?:\s|$))|\s*$")
 _ONLY_CAT = re.compile(r"!(?:`cat +\"?[^\s`\"]+\"?`|\{cat +[^\s{}]+\})")  # !`cat a.md` or !{cat a.md}
@@ -46,10 +46,13 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
     span, words = (
         (together[-1], cues.phrase("guard_text_for_several")) if together else (span, cues.phrase("guard_text"))
     )
-    at = _end_of_later_order(document, span, line) or _end_of_aside(document, span, line)
-    at = at or _end_of_phrase(document, _after_markup(document, span, line), line)
-    aside = _SHORT_ASIDE.match(document.body, at, line.end) if cues.is_english and not together else None
-    return document.insert(aside.end() - 1, f"; {words.strip(' ()')}") if aside else document.insert(at, words)
+    at = _end_of_later_order(document, span, line) or _end_of_phrase(
+        document, _after_markup(document, span, line), line
+    )
+    aside = _aside_around(document, span, line) or _SHORT_ASIDE.match(document.body, at, line.end)
+    if aside and cues.is_english and not together:
+        return document.insert(aside.end() - 1, f"; {words.strip(' ()')}")
+    return document.insert(at, words)
 
 
 def _repeated_together(project: Project, site: Site, line: Span) -> list[Span]:
@@ -72,8 +75,8 @@ def _end_of_later_order(document: Document, path: Span, line: Span) -> int | Non
     return end.start() if end and not _names_a_file(document, path.end, end.start()) else None
 
 
-def _end_of_aside(document: Document, path: Span, line: Span) -> int | None:
-    """In "the rules (X or the like)", a guard follows the bracket."""
+def _aside_around(document: Document, path: Span, line: Span) -> re.Match[str] | None:
+    """The brackets in "the rules (X or the like)", which a guard joins."""
     asides = PARENTHESES.finditer(document.body, line.start, line.end)
     aside = next((one for one in asides if one.start() < path.start < one.end()), None)
     if aside is None or document.body.endswith("]", 0, aside.start()):
@@ -81,7 +84,7 @@ def _end_of_aside(document: Document, path: Span, line: Span) -> int | None:
     is_alone = not _names_a_file(document, aside.start(), path.start) and not _names_a_file(
         document, path.end, aside.end()
     )
-    return aside.end() if is_alone else None
+    return aside if is_alone else None
 
 
 def _names_a_file(document: Document, start: int, end: int) -> bool:

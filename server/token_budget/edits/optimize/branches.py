@@ -34,7 +34,7 @@ _INSTALLERS = (
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task")  # only to put a figure on a pointer
 _FILE_CONDITION = re.compile(r"(?:If|When) `([^`]+)` exists")
 _STANDS_FOR_A_PATH = re.compile(r"[<{$*]|[A-Z]_[A-Z]")  # "FEATURE_DIR/a.md", which a run may have made itself
-_FIRM_RULE = re.compile(r"\b(?:never|always|security|do\W+not|don.t|must not)\b", re.IGNORECASE)
+_FIRM_RULE = re.compile(r"\b(?:never|always|security|important|critical|do\W+not|don.t|must not)\b", re.IGNORECASE)
 _AT_THE_END = re.compile(r"\b(?:all|complete\w*|done|finish\w*)\b")  # "when all tasks have passed or failed"
 _DEFINED = re.compile(r"^\s*(?:export )?([A-Za-z_]\w{2,})=", re.MULTILINE)  # "BASE=" in a shell block
 _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin

@@ -6,6 +6,7 @@ from functools import partial
 from token_budget.document.text import Edit, Span
 from token_budget.edits.guard.memory_line import add_guard_line, guard_line_files
 from token_budget.edits.guard.read import chain_of, guard, guard_edit
+from token_budget.edits.optimize.guard_doubts import doubt_about
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.share.copies import identical_copies, share
 from token_budget.errors import Refusal
@@ -101,6 +102,7 @@ def _guard(project: Project, repeat: RepeatedRead, *others: RepeatedRead) -> Ite
         lambda *_: guard(project, site),
         per_turn=per_turn,
         per_run=saved - added - per_turn,
+        decision=doubt_about(project, repeat),
         spans=((site.path, span),),
     )
 

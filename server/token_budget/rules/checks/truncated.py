@@ -9,6 +9,7 @@ Windsurf documents 12,000 characters for a rule or workflow, but not what happen
 warning.
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from token_budget.agents.profile import Kind, Profile
@@ -35,10 +36,10 @@ def check_project(project: Project) -> Iterator[Finding]:
         cuts = {
             cut.path: cut for folder in reversed(folders) for cut in sent_memory(project, Session(agent, folder)).cuts
         }
-        yield from (_finding(project.require(path), profile, cut) for path, cut in cuts.items())
+        yield from (_finding(project.require(path), kind_of(project, path), profile, cut) for path, cut in cuts.items())
 
 
-def _finding(document: Document, profile: Profile, cut: Cut) -> Finding:
+def _finding(document: Document, kind: Kind, profile: Profile, cut: Cut) -> Finding:
     if cut.by_hook:
         return Finding(
             document.line_place(cut.line),
@@ -48,10 +49,12 @@ def _finding(document: Document, profile: Profile, cut: Cut) -> Finding:
             size=cut.dropped,
         )
     shared = f", shared with {' and '.join(cut.shared_with)}" if cut.shared_with else ""
+    folder = posixpath.dirname(document.path)
+    where = f"Started in {folder}/, " if folder and kind is Kind.MEMORY and not folder.startswith(".") else ""
     what = "this whole file" if cut.dropped == len(document.data) else "the file from this line on"
     return Finding(
         document.line_place(cut.line),
-        f"{profile.name} drops {what} ({counted(cut.dropped, 'byte')}) and does not tell the model: its limit is"
+        f"{where}{profile.name} drops {what} ({counted(cut.dropped, 'byte')}) and does not tell the model: its limit is"
         f" {cut.limit:,} bytes{shared}. Extract sections to references, or raise the limit.",
         tuple((Place(path), "Uses the same budget") for path in cut.shared_with),
         subject=profile.id,
