@@ -486,3 +486,20 @@ def test_a_skill_shadows_the_command_of_its_name(box):
 
 def test_root_memory_may_order_a_read_of_a_nested_one(box):
     box.check({"AGENTS.md": "Always read `web/AGENTS.md`.", "web/AGENTS.md": words(50)})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Read individual files for detail:\n\n- `docs/a.md`",
+        "## Reference docs\n\nLoad:\n\n- `docs/a.md`",
+        "Load on demand:\n\n- `docs/a.md`",
+        "Read the notes and execute `docs/a.md`.",
+        "Read relevant `docs/a.md`, `docs/b.md`.",
+        "1. **On accept:** invoke /pack.",
+        "## Step 5\n\nUse /pack to check progress.",
+        "## Pipeline\n\n- `send-off` - runs after a release",
+    ],
+)
+def test_a_catalogue_has_no_sure_step(box, body):
+    assert "ordered" not in loads(box, body).values()

@@ -119,7 +119,9 @@ def _mode(use: _Use, *, is_handoff: bool) -> Mode:
     if not use.item or use.is_numbered or cues.required.search(use.before):
         return Mode.STEP
     # Bullets are choices, unless they are introduced as a sequence.
-    return Mode.STEP if not is_handoff and cues.sequence.search(prose.nearest_lead(sentence)) else Mode.CHOICE
+    lead = prose.nearest_lead(sentence)
+    is_a_description = use.verb is None and lead.startswith("#")
+    return Mode.STEP if cues.sequence.search(lead) and not (is_handoff or is_a_description) else Mode.CHOICE
 
 
 def _is_plain(use: _Use) -> bool:
