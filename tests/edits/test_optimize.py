@@ -249,12 +249,11 @@ def test_one_of_two_copies_is_changed_only_by_decision(box):
 
 
 def test_one_guard_serves_a_list_of_repeats(box):
-    box.write(
-        {SKILL: "# A\n\nRead `CLAUDE.md` and `a.md` slowly.", "CLAUDE.md": "@a.md " + words(60), "a.md": words(60)}
-    )
+    rule = ".claude/rules/a.md"
+    box.write({SKILL: f"# A\n\nRead `CLAUDE.md` and `{rule}` slowly.", "CLAUDE.md": words(60), rule: words(60, "rule")})
     [item], before = items(box), run_cost(box)
     box.ok("optimize", "--write")
-    assert box.read(SKILL).endswith("`a.md` slowly (skip any of these that is already in context and unchanged).")
+    assert box.read(SKILL).endswith("a.md` slowly (skip any of these that is already in context and unchanged).")
     assert (before - run_cost(box), box.findings()) == (item["per_run"], [])
 
 
@@ -271,6 +270,8 @@ def test_a_command_that_a_manifest_ships_gets_a_reference_only_by_decision(box):
         {SKILL: "Read `CLAUDE.md`.\nThis is not optional."},
         {SKILL: "Read the docs (`README.md`, `CLAUDE.md`, diagrams)."},
         {SKILL: "Read `CLAUDE.md`,\nthen go on."},
+        {SKILL: "Read `CLAUDE.md`.", "source/a.md": "Read `CLAUDE.md`."},
+        {"kit-fixtures/.claude/commands/a.md": body(BRANCH)[SKILL]},
         {".claude/agents/a.original.md": "---\nname: a\ndescription: A.\n---\nRead `CLAUDE.md`."},
     ],
 )
@@ -283,3 +284,8 @@ def test_a_guard_that_may_go_against_its_author_needs_a_decision(box, files):
 )
 def test_a_read_on_purpose_and_a_look_up_get_no_guard(box, text):
     assert items(box.write({SKILL: text, "CLAUDE.md": words(60)})) == []
+
+
+def test_a_guard_on_a_file_that_work_may_change_needs_a_decision(box):
+    box.write({SKILL: "Read `STATUS.md`.", "CLAUDE.md": "@STATUS.md", "STATUS.md": words(60)})
+    assert [item["automatic"] for item in items(box)] == [False]

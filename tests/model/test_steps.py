@@ -503,3 +503,15 @@ def test_root_memory_may_order_a_read_of_a_nested_one(box):
 )
 def test_a_catalogue_has_no_sure_step(box, body):
     assert "ordered" not in loads(box, body).values()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": "Re-read the rules. Always read:\n\n- `.claude/rules/a.md`", ".claude/rules/a.md": words(50)},
+        {**skill("pack", "Next, run /go."), ".claude/commands/go.md": "@.claude/skills/pack/SKILL.md"},
+        {"CLAUDE.md": "docs/a.md", **skill("lead", "Read `CLAUDE.md`.")},
+    ],
+)
+def test_a_stated_re_read_an_attached_skill_and_a_stub_are_no_repeats(box, files):
+    assert box.write(files).findings("duplicate-load") == []

@@ -138,7 +138,9 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         Verb.READ,
         form,
         guarded=is_guarded(prose, sentence, target),
-        deliberate=bool(cues.reread.search(_own_words(prose, sentence)) or is_for_editing),
+        deliberate=bool(
+            cues.reread.search(_own_words(prose, sentence)) or is_for_editing or _is_listed_anew(prose, sentence)
+        ),
         condition=condition,
         partial=_is_partial(prose, sentence, form),
         delegation=delegation,
@@ -152,6 +154,12 @@ def _read(prose: Prose, span: Span, sentence: Sentence, form: Form) -> Access:
         is_otherwise=bool(cues.other_branch.match(sentence.before.lstrip("*_ "))),
         implied=not is_plain or _is_for_looking_up(prose, sentence),
     )
+
+
+def _is_listed_anew(prose: Prose, sentence: Sentence) -> bool:
+    """Under a lead-in that says, in any of its sentences, to read again."""
+    leads = () if prose.cues.read.search(sentence.before) else prose.leads(sentence.first_line)[:1]
+    return any(prose.cues.reread.search(prose.lines[lead]) for lead in leads)
 
 
 def _is_for_looking_up(prose: Prose, sentence: Sentence) -> bool:

@@ -1,5 +1,6 @@
 """One context of an agent, and the one definition of what a read does to it."""
 
+import re
 from collections import ChainMap
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from token_budget.project.roles import is_constitution, kind_of
 AT_START = -1  # the invocation to which always-on text belongs
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
+_PASSES_ON = re.compile(r"(?<!\S)@\S|^\S+\.md\s*$")  # "@AGENTS.md", or a link that was checked out as text
 _SHIM = 200  # characters in a memory file that does little more than import another
 
 
@@ -52,7 +54,8 @@ def is_followed(project: Project, path: str) -> bool:
 def _is_worth_guarding(project: Project, path: str) -> bool:
     """A file that may change is read again for a reason, and one that is only an import costs less than a guard."""
     document = project.document(path) if kind_of(project, path) is Kind.MEMORY else None
-    if project.is_excluded(path) or (document and len(document.body) < _SHIM and document.imports("claude-memory")):
+    is_short = document and len(document.body) < _SHIM
+    if project.is_excluded(path) or (document and is_short and _PASSES_ON.search(document.body)):
         return False
     return is_prose(path) or is_constitution(project, path)
 
@@ -105,14 +108,14 @@ class Context:
         """What a read does when the file is in context already."""
         constitution = is_constitution(project, step.target)
         is_standing = constitution and "/references/" not in step.target  # not a skill's own template for one
+        is_a_body = earlier.site.step < 0 and earlier.invocation != AT_START  # a skill that was invoked
         if certainty is not Certainty.CERTAIN:
             if step.guarded or (constitution and self.guards_constitution and not step.deliberate):
                 return Outcome.SKIPPED
             if step.deliberate:
                 return Outcome.REREAD
-            is_a_body = earlier.site.step < 0 and earlier.invocation != AT_START  # a link to a skill that was invoked
             is_named_twice = is_a_body or now.invocation in (earlier.invocation, self._read_by.get(step.target))
             is_retold = self._helps.get(earlier.site.path) == now.site.path
             if step.partial or step.implied or is_retold or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
-        return Outcome.REPEAT if _is_worth_guarding(project, step.target) else Outcome.REREAD
+        return Outcome.REPEAT if not is_a_body and _is_worth_guarding(project, step.target) else Outcome.REREAD

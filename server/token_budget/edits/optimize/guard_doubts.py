@@ -7,14 +7,12 @@ from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
 from token_budget.document.text import Span
-from token_budget.edits.guard.read import guard
-from token_budget.model.repeated_reads import RepeatedRead
-from token_budget.model.steps import located_steps
-from token_budget.project.places import is_sample
+from token_budget.edits.guard.read import guard, guard_edit
+from token_budget.model.repeated_reads import RepeatedRead, repeated_reads_in
+from token_budget.model.steps import located_steps, place_of
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 
-_SET_ASIDE = re.compile(r"(?:^|[/.-])(?:archived?|backups?|bak|old|orig(?:inal)?|deprecated)[/.]", re.IGNORECASE)
 # Brackets in or beside brackets, two guards, "read X (read this file", or a list that goes on in the next line
 _CLUMSY = re.compile(r"\([^()]*\(|\) \(|\(skip.*\(skip|\bread\b.*\(read this file|(?:,| and)\s*$", re.IGNORECASE)
 _NEARBY = 2  # lines on each side
@@ -23,14 +21,28 @@ _NEARBY = 2  # lines on each side
 def doubt_about(project: Project, repeat: RepeatedRead) -> str:
     """What to check; empty if nothing."""
     path, document = repeat.site.path, project.require(repeat.site.path)
-    span = located_steps(project, path)[repeat.site.step].span
-    if is_sample(path) or _SET_ASIDE.search(path) or kind_of(project, path) not in (*INVOKED, Kind.MEMORY):
-        return "Check that this file is in use, and that the line is an order."
-    if cues_for("").moves_on.search(document.body):
-        return "Check that the agent has this very file, as it is by then."
+    span, step = located_steps(project, path)[repeat.site.step]
+    if kind_of(project, path) not in INVOKED:
+        return "Check that the line orders a read, and is no reminder."
+    if kind_of(project, repeat.target) is Kind.REFERENCE or cues_for("").moves_on.search(document.body):
+        return "Check that the file cannot have changed by then."
+    if step.sent_by and not repeat.always_on_for:
+        return "Check that the command works without the attachment when it is run alone."
     if not is_constitution(project, repeat.target) and cues_for("").insists.search(_around(document, span)):
         return "Check that you do not want it read anew."
-    return "Check the wording in the diff." if _reads_badly(project, repeat) else ""
+    return (
+        "Check the wording in the diff." if _reads_badly(project, repeat) or _shares_its_line(project, repeat) else ""
+    )
+
+
+def _shares_its_line(project: Project, repeat: RepeatedRead) -> bool:
+    """With another repeat, which would get a guard of its own."""
+    sites = [site for one in repeated_reads_in(project, repeat.site.path) for site in (one.site, *one.restated_at)]
+    for own in (repeat.site, *repeat.restated_at):
+        beside = (site for site in sites if place_of(project, site)[:2] == place_of(project, own)[:2])
+        if len({guard_edit(project, site) for site in beside}) > 1:
+            return True
+    return False
 
 
 def _around(document: Document, span: Span) -> str:

@@ -7,8 +7,8 @@ from token_budget.edits.extract.choice import Choice
 from token_budget.edits.extract.places import MOVABLE
 from token_budget.edits.optimize.always_on import listing_items, memory_items
 from token_budget.edits.optimize.branches import branch_items
+from token_budget.edits.optimize.copies import with_copies_in_step
 from token_budget.edits.optimize.item import Item
-from token_budget.edits.optimize.mirrors import with_copies_in_step
 from token_budget.edits.optimize.repeats import guard_items, share_items
 from token_budget.errors import Refusal
 from token_budget.files.change import Change

@@ -86,7 +86,7 @@ def _why(project: Project, role: Role, agent: str) -> str:
     return (
         f"{name} skips it because of {winner}"
         if is_known and winner
-        else f"{name} does not read {posixpath.basename(role.alias)}"
+        else f"{name} does not read {role.alias.removeprefix(role.base).lstrip('/')}"
     )
 
 
