@@ -216,7 +216,8 @@ def test_a_long_condition_leaves_the_name_to_its_section(box):
     ],
 )
 def test_a_guard_stands_at_each_order(box, text, guarded):
-    box.write({SKILL: text, "CLAUDE.md": words(60)}).ok("optimize", "--write")
+    [item] = items(box.write({SKILL: text, "CLAUDE.md": words(60)}))
+    box.ok("optimize", "--only", item["id"], "--write")
     assert (box.read(SKILL).count(guarded), items(box)) == (text.lower().count("read"), [])
 
 
@@ -233,7 +234,6 @@ def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
             "(if it exists; skip this file if it is already in context and unchanged).",
         ),
         ("Read `CLAUDE.md` first for style.", "` first (skip"),
-        ("讀取 `CLAUDE.md`。", "（若此檔案已在"),
         ("1. Check if `CLAUDE.md` exists: read it for style", "read it for style (skip"),
     ],
 )
@@ -289,3 +289,27 @@ def test_a_read_on_purpose_and_a_look_up_get_no_guard(box, text):
 def test_a_guard_on_a_file_that_work_may_change_needs_a_decision(box):
     box.write({SKILL: "Read `STATUS.md`.", "CLAUDE.md": "@STATUS.md", "STATUS.md": words(60)})
     assert [item["automatic"] for item in items(box)] == [False]
+
+
+@pytest.mark.parametrize(
+    ("text", "guarded"),
+    [
+        ("讀取 `CLAUDE.md` 了解限制。", "了解限制（若此檔案已在上下文中且未變更，則跳過）。"),
+        ("Lee `CLAUDE.md` en la raíz.", "en la raíz (omite este archivo"),
+        ("## 准备\n\n读取：\n\n- `CLAUDE.md`", "`CLAUDE.md`（若此文件已在"),
+        ("`CLAUDE.md` を最初に読み、進める。", "進める（このファイルが"),
+    ],
+)
+def test_in_another_language_a_guard_ends_its_sentence_and_needs_a_decision(box, text, guarded):
+    [item] = items(box.write({SKILL: text, "CLAUDE.md": words(60)}))
+    box.ok("optimize", "--only", item["id"], "--write")
+    assert (item["automatic"], guarded in box.read(SKILL), box.findings()) == (False, True, [])
+
+
+def test_a_long_list_of_repeats_gets_one_guard_in_its_lead_in(box):
+    rules = {f".claude/rules/{name}.md": words(60, name) for name in "abc"}
+    listed = "".join(f"- `{path}`\n" for path in rules)
+    [item], before = items(box.write({SKILL: f"# A\n\nRead these:\n\n{listed}", **rules})), run_cost(box)
+    box.ok("optimize", "--write")
+    assert box.read(SKILL).endswith(f"these (skip any of these that is already in context and unchanged):\n\n{listed}")
+    assert (before - run_cost(box), box.findings()) == (item["per_run"], [])

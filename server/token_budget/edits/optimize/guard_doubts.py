@@ -28,11 +28,18 @@ def doubt_about(project: Project, repeat: RepeatedRead) -> str:
         return "Check that the file cannot have changed by then."
     if step.sent_by and not repeat.always_on_for:
         return "Check that the command works without the attachment when it is run alone."
-    if not is_constitution(project, repeat.target) and cues_for("").insists.search(_around(document, span)):
+    if repeat.restated_at:
+        return "Check each of the lines that it changes."
+    if not is_constitution(project, repeat.target) and _may_insist(_around(document, span)):
         return "Check that you do not want it read anew."
     return (
         "Check the wording in the diff." if _reads_badly(project, repeat) or _shares_its_line(project, repeat) else ""
     )
+
+
+def _may_insist(text: str) -> bool:
+    """Only English has cues for that, so any other language leaves it open."""
+    return bool(cues_for(text).insists.search(text)) or not cues_for(text).is_english
 
 
 def _shares_its_line(project: Project, repeat: RepeatedRead) -> bool:

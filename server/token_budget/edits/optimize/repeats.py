@@ -24,6 +24,7 @@ from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution
 from token_budget.tokens import o200k
+from token_budget.wording import counted
 
 _SMALLEST_GUARDED = 60  # tokens; a guard itself has about 15
 
@@ -97,7 +98,7 @@ def _guard(project: Project, repeat: RepeatedRead, *others: RepeatedRead) -> Ite
         "guard",
         site.path,
         line,
-        f"Guard this read of {' and '.join(targets)}",
+        f"Guard this read of {repeat.target}" + (f" and {counted(len(others), 'other file')}" if others else ""),
         f"{document.lines.line(line - 1)}\0{site.step}",
         lambda *_: guard(project, site),
         per_turn=per_turn,
