@@ -14,14 +14,15 @@ _SIGILS = [
 ]
 # "skill: plan", "**Skill:** plan", "Skill tool: plan", 'Skill("plan")', 'Skill({skill: "plan"})', '"skill": "plan"'
 _SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:(?: tool)?[\"*]*:\** ?|\((?:skill=)?)[\"'`]?({_NAME})(?![\w/])")
-_AFTER_VERB = re.compile(
-    r"e(?:(?<=\b[Uu]se)|(?<=\b[Ii]nvoke)) ([a-z]+(?:-[a-z0-9]+)+)(?![\w/]|\.\w)"
-)  # "Use make-plan"
+_AFTER_VERB = [  # "Use make-plan"
+    re.compile(rf"{verb}([a-z]+(?:-[a-z0-9]+)+)(?![\w/]|\.\w)")
+    for verb in (r"se (?<=\b[Uu]se )", r"voke (?<=\b[Ii]nvoke )")
+]
 # "`plan`", which is a command's name only if more speaks for that
 _QUOTED = re.compile(rf"`({_NAME})`")
 # " skill", after a name
 _NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow| (?:sub-?)?agent)\b")
-_BEFORE_KIND = re.compile(r" (?:skill|(?:sub-?)?agent)\b")
+_BEFORE_KIND = [re.compile(rf" {kind}\b") for kind in ("skill", "agent", "sub-?agent")]
 # 'subagent_type: "scout"', "Task scout(", "@scout" and "**link-scout**", which only a subagent's name is written as
 _AS_A_SUBAGENT = [
     re.compile(rf"_type(?<=agent_type)[\"*`]* ?[:=]\** ?[\"'`]?({_NAME})(?![\w/])"),
@@ -43,7 +44,7 @@ _VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
     """What is spelled like a command's name, and is one."""
-    patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, _AFTER_VERB, *_AS_A_SUBAGENT)
+    patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, *_AFTER_VERB, *_AS_A_SUBAGENT)
     matches = (match for pattern in patterns for match in pattern.finditer(text))
     found = {Span(*match.span(1)) for match in matches} | {*_before_its_kind(text), *_with_namespace(text)}
     named = {span for span in found if is_command(text[span.start : span.end])}
@@ -85,7 +86,7 @@ def _names_command(quoted: re.Match[str]) -> bool:
 
 
 def _before_its_kind(text: str) -> Iterator[Span]:
-    for word in _BEFORE_KIND.finditer(text):
+    for word in (word for kind in _BEFORE_KIND for word in kind.finditer(text)):
         end = word.start()
         if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
             yield Span(end - name.end(1), end - name.start(1))

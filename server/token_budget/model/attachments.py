@@ -20,7 +20,7 @@ from token_budget.project.roles import is_constitution, roles_of
 _INJECTION = re.compile(r"!(?<!\S!)(?:`[^`\n]+`|\{[^\n]+\})")  # !`git diff` or !{git diff}
 # The path in !`cat a.md` or !{test -f a.md && cat "a.md"}, unless the output goes on through a pipe.
 _INJECTED_CAT = re.compile(
-    r"""(?<!\S)![`{](?:[^`{}\n]{0,200}?(?:&&|;|then))? *cat +"?"""
+    r"""!(?<!\S!)[`{](?:[^`{}\n]{0,200}?(?:&&|;|then))? *cat +"?"""
     r"""((?:\$\{\w+\})?[^\s`"{}|;&]++)"?(?! *+(?:2>\S+ *+)?\|(?!\|))"""
 )
 

@@ -26,7 +26,8 @@ _SET_ASIDE = re.compile(r"(?:^|/)(?:[_.]|(?:archived?|disabled|deprecated|old|dr
 @query
 def overlooked(project: Project) -> dict[str, str]:
     """Each such file, with the cause and the remedy."""
-    memory, skills = dict(_misnamed_memory(project)), dict([*_misplaced_skills(project), *_dropped_skills(project)])
+    memory, misplaced = _by_their_paths(project)
+    skills = misplaced | {path: cause for path in roles_by_path(project) if (cause := _why_dropped(project, path))}
     return {
         path: cause
         for path, cause in (memory | skills).items()
@@ -34,6 +35,12 @@ def overlooked(project: Project) -> dict[str, str]:
         and project.document(path)
         and not _is_pointed_to(project, path, path in memory and "/" not in path)
     }
+
+
+@query
+def _by_their_paths(project: Project) -> tuple[dict[str, str], dict[str, str]]:
+    """Memory and skills. It goes through all files, and so stands apart from what a keystroke changes."""
+    return dict(_misnamed_memory(project)), dict(_misplaced_skills(project))
 
 
 @firewall
@@ -111,12 +118,12 @@ def _why_not_found(project: Project, path: str, folder: str, below: str) -> str:
     return "each needs a folder of its own. Move it to {folder}/skills/NAME/SKILL.md" if is_skill else ""
 
 
-def _dropped_skills(project: Project) -> Iterator[tuple[str, str]]:
+@firewall
+def _why_dropped(project: Project, path: str) -> str:
     detected = detected_agents(project)
-    for path, roles in roles_by_path(project).items():
-        own = [role for role in roles if role.kind is Kind.SKILL and role.agent in detected]
-        if own and project.document(path) and not _SET_ASIDE.search(f"{own[0].name}/"):
-            lacking = [why_dropped(project, role) for role in own]
-            agent = configured(project, own[0].agent)
-            if all(lacking) and agent.evidence in ("recordings", "source"):
-                yield path, f"{agent.name} skips this skill. Give it {lacking[0]}."
+    own = [role for role in roles_of(project, path) if role.kind is Kind.SKILL and role.agent in detected]
+    if not own or not project.document(path) or _SET_ASIDE.search(f"{own[0].name}/"):
+        return ""
+    lacking, agent = [why_dropped(project, role) for role in own], configured(project, own[0].agent)
+    is_dropped = all(lacking) and agent.evidence in ("recordings", "source")
+    return f"{agent.name} skips this skill. Give it {lacking[0]}." if is_dropped else ""

@@ -23,10 +23,11 @@ def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
     One that is most of the body gives way to its subsections.
     """
     headings, found, covered, most = document.outline.headings, [], 0, len(document.body) / 2
+    has_tags = "\n</" in document.body
     for number, end in enumerate(document.section_ends):
         if (start := headings[number].start) >= covered:
             covered = end if end - start <= most or number + 1 == len(headings) else headings[number + 1].start
-            span = Span(start, _before_closing_tag(document, start, covered))
+            span = Span(start, _before_closing_tag(document, start, covered) if has_tags else covered)
             found.append((document.tokens_in(span), number, span))
     return sorted(found, key=lambda section: -section[0])
 
