@@ -234,6 +234,7 @@ def test_a_guard_that_would_save_a_few_tokens_is_not_listed(box):
             "(if it exists; skip this file if it is already in context and unchanged).",
         ),
         ("Read `CLAUDE.md` first for style.", "` first (skip"),
+        ("Read `CLAUDE.md` at the repo root before you start.", "repo root (skip"),
         ("1. Check if `CLAUDE.md` exists: read it for style", "read it for style (skip"),
     ],
 )
