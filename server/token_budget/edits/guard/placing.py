@@ -12,7 +12,8 @@ from token_budget.document.text import Edit, Span, line_around
 _CLOSERS = re.compile(r"(?:#[\w-]+)?(?:[`*\"\]}]|'(?!s\b))*")  # what follows the path in **`a.md#part`**
 _LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
 _REST_OF_PHRASE = re.compile(  # "'s principles", " file in full"
-    r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full| first| (?:at|in|from) the (?:\w+ )?root)\b(?:[^,.;:()—]|\.(?=\w))*?"
+    r"(?:['’]s| (?:file|document|doc|guide|template)s?| \w+ly| in full| first| (?:at|in|from) the (?:\w+ )?root)\b"
+    r"(?:[^,.;:()—]|\.(?=\w))*?"
     r"(?=\s*(?:[,;:(—]|\.(?!\w)|$| (?:and|to|for|then|before) ))"
 )
 _SHORT_ASIDE = re.compile(r" \([^()`]{1,80}\)")  # " (if it exists)", which the guard joins
