@@ -29,6 +29,16 @@ def box(tmp_path):
     return Sandbox(tmp_path / "project")
 
 
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home folder, so that no test reads a real transcript."""
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    return Sandbox(tmp_path / "home")
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():

@@ -9,7 +9,7 @@ from token_budget.project.settings import KEYS, Settings, json_schema
 from token_budget.rules.engine import RULES
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-EXTENSIONS_OWN = ("tokenBudget.path", "tokenBudget.pythonPath")
+EXTENSIONS_OWN = ("tokenBudget.path", "tokenBudget.pythonPath", "tokenBudget.readTranscripts")
 
 
 def stored(path):

@@ -15,6 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import token_budget
 from bench.generate import CONSTITUTION, LARGE, MEDIUM, generate
+from bench.transcripts import generate_transcripts
 from rpc import Rpc
 
 BIN = Path(sys.executable).parent
@@ -24,12 +25,14 @@ SERVE = [BIN / "token-budget", "serve"]
 AGNIX = [BIN / "agnix", "--format", "json", "--max-files", "0", "."]
 SKILLSAW = [BIN / "skillsaw", "lint", "--no-custom-rules", "--format", "json", "."]
 RUMDL = [BIN / "rumdl", "server", "--no-config"]
+USAGE = [BIN / "token-budget", "usage", "--format", "json"]
+PARSE = "import json, sys\nfor path in sys.argv[1:]:\n for line in open(path, 'rb'): json.loads(line)\nprint({})"
 BARE = [sys.executable, "-c", "from pygls.lsp.server import LanguageServer; LanguageServer('bare', '1').start_io()"]
 
 
-def wall(command, cwd):
+def wall(command, cwd, env=ENV):
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=cwd, env=ENV, capture_output=True)
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True)
     elapsed = time.perf_counter() - start
     if done.returncode not in (0, 1) or not done.stdout.startswith(b"{"):
         raise SystemExit(f"{command[0]} failed: {done.stderr.decode()[-500:]}")
@@ -95,8 +98,26 @@ def editing(root, edits):
         yield f"Memory after {edits:,} edits (after {edits // 10:,})", sizes[1], sizes[0], "MB", 1.05
 
 
+def peak_megabytes(command, cwd, env):
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
+    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+
+
+def transcripts(scratch, project, rounds):
+    """In a home folder of its own, so that no real transcript is read."""
+    env = {"HOME": str(scratch / "home"), "PATH": ENV["PATH"]}
+    parse = [sys.executable, "-c", PARSE, *generate_transcripts(scratch / "home", project, 10**9)]
+    times = in_turns(rounds, lambda: wall(USAGE, project, env), lambda: wall(parse, project))
+    yield "usage, 1 GB of transcripts (json.loads on each line)", *times, "s", 1.0
+    yield "Memory of usage (the bound)", peak_megabytes(USAGE, project, env), 200, "MB", 1.0
+    other, nobody = generate(scratch / "other", 0.1), env | {"HOME": str(scratch / "nobody")}
+    times = in_turns(rounds, lambda: wall(USAGE, other, env), lambda: wall(USAGE, other, nobody))
+    yield "usage beside another project's 1 GB (with none)", *times, "s", 1.2
+
+
 def measures(scratch, arguments):
     large, rounds = generate(scratch / "large"), arguments.rounds
+    yield from transcripts(scratch, large, min(rounds, 5))
     yield from editing(large, arguments.edits)
     yield (
         "Cold check, large repository (agnix)",

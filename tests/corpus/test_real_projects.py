@@ -33,6 +33,12 @@ def test_every_recording_and_known_case_holds(shared, script, cases, result):
     assert (done.returncode, result in done.stdout) == (0, True), done.stdout + done.stderr
 
 
+def test_every_recorded_transcript_is_read_right(shared):
+    command = [sys.executable, shared / "transcripts/conform.py", Path(sys.executable).with_name("token-budget")]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "11/11 transcripts are read right\n"), done.stderr
+
+
 def test_labelled_findings_stay_if_true_and_go_if_false(corpus):
     places = cache(lambda name: {(one["rule"], one["path"], one["line"]) for one in corpus("field", name).findings()})
     labels = [list(label.values()) for label in map(json.loads, corpus("field").read("labels.jsonl").splitlines())]

@@ -12,7 +12,9 @@ from playwright.sync_api import expect
 
 from editors.programs import package
 from editors.workbench import Workbench, code_server, eventually
-from sandbox import BEGIN, words
+from gitrepo import repository
+from sandbox import BEGIN, Sandbox, words
+from sessions import ClaudeSession
 
 SKILL, ROLLBACK = ".claude/skills/release/SKILL.md", ".claude/skills/release/references/rollback.md"
 INSTALLED = Path(sys.executable).parent
@@ -236,3 +238,24 @@ def test_an_untrusted_workspace_chooses_no_program(box, page, start):
     page.locator(".statusbar").get_by_text("Restricted Mode").click()
     page.get_by_role("button", name="Trust", exact=True).click()
     eventually(lambda: box.has("ran"))
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_usage_and_the_change_since_head(box, page, start, tmp_path, monkeypatch, save_picture, frozen):
+    home, plan = Sandbox(tmp_path / "home"), ".claude/commands/plan.md"
+    monkeypatch.setenv("HOME", str(home.root))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    for number in range(14):
+        session = ClaudeSession(box.root).invoke("plan").read("constitution.md").reply()
+        (session.invoke("work").read("constitution.md").reply() if number < 9 else session).save(home)
+    repository(box).write({plan: box.read(plan) + "\nKeep the plan to one page.\n"})
+    (tmp_path / "tools/git").symlink_to(shutil.which("git"))
+    code = start(*[INSTALLED] * (not frozen), frozen=frozen, settings={"tokenBudget.readTranscripts": True})
+    code.open(plan)
+    expect(page.locator(".codelens-decoration").first).to_contain_text(re.compile(r"HEAD.*invoked\s14\stimes"))
+    expect(code.hover(code.word("constitution"), "Really used")).to_contain_text("read again in 9 of 14 sessions")
+    save_picture("-hover")
+    code.command("Show Report")
+    report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    expect(report.locator(".usage")).to_contain_text(f"Never invoked: {SKILL}")

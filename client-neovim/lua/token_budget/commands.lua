@@ -4,7 +4,9 @@ local status = require('token_budget.status')
 
 local M = {}
 
-local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'optimize', 'extract', 'restart' }
+-- The answers that open in a split, each with the key of its argument.
+local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions' }
+local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'usage', 'diff', 'optimize', 'extract', 'restart' }
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -150,9 +152,9 @@ function M.run(call)
     return optimize(client, uri, name == '--generated')
   elseif word == 'extract' then
     return extract(client, call)
-  elseif word == 'context' or word == 'timeline' then
+  elseif ARGUMENT_OF[word] then
     local options = { uri = uri, format = 'text', detail = 'standard', limit = WHOLE_LIST }
-    options[word == 'context' and 'agent' or 'name'] = name
+    options[ARGUMENT_OF[word]] = word == 'diff' and name and { name } or name
     local answer = ask(client, word, options)
     return answer and show(answer.lines)
   end

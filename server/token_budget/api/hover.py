@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.api.context import NOT_COUNTED
+from token_budget.api.usage_of_file import phrases
 from token_budget.document.blocks import Block
 from token_budget.document.document import Document
 from token_budget.document.encoding import without_undecoded
@@ -29,6 +30,9 @@ from token_budget.project.roles import agents_of, kind_of, role_of
 from token_budget.tokens.native import native_count
 from token_budget.wording import cap, counted, shorten
 
+if TYPE_CHECKING:
+    from token_budget.api.usage import Usage
+
 # What markdown would take for more than text: `*`, `[`, `<`, and the colon or dot that makes an address a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~!#$@]|:(?=//)|(?<=www)\.")
 _LISTED = 5
@@ -38,6 +42,7 @@ _BLOCK_NAMES = {"Item": "list item", "CodeBlock": "code block", "HtmlBlock": "bl
 class Hover(NamedTuple):
     markdown: str
     place: Place
+    about: str = ""  # the file that it describes as a whole
 
 
 def escape(text: str) -> str:
@@ -48,7 +53,14 @@ def as_plain_text(markdown: str) -> str:
     return re.sub(r"\\(.)|\*\*", lambda match: match[1] or "", markdown)
 
 
-def hover(project: Project, path: str, line: int, column: int) -> Hover | None:
+def hover(project: Project, path: str, line: int, column: int, usage: "Usage | None" = None) -> Hover | None:
+    found = _costs_at(project, path, line, column)
+    if found and usage and (facts := phrases(usage, found.about)):
+        return found._replace(markdown=f"{found.markdown}\n\n**Really used**: {' · '.join(facts)}")
+    return found
+
+
+def _costs_at(project: Project, path: str, line: int, column: int) -> Hover | None:
     document = project.document(path)
     if document is None:
         return None
@@ -58,7 +70,7 @@ def hover(project: Project, path: str, line: int, column: int) -> Hover | None:
     if line > 1 and (in_body or not (document.toml or offset < 0)):
         return found
     parts = [*([found.markdown] if found else []), _file(project, document)]
-    return Hover("\n\n---\n\n".join(parts), document.line_place(line))
+    return Hover("\n\n---\n\n".join(parts), document.line_place(line), path)
 
 
 def _in_body(project: Project, document: Document, offset: int, *, whole_file: bool) -> Hover | None:
@@ -83,7 +95,7 @@ def _on_command(project: Project, document: Document, offset: int) -> Hover | No
     for call, target in named_commands(project, document.path):
         if target and call.span.start - 1 <= offset <= call.span.end:
             title = f"**{escape(display_name(project, target))}** · {escape(target)}"
-            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(call.span))
+            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(call.span), target)
     return None
 
 
@@ -97,7 +109,7 @@ def _on_read(project: Project, document: Document, offset: int) -> Hover | None:
     nearest = min(reads, key=lambda one: max(one.span.start - offset, offset - one.span.end), default=None)
     if nearest is None or not nearest.step.target:
         return None
-    return Hover(_read(project, document.path, nearest.step), document.place(nearest.span))
+    return Hover(_read(project, document.path, nearest.step), document.place(nearest.span), nearest.step.target)
 
 
 def _on_heading(project: Project, document: Document, offset: int) -> Hover | None:

@@ -1,13 +1,14 @@
 """`optimize`: the ranked list of edits, and the change that some of them come to."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 from token_budget.agents.profile import Kind
 from token_budget.api.check import Progress
 from token_budget.api.page import Page, page
 from token_budget.api.requests import OptimizeRequest
 from token_budget.api.timeline import runs_by_size
+from token_budget.api.usage_of_file import item_of
 from token_budget.document.text import Span
 from token_budget.edits.action import Action
 from token_budget.edits.extract.choice import Choice
@@ -26,6 +27,9 @@ from token_budget.project.roles import kind_of
 from token_budget.rules.engine import findings_in, fixes_for
 from token_budget.rules.finding import Finding
 
+if TYPE_CHECKING:
+    from token_budget.api.usage import Usage
+
 
 class Listed(TypedDict):
     id: str
@@ -41,6 +45,7 @@ class Listed(TypedDict):
     to: str | None
     paths: list[str] | None
     needs_force: bool
+    saved_in_period: NotRequired[int]  # with usage: what it would have saved in the recorded sessions
 
 
 class Effect(TypedDict):
@@ -60,6 +65,7 @@ class Savings(Page[Listed]):
 class Options(NamedTuple):
     items: list[Item]
     in_generated_files: int
+    usage: "Usage | None" = None  # by which the items are ranked
 
 
 def options(project: Project, request: OptimizeRequest, progress: Progress = lambda paths, _: paths) -> Options:
@@ -69,6 +75,22 @@ def options(project: Project, request: OptimizeRequest, progress: Progress = lam
         return Options(whole, 0)
     items = ranked(item for item in found if not any(is_generated(project, path) for path in _files(item)))
     return Options(items, max(len(whole) - len(items), 0))
+
+
+def by_usage(project: Project, found: Options, usage: "Usage") -> Options:
+    """Ranked by how often each saving would have come. Only skills that were never invoked are offered to be hidden."""
+    if not usage["requests"]:
+        return found
+    unused = (item for item in listing_items(project, smallest=1) if item.path in usage["never_invoked"])
+    hidden = [item._replace(title=f"{item.title}: never invoked {usage['period']}") for item in unused]
+    items = [*(item for item in found.items if item.kind != "hide"), *hidden]
+    return found._replace(items=sorted(items, key=lambda item: -_saved_in_period(item, usage)), usage=usage)
+
+
+def _saved_in_period(item: Item, usage: "Usage") -> int:
+    use = item_of(usage, item.path)
+    runs = (use["invocations"] + use["reads"] or use["sessions"]) if use else 0
+    return item.per_turn * usage["requests"] + item.per_run * runs
 
 
 def _files(item: Item) -> set[str]:
@@ -99,8 +121,12 @@ def _scope_item(project: Project, finding: Finding, action: Action) -> Item:
 def savings(found: Options, request: OptimizeRequest) -> Savings:
     items = picked(found, dict.fromkeys(request.only)) if request.only else found.items
     automatic = sum(not item.decision for item in items)
+    listed = list(map(_listed, items))
+    for entry, item in zip(listed, items, strict=True):
+        if found.usage:
+            entry["saved_in_period"] = _saved_in_period(item, found.usage)
     return {
-        **page(list(map(_listed, items)), request.limit),
+        **page(listed, request.limit),
         "automatic": automatic,
         "in_generated_files": found.in_generated_files,
     }

@@ -72,6 +72,21 @@ class OptimizeRequest(NamedTuple):
     limit: Count = _LIMIT
 
 
+class UsageRequest(NamedTuple):
+    since: str = "30d"
+    agent: str | None = None
+    limit: Count = _LIMIT
+
+
+WHOLE_USAGE = UsageRequest(limit=10**9)  # what the lens, the report and `optimize` go by
+
+
+class DiffRequest(NamedTuple):
+    revisions: tuple[str, ...] = ()
+    fail_over: str = ""  # "500" or "5%"
+    limit: Count = _LIMIT
+
+
 class CheckRequest(NamedTuple):
     paths: tuple[str, ...] = ("",)
     guard_line: bool = False

@@ -1,8 +1,10 @@
-"""The commands that need no project."""
+"""The servers, and the commands that need no project."""
 
 from argparse import Namespace
+from importlib.util import find_spec
 
 from token_budget.cli.terminal import print_json, say
+from token_budget.errors import UserError
 from token_budget.rules import RULE_IDS
 
 
@@ -10,6 +12,15 @@ def serve(_: Namespace) -> int:
     from token_budget.lsp.server import serve
 
     return serve()
+
+
+def mcp(arguments: Namespace) -> int:
+    if find_spec("mcp") is None:
+        raise UserError('This needs the extra `mcp`. In this tool\'s source folder, run: pip install ".[mcp]"')
+    from token_budget.cli.locate import project_around
+    from token_budget.mcp.server import serve
+
+    return serve(project_around(arguments))
 
 
 def explain(arguments: Namespace) -> int:
@@ -40,4 +51,4 @@ def completion(arguments: Namespace) -> int:
     return 0
 
 
-COMMANDS = {"serve": serve, "explain": explain, "schema": schema, "completion": completion}
+COMMANDS = {"serve": serve, "mcp": mcp, "explain": explain, "schema": schema, "completion": completion}

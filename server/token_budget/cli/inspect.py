@@ -11,6 +11,7 @@ from token_budget.api.requests import ContextRequest, ReportRequest, SearchReque
 from token_budget.api.search import search
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
+from token_budget.cli.history import usage_if_asked
 from token_budget.cli.locate import project_around, root_of, section_request
 from token_budget.cli.terminal import print_document, print_json, say
 from token_budget.errors import Unreadable, UserError
@@ -27,8 +28,8 @@ def _answer(arguments: Namespace, answer: object, lines: list[str]) -> int:
     return 0
 
 
-def _report(project: Project, values: dict[str, object]) -> int:
-    print_document(report_page(project, parse(ReportRequest, values)))
+def _report(arguments: Namespace, project: Project, values: dict[str, object]) -> int:
+    print_document(report_page(project, parse(ReportRequest, values), usage_if_asked(arguments, project)))
     return 0
 
 
@@ -56,7 +57,7 @@ def _context(arguments: Namespace) -> int:
     values = vars(arguments) | {"cwd": path_in(project, arguments.cwd)}
     request = parse(ContextRequest, values)
     if arguments.format == "html":
-        return _report(project, values)
+        return _report(arguments, project, values)
     if not request.text:
         answer = context(project, request)
         return _answer(arguments, answer, render.context(answer))
@@ -69,7 +70,7 @@ def _context(arguments: Namespace) -> int:
 def _timeline(arguments: Namespace) -> int:
     project, request = project_around(arguments), parse(TimelineRequest, vars(arguments))
     if arguments.format == "html":
-        return _report(project, vars(arguments))
+        return _report(arguments, project, vars(arguments))
     if not request.name:
         runs = list_runs(project, request)
         return _answer(arguments, runs, render.run_list(runs))

@@ -32,6 +32,10 @@ def _handler(command: str) -> Callable[[Namespace], int]:
             from token_budget.cli import refactor
 
             return refactor.COMMANDS[command]
+        case "usage" | "diff":
+            from token_budget.cli import history
+
+            return history.COMMANDS[command]
         case _:
             from token_budget.cli import about
 

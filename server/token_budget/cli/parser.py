@@ -28,7 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"token-budget {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    for add in (_add_check, _add_queries, _add_edits, _add_others):
+    for add in (_add_check, _add_queries, _add_history, _add_edits, _add_others):
         add(commands)
     return parser
 
@@ -75,6 +75,7 @@ def _add_queries(commands: "Commands") -> None:
     sub.add_argument("--plugin", metavar="NAME", help="add a package that this project ships, as if installed")
     sub.add_argument("--invoke", metavar="NAME", help="add a command or skill")
     sub.add_argument("--personal", action="store_true", help="add your own files, and those above the repository")
+    sub.add_argument("--usage", action="store_true", help="with --format html: add what the transcripts say")
     sub.add_argument("--text", action="store_true", help="print the text itself")
 
     sub = _command(commands, "timeline", "Show a run step by step, or list the runs.", "html", limit=True)
@@ -89,6 +90,22 @@ def _add_queries(commands: "Commands") -> None:
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
 
 
+def _add_history(commands: "Commands") -> None:
+    sub = _command(commands, "usage", "Show how often each file was really used, from the agents' transcripts.")
+    sub.add_argument("--since", metavar="30d|DATE|all", help="the period; by default 30d")
+    sub.add_argument("--agent", metavar="ID", help="one agent's transcripts only")
+    sub.add_argument("--limit", type=number, metavar="N", help="most files shown")
+
+    sub = _command(commands, "diff", "Compare the costs at two git revisions.", "markdown")
+    sub.add_argument(
+        "revisions", nargs="*", metavar="REF", help="by default HEAD and the work tree; A...B from the merge base"
+    )
+    sub.add_argument(
+        "--fail-over", metavar="N", help="exit with 1 if a figure grows by more tokens, or by more than N%%"
+    )
+    sub.add_argument("--limit", type=number, metavar="N", help="most figures shown")
+
+
 def _add_edits(commands: "Commands") -> None:
     sub = _command(commands, "concise", "Switch concise mode, or show its state.")
     sub.add_argument("state", nargs="?", choices=("on", "off", "status"), default="status")
@@ -98,6 +115,7 @@ def _add_edits(commands: "Commands") -> None:
     sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
     sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
     sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")
+    sub.add_argument("--usage", action="store_true", help="rank by how often each file was used in 30 days")
     sub.add_argument("--diff", action="store_true", help="print the change, and do not make it")
     way = sub.add_mutually_exclusive_group()
     way.add_argument("--write", action="store_true", help="apply the automatic items")
@@ -135,6 +153,7 @@ def _add_others(commands: "Commands") -> None:
     sub = commands.add_parser("serve", help="Run the language server.")
     sub.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
     sub.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    commands.add_parser("mcp", help="Serve the read-only commands to an agent, over MCP.").set_defaults(set=[])
     _command(commands, "explain", "Explain a rule, or list the rules.").add_argument("rule", nargs="?", metavar="RULE")
     _command(commands, "schema", "Print the JSON Schema of the settings.")
     _command(commands, "completion", "Print a completion script.").add_argument("shell", choices=tuple(_PATH))

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
-from token_budget.api.optimize import change_for, effects, options, savings
+from token_budget.api.optimize import by_usage, change_for, effects, options, savings
 from token_budget.api.projects import path_in
 from token_budget.api.refactor import (
     ChangeSummary,
@@ -16,6 +16,7 @@ from token_budget.api.refactor import (
 )
 from token_budget.api.requests import ExtractRequest, IsolateRequest, OptimizeRequest, SlimRequest, parse
 from token_budget.cli import own_files
+from token_budget.cli.history import usage_if_asked
 from token_budget.cli.locate import project_around, section_request
 from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
 from token_budget.edits.extract.scoped import SCOPES
@@ -68,6 +69,8 @@ def _optimize(arguments: Namespace) -> int:
     named = request._replace(generated=True) if arguments.apply or only else request
     choices = plan_file.load(arguments.apply, own_files.read(arguments.apply, "--plan")) if arguments.apply else None
     found = options(project, named, with_progress)
+    if usage := usage_if_asked(arguments, project):
+        found = by_usage(project, found, usage)
     answer = savings(found, request)
     if arguments.plan:
         own_files.write(arguments.plan, plan_file.dump(found.items), plan_file.load)

@@ -12,19 +12,24 @@ from functools import cached_property
 from pathlib import Path
 
 from token_budget.errors import Unreadable
-from token_budget.files.disk import check_size, read_file
+from token_budget.files.disk import Disk, check_size, read_file
 from token_budget.files.interface import Entries
-from token_budget.files.paths import Location
+from token_budget.files.paths import Location, is_outside
 
 _LINK_MODE = b"120000"
+_GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
+
+
+def _environment() -> dict[str, str]:
+    return {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
 def _git(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     """Git's output; nothing if it is not installed, or fails."""
-    command = ["git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false", *arguments]
-    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
-        done = subprocess.run(command, cwd=root, env=environment, input=given, capture_output=True, timeout=60)
+        done = subprocess.run(
+            [*_GIT, *arguments], cwd=root, env=_environment(), input=given, capture_output=True, timeout=60
+        )
     except (OSError, subprocess.TimeoutExpired):
         return b""
     return b"" if done.returncode else done.stdout
@@ -48,6 +53,23 @@ def commit_of(root: Path, revision: str) -> str:
     return _git(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
 
 
+def merge_base(root: Path, one: str, other: str) -> str:
+    """Of two commits; empty if they have none."""
+    return _git(root, "merge-base", one, other).decode().strip()
+
+
+def is_shallow(root: Path) -> bool:
+    return _git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def work_trees(root: Path) -> list[str]:
+    """A folder, and the same folder in each other work tree of its repository."""
+    below = root.relative_to(repository_root(root) or root)
+    lines = os.fsdecode(_git(root, "worktree", "list", "--porcelain")).split("\n")
+    others = (Path(line.removeprefix("worktree "), below) for line in lines if line.startswith("worktree "))
+    return list(dict.fromkeys(map(str, (root, *others))))
+
+
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
     """Those of `paths` that the next commit would leave out. A tracked file is never among them."""
     answer = _git(root, "check-ignore", "-z", "--stdin", given=b"\0".join(map(os.fsencode, paths)))
@@ -55,14 +77,15 @@ def ignored(root: Path, paths: Iterable[str]) -> set[str]:
 
 
 class Revision:
-    """The project's files as a commit has them."""
+    """The project's files as a commit has them, and what lies outside it as it is now. Close it after use."""
 
     ignores_case = False
 
     def __init__(self, location: Location, commit: str) -> None:
         self.location = location
         self._commit = commit
-        self._contents: dict[bytes, bytes] = {}
+        self._disk = Disk(location.root)
+        self.missing: list[str] = []  # files whose content a partial clone has not fetched
 
     @cached_property
     def _blobs(self) -> dict[str, tuple[bytes, bytes]]:
@@ -87,32 +110,42 @@ class Revision:
                 names.setdefault(folder, (set(), set(), {}))[1].add(name)
         return {folder: Entries(frozenset(one[0]), frozenset(one[1]), one[2]) for folder, one in names.items()}
 
+    @cached_property
+    def _reader(self) -> "subprocess.Popen[bytes]":
+        command, pipe = [*_GIT, "cat-file", "--batch"], subprocess.PIPE
+        root = self.location.root
+        return subprocess.Popen(
+            command, cwd=root, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
+
+    def close(self) -> None:
+        if reader := self.__dict__.pop("_reader", None):
+            reader.communicate()
+
+    def _content(self, path: str) -> bytes | None:
+        """Git answers with a line "ID blob SIZE" and the content, or with "ID missing"."""
+        if path not in self._blobs or not (self._reader.stdin and self._reader.stdout):
+            return None
+        with suppress(OSError):
+            self._reader.stdin.write(self._blobs[path][1] + b"\n")
+            self._reader.stdin.flush()
+        answer = self._reader.stdout.readline().split()
+        if len(answer) != 3:
+            self.missing.append(path)
+            return None
+        return self._reader.stdout.read(int(answer[2]) + 1)[:-1]
+
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """The content of those files that exist, by one process. `read` then has them at hand."""
-        ids = {path: self._blobs[path][1] for path in paths if path in self._blobs}
-        if missing := {*ids.values()} - self._contents.keys():
-            self._contents |= _split_batch(_git(self.location.root, "cat-file", "--batch", given=b"\n".join(missing)))
-        return {path: self._contents[id_] for path, id_ in ids.items() if id_ in self._contents}
+        """The content of those files that exist."""
+        return {path: data for path in paths if (data := self._content(path)) is not None}
 
     def read(self, path: str) -> bytes | None:
-        data = self.read_many([path]).get(path)
+        data = self._disk.read(path) if is_outside(path) else self._content(path)
         check_size(len(data or b""))
         return data
 
     def entries(self, folder: str) -> Entries | None:
-        return self._folders.get(folder)
+        return self._disk.entries(folder) if is_outside(folder) else self._folders.get(folder)
 
     def stamp(self, path: str) -> Hashable:
         return self._commit
-
-
-def _split_batch(output: bytes) -> dict[bytes, bytes]:
-    """Each object is a line "ID blob SIZE" and its content, or a line "ID missing"."""
-    contents, at = {}, 0
-    while (line_end := output.find(b"\n", at)) >= 0:
-        id_, *description = output[at:line_end].split()
-        at = line_end + 1
-        if len(description) == 2:
-            end = at + int(description[1])
-            contents[id_], at = output[at:end], end + 1
-    return contents

@@ -8,13 +8,16 @@ from pygls.exceptions import JsonRpcException
 
 from token_budget.api.concise import switch
 from token_budget.api.context import context, context_text
+from token_budget.api.diff import diff
 from token_budget.api.requests import (
     ConciseRequest,
     ContextRequest,
+    DiffRequest,
     ReportRequest,
     SearchRequest,
     SectionRequest,
     TimelineRequest,
+    UsageRequest,
     parse,
 )
 from token_budget.api.search import search
@@ -28,7 +31,9 @@ from token_budget.lsp.editing import make
 from token_budget.lsp.folder import Folder
 from token_budget.lsp.positions import Json
 from token_budget.lsp.publisher import status_of
+from token_budget.lsp.usage import read_usage
 from token_budget.lsp.workspace import Workspace
+from token_budget.report import history
 from token_budget.report import text as render
 from token_budget.report.page import report_page
 
@@ -108,7 +113,17 @@ async def _show(call: Call) -> object:
 
 async def _report(call: Call) -> Json:
     request = parse(ReportRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
-    return {"html": report_page(call.project, request), "rootUri": call.folder.uri}
+    return {"html": report_page(call.project, request, call.folder.usage), "rootUri": call.folder.uri}
+
+
+async def _usage(call: Call) -> object:
+    answer = await read_usage(call.folder, parse(UsageRequest, call.values))
+    return call.answer(answer, history.usage(answer))
+
+
+async def _diff(call: Call) -> object:
+    answer = diff(call.project, parse(DiffRequest, call.values))
+    return call.answer(answer, history.diff(answer))
 
 
 _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
@@ -122,4 +137,6 @@ _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
     "extract": run_extract,
     "slim": run_slim,
     "apply": run_apply,
+    "usage": _usage,
+    "diff": _diff,
 }

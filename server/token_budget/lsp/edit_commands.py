@@ -1,7 +1,7 @@
 """The server's commands that change files, or show how they would."""
 
 from token_budget.api.actions import offers
-from token_budget.api.optimize import change_for, effects, options, savings
+from token_budget.api.optimize import by_usage, change_for, effects, options, savings
 from token_budget.api.refactor import on_generated, plan_extract, plan_slim
 from token_budget.api.requests import ExtractRequest, OptimizeRequest, SlimRequest, parse
 from token_budget.document.text import Place
@@ -40,6 +40,7 @@ async def run_optimize(call: Call) -> object:
         request, entries = parse(OptimizeRequest, call.values), call.values.get("items")
         choices = choices_in("items", entries) if isinstance(entries, list) else None
         found = options(call.project, request._replace(generated=request.generated or bool(choices or request.only)))
+        found = by_usage(call.project, found, call.folder.usage) if call.folder.usage else found
         answer = savings(found, request)
         if not (call.options.write or call.options.preview):
             return call.answer({**answer, "rootUri": call.folder.uri}, render.savings(answer))

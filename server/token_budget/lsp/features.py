@@ -4,6 +4,8 @@ from lsprotocol import types
 
 from token_budget.api import hover as hover_query
 from token_budget.api.navigation import loaders_of, target_at
+from token_budget.api.since_head import change_since_head
+from token_budget.api.usage_of_file import phrases
 from token_budget.document.text import Place
 from token_budget.lsp.actions import concise_command
 from token_budget.lsp.folder import File
@@ -24,7 +26,7 @@ def hover(workspace: Workspace, params: types.HoverParams) -> Json | None:
     if file is None:
         return None
     positions = workspace.positions(file)
-    found = hover_query.hover(file.project, file.path, *positions.from_client(params.position))
+    found = hover_query.hover(file.project, file.path, *positions.from_client(params.position), file.folder.usage)
     if found is None:
         return None
     formats = workspace.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
@@ -55,7 +57,11 @@ def code_lenses(workspace: Workspace, params: types.CodeLensParams) -> list[Json
     if file is None:
         return []
     top = workspace.positions(file).range(Place(file.path))
-    commands = [{"title": hover_query.cost_line(file.project, file.path), "command": ""}, concise_command(file)]
+    cost = hover_query.cost_line(file.project, file.path)
+    if change := change_since_head(file.project, file.path):
+        cost += f" · {change:+,} since HEAD"
+    use = " · ".join(phrases(file.folder.usage, file.path)) if file.folder.usage else ""
+    commands = [*({"title": title, "command": ""} for title in (cost, use) if title), concise_command(file)]
     return [{"range": top, "command": command} for command in commands if command]
 
 

@@ -5,13 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from token_budget.document.encoding import normalise
 from token_budget.files.paths import is_outside
 from token_budget.lsp.positions import BOM, Buffer, Json
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding
+
+if TYPE_CHECKING:
+    from token_budget.api.usage import Usage
 
 
 @dataclass(eq=False)
@@ -26,6 +29,8 @@ class Folder:
     reported: set[str] = field(default_factory=set)
     indexed: bool = False
     revision: int = -1  # of the project, when all was last published
+    commit: str | None = None  # with which the lenses compare
+    usage: "Usage | None" = None  # once the user has switched that on
 
     def buffer(self, path: str) -> Buffer | None:
         """The buffer that speaks for a file. Edits go through it, and without one to the disk."""

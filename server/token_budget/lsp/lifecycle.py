@@ -13,6 +13,7 @@ from token_budget.api.projects import with_environment
 from token_budget.lsp.folder import Folder
 from token_budget.lsp.positions import Buffer
 from token_budget.lsp.publisher import Publisher
+from token_budget.lsp.usage import switch_usage
 from token_budget.lsp.workspace import Workspace, path_of
 from token_budget.project.settings_layers import from_editor
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from token_budget.lsp.server import Server
 
 _SECTION = "tokenBudget"
-_CLIENT_ONLY = ("path", "pythonPath", "trace")
+_CLIENT_ONLY = ("path", "pythonPath", "trace", "readTranscripts", "openFilesOnly")
 _POLL_SECONDS = 1.0
 _POLL_SHARE = 0.02  # of one core, at most
 _WATCHED = "**/{*.md,*.mdc,*.toml,*.yml,*.json,*.jsonc,.*rules,.gitignore}"
@@ -124,6 +125,8 @@ def _use_settings(workspace: Workspace, values: Any) -> bool:
     for wrapper in ("settings", _SECTION):
         if wrapper in values:
             values = values[wrapper] if isinstance(values[wrapper], dict) else {}
+    switch_usage(workspace, is_on=values.get("readTranscripts") is True)
+    workspace.open_files_only = values.get("openFilesOnly") is True
     overrides = list(from_editor({key: value for key, value in values.items() if key not in _CLIENT_ONLY}))
     if overrides != workspace.overrides:
         workspace.overrides = overrides

@@ -122,8 +122,13 @@ class Publisher:
             current.update(self._publish_file(folder, path))
         self.withdraw(folder, folder.published.keys() - current)
         self._report_settings(folder)
+        if folder.commit != (commit := project.commit()):
+            if folder.commit is not None:
+                self._workspace.refresh_lenses()
+            folder.commit = commit
         if (now := status_of(folder)) != folder.status:
-            self._refresh_lenses(folder, now)
+            if folder.status and folder.status["concise"] != now["concise"]:
+                self._workspace.refresh_lenses()
             folder.status = now
             self._transport.send(method="tokenBudget/status", params=now)
         folder.revision = project.revision
@@ -134,7 +139,7 @@ class Publisher:
         if path in folder.buffers:
             targets: list[tuple[str, int | None]] = [(buffer.uri, buffer.version) for buffer in folder.buffers[path]]
         else:
-            targets = [(folder.uri_of(path), None)] if findings else []
+            targets = [(folder.uri_of(path), None)] if findings and not self._workspace.open_files_only else []
         for uri, version in targets:
             if folder.published.get(uri) != (version, findings):
                 folder.published[uri] = (version, findings)
@@ -163,8 +168,3 @@ class Publisher:
         for problem in problems - folder.reported:
             self._workspace.tell(f"Token Budget: {problem}", types.MessageType.Warning)
         folder.reported = problems
-
-    def _refresh_lenses(self, folder: Folder, now: Json) -> None:
-        toggled = folder.status and folder.status["concise"] != now["concise"]
-        if toggled and self._workspace.supports("workspace.code_lens.refresh_support"):
-            self._workspace.server.workspace_code_lens_refresh(None)

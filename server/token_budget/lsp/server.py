@@ -20,7 +20,20 @@ from token_budget.lsp.transport import Transport
 if TYPE_CHECKING:
     from token_budget.lsp.handlers import Handlers
 
-Command = Literal["concise", "context", "timeline", "search", "show", "report", "optimize", "extract", "slim", "apply"]
+Command = Literal[
+    "concise",
+    "context",
+    "timeline",
+    "search",
+    "show",
+    "report",
+    "optimize",
+    "extract",
+    "slim",
+    "apply",
+    "usage",
+    "diff",
+]
 
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
 

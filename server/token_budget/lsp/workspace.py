@@ -46,6 +46,8 @@ class Workspace:
         self.folders: list[Folder] = []
         self.open: dict[str, tuple[File, Buffer]] = {}
         self.overrides: list[Setting] = []
+        self.open_files_only = False  # whether closed files get no diagnostics
+        self.usage_task: asyncio.Task[None] | None = None
         self.last_edited: File | None = None
         self.writing = asyncio.Lock()
         self.after_refresh: list[Callable[[], bool]] = []  # each is called until it returns True
@@ -66,6 +68,10 @@ class Workspace:
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         inert = message.replace("](", "]\u200b(")  # VS Code would make a link of users' text
         self.server.window_show_message(types.ShowMessageParams(type=kind, message=inert))
+
+    def refresh_lenses(self) -> None:
+        if self.supports("workspace.code_lens.refresh_support"):
+            self.server.workspace_code_lens_refresh(None)
 
     # Folders
 

@@ -5,7 +5,7 @@ Only the queries marked `input` look at the outside world, and `refresh` checks 
 
 import posixpath
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -45,6 +45,7 @@ class Project(Memo):
         super().__init__()
         self.location = files.location
         self.single_files = single_files
+        self.twin: Project | None = None  # the same project at another time, whose work on equal files is used again
         self._files = Overlay(files)
         self._rule_ids = rule_ids
         self._overrides = list(overrides)
@@ -52,6 +53,10 @@ class Project(Memo):
         self._last_good_settings: Settings | None = None
         self._latest: dict[str, Document] = {}
         self._stamps: dict[tuple[Callable[..., object], str], Hashable] = {}
+
+    def with_files(self, files: Files) -> "Project":
+        """Another project, with the same settings laid over its own."""
+        return Project(files, self._rule_ids, self._overrides)
 
     # Inputs
 
@@ -181,16 +186,23 @@ class Project(Memo):
         saved = self.saved(path)
         return saved.raw if saved else None
 
+    def commit(self) -> str:
+        """The one that is checked out; empty if there is none."""
+        return self._commit_at(git.git_folder(self.location.root))
+
     def committed(self, paths: Sequence[str]) -> dict[str, bytes]:
         """Files as the commit that is checked out has them."""
-        commit = self._commit_at(git.git_folder(self.location.root))
-        return git.Revision(self.location, commit).read_many(paths) if commit else {}
+        commit = self.commit()
+        with closing(git.Revision(self.location, commit)) as revision:
+            return revision.read_many(paths) if commit else {}
 
     @query
     def _parsed(self, path: str) -> Document | str | None:
         current = self._current(path)
         if not isinstance(current, Decoded):
             return current
+        if self.twin and self.twin._current(path) == current:
+            return self.twin._parsed(path)
         try:
             document = Document(path, *current, previous=self._latest.get(path))
         except Unreadable as error:

@@ -6,21 +6,27 @@ from hashlib import sha256
 from html import escape
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from token_budget.api.context import NOT_COUNTED, agent_total, always_on_items, sessions_for
 from token_budget.api.costliest import costliest_files
-from token_budget.api.optimize import options, savings
+from token_budget.api.optimize import by_usage, options, savings
 from token_budget.api.requests import OptimizeRequest, ReportRequest
 from token_budget.api.timeline import Line, Timeline, TimelineItem, runs_by_size, timeline_of
+from token_budget.api.usage_of_file import phrases
 from token_budget.document.encoding import without_undecoded
 from token_budget.files.paths import is_outside
 from token_budget.model.agent_settings import Session
 from token_budget.model.runs import find_run
 from token_budget.project.project import Project
+from token_budget.report import history
 from token_budget.report.text import peak_of, status_of
 from token_budget.tokens.native import NativeCount
 from token_budget.wording import cap, counted
+
+if TYPE_CHECKING:
+    from token_budget.api.usage import Usage
 
 _RUNS, _FIRST = 20, 10
 _STATUS = {
@@ -32,7 +38,7 @@ _STATUS = {
 }
 
 
-def report_page(project: Project, request: ReportRequest) -> str:
+def report_page(project: Project, request: ReportRequest, usage: "Usage | None" = None) -> str:
     run, agent = request.name, request.agent
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
     style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
@@ -59,7 +65,8 @@ def report_page(project: Project, request: ReportRequest) -> str:
 <h1>Where the tokens go in {name}</h1>
 <p class="quiet">Counted in o200k. Not counted: {escape(NOT_COUNTED)}.</p>
 <h2>What to do first</h2>
-{_savings(project)}
+{_savings(project, usage)}
+{_usage(usage) if usage else ""}
 <h2>The costliest files</h2>
 {_costliest(project)}
 <h2>On every turn</h2>
@@ -94,9 +101,10 @@ def _bar(kind: str, start: int, length: int, scale: int, limit: int = 0) -> str:
     )
 
 
-def _savings(project: Project) -> str:
+def _savings(project: Project, usage: "Usage | None") -> str:
     request = OptimizeRequest(generated=True, limit=_FIRST)
-    answer = savings(options(project, request), request)
+    found = options(project, request)
+    answer = savings(by_usage(project, found, usage) if usage else found, request)
     if not answer["total"]:
         return "<p>No edit that is known here would lower the cost.</p>"
     rows = [
@@ -109,6 +117,29 @@ def _savings(project: Project) -> str:
     rest = f"Showing {answer['shown']} of {answer['total']}. " if answer["hint"] else ""
     next_step = f"<p>{rest}Run Optimize, or <code>token-budget optimize</code>, to pick and apply them.</p>"
     return f'<section class="savings"><table>{head}{"".join(rows)}</table>{next_step}</section>'
+
+
+def _usage(usage: "Usage") -> str:
+    title = "<h2>What really happened</h2>"
+    if not usage["requests"]:
+        return title + _paragraphs(history.usage(usage))
+    shown = cap(usage["items"], _FIRST, noun="files", rest="`token-budget usage` lists the others.")
+    scale = max((item["carried"] for item in shown.items), default=1) or 1
+    rows = [
+        f'<tr><th>{_link(item["path"], item["path"])}<br><span class="quiet">'
+        f"{escape(' · '.join(phrases(usage, item['path'])[:-1]))}</span></th>"
+        f"{_bar('repeat' if item['repeated_reads'] else 'body', 0, item['carried'], scale)}"
+        f"<td>{item['carried']:,}</td></tr>"
+        for item in shown.items
+    ]
+    head = '<tr class="quiet"><th>File</th><td></td><td title="Tokens times requests">Carried</td></tr>'
+    below = _paragraphs([*filter(None, [shown.hint]), *history.usage_remarks(usage)])
+    table = f'<section class="usage"><table>{head}{"".join(rows)}</table>{below}</section>'
+    return title + _paragraphs(history.usage_totals(usage)) + table
+
+
+def _paragraphs(lines: list[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
 def _costliest(project: Project) -> str:

@@ -181,7 +181,8 @@ def savings(answer: Savings) -> list[str]:
     for item in answer["items"]:
         figures = " ".join(f"{f'{tokens:,}' if tokens else '':>8}" for tokens in (item["per_turn"], item["per_run"]))
         lines.append(f"{figures}  {item['path']}:{item['line']}: {item['title']}")
-        lines.append(f"{'':>19}{item['id']}: {item['decision'] or 'automatic'}")
+        recorded = f" ({item['saved_in_period']:,} in the recorded sessions)" if "saved_in_period" in item else ""
+        lines.append(f"{'':>19}{item['id']}: {item['decision'] or 'automatic'}{recorded}")
     decisions = answer["total"] - answer["automatic"]
     lines += [*_footer(answer["hint"]), ""]
     lines += [f"Automatic: {answer['automatic']:,}. Apply them with --write."] if answer["automatic"] else []

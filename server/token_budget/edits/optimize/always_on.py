@@ -86,7 +86,7 @@ def _folder_of(project: Project, title: str, text: str) -> str:
     return str(folder) if is_throughout else ""
 
 
-def listing_items(project: Project) -> Iterator[Item]:
+def listing_items(project: Project, smallest: int = _SMALLEST_ENTRY) -> Iterator[Item]:
     """A skill that only people start need not be in the listing. One that a command calls must."""
     called = {
         step.target for path in instruction_files(project) for step in steps(project, path) if step.does is Does.CALL
@@ -99,7 +99,7 @@ def listing_items(project: Project) -> Iterator[Item]:
             is_free = (
                 path not in called | seen and key not in document.fields and "user-invocable" not in document.fields
             )
-            if key == _HIDING_KEY and is_free and tokens >= _SMALLEST_ENTRY and not project.is_excluded(path):
+            if key == _HIDING_KEY and is_free and tokens >= smallest and not project.is_excluded(path):
                 seen.add(path)
                 yield Item(
                     "hide",

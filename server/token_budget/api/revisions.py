@@ -1,0 +1,53 @@
+"""A project at the two points in time that `diff` compares."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from token_budget.errors import UserError
+from token_budget.files import git
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.project import Project
+
+_DEEPEN = " This clone is shallow: fetch its history with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
+
+
+@contextmanager
+def two_states(project: Project, revisions: Sequence[str]) -> Iterator[tuple[Project, Project]]:
+    """The earlier and the later one. Without a second revision, that is the project as it is now."""
+    with ExitStack() as stack:
+        commits = _commits(project.location.root, revisions)
+        stored = [stack.enter_context(closing(git.Revision(project.location, commit))) for commit in commits]
+        before, after = [*map(project.with_files, stored), project][:2]
+        before.twin = after
+        if after is project:
+            _add_ignored_files(before, project)
+        yield before, after
+        if missing := [path for revision in stored for path in revision.missing]:
+            raise UserError(f"{missing[0]}: this partial clone lacks its earlier content. Clone without `--filter`.")
+
+
+def _add_ignored_files(before: Project, now: Project) -> None:
+    """A file that git ignores is in no commit, so it is no change."""
+    for path in git.ignored(now.location.root, instruction_files(now)):
+        before.set_unsaved(path, now.text(path))
+
+
+def _commits(root: Path, revisions: Sequence[str]) -> list[str]:
+    if git.repository_root(root) is None:
+        raise UserError(f"{root.name} is in no git repository, so there is nothing to compare it with.")
+    if len(revisions) > 2:
+        raise UserError("Name at most two revisions.")
+    if len(revisions) != 1 or ".." not in revisions[0]:
+        return [_commit(root, name) for name in revisions or ["HEAD"]]
+    dots = "..." if "..." in revisions[0] else ".."
+    first, last = (_commit(root, name or "HEAD") for name in revisions[0].split(dots, 1))
+    if dots == "..." and not (first := git.merge_base(root, first, last)):
+        raise UserError(f"{revisions[0]}: these have no commit in common.{_DEEPEN * git.is_shallow(root)}")
+    return [first, last]
+
+
+def _commit(root: Path, name: str) -> str:
+    if commit := git.commit_of(root, name):
+        return commit
+    raise UserError(f"{name}: git knows no such revision.{_DEEPEN * git.is_shallow(root)}")

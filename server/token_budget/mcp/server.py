@@ -1,0 +1,49 @@
+"""The tools over MCP, on standard input and output."""
+
+import asyncio
+import gc
+
+from mcp import stdio_server, types
+from mcp.server.lowlevel import Server
+
+from token_budget import __version__
+from token_budget.document.encoding import without_undecoded
+from token_budget.errors import UserError
+from token_budget.mcp.tools import TOOLS, Tool, call
+from token_budget.project.project import Project
+
+_INSTRUCTIONS = "Token costs of this project's agent instructions: AGENTS.md, CLAUDE.md, rules, commands, skills."
+
+
+def _definition(name: str, tool: Tool) -> types.Tool:
+    schema = {"type": "object", "properties": tool.parameters} | ({"required": tool.required} if tool.required else {})
+    read_only = types.ToolAnnotations(read_only_hint=True)
+    return types.Tool(name=name, description=tool.description, input_schema=schema, annotations=read_only)
+
+
+async def _serve(project: Project) -> None:
+    async def list_tools(_: object, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_definition(name, tool) for name, tool in TOOLS.items()])
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            text, failed = call(project, params.name, params.arguments or {}), False
+        except UserError as error:
+            text, failed = str(error), True
+        return types.CallToolResult(content=[types.TextContent(text=without_undecoded(text))], is_error=failed)
+
+    server = Server(
+        "token-budget",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def serve(project: Project) -> int:
+    gc.enable()
+    asyncio.run(_serve(project))
+    return 0

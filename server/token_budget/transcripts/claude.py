@@ -1,0 +1,107 @@
+"""Claude Code: one file for each session and each subagent, in a folder that is named after the working folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from token_budget.transcripts import shell
+from token_budget.transcripts.events import (
+    Attached,
+    Compaction,
+    Event,
+    Happening,
+    Invocation,
+    Read,
+    Request,
+    Thread,
+    line_range,
+)
+from token_budget.transcripts.scope import Row, Scope, counts, text_in
+
+_COMMAND = re.compile(r"<command-name>(/?)([^<]+)</command-name>")  # without the slash, a preloaded skill
+# One of these stands near the start of each row that matters, apart from a tool's result.
+_MARKS = (b'"assistant"', b"<command-name>", b"compact_boundary", b'"nested_memory"', b'"invoked_skills"', b'"file"')
+_HEAD = 600  # bytes
+_LONGEST_NAME = 200  # of a folder; a hash replaces the rest
+_USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+
+
+def threads(scope: Scope) -> Iterator[Thread]:
+    names = tuple(re.sub("[^A-Za-z0-9]", "-", root)[:_LONGEST_NAME] for root in scope.roots)
+    folders = scope.folder("CLAUDE_CONFIG_DIR", ".claude", "projects").glob("*")
+    for path in scope.recent(path for one in folders if one.name.startswith(names) for path in one.rglob("*.jsonl")):
+        first = scope.first_with(path, "cwd")
+        if scope.holds(first.get("cwd")):
+            yield Thread("claude", first["cwd"], bool(first.get("isSidechain")), partial(_events, scope, path))
+
+
+def _events(scope: Scope, path: Path) -> Iterator[Event]:
+    reader = _Reader()
+    return scope.events(path, reader.is_wanted, reader.read)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._reply = ""
+        self._calls: dict[bytes, Row] = {}  # of the last reply, by id: those whose results matter
+
+    def is_wanted(self, line: bytes) -> bool:
+        head = line[:_HEAD]
+        if any(call in line for call in self._calls):
+            return True
+        return b'"tool_result"' not in head and any(mark in head for mark in _MARKS)
+
+    def read(self, row: Row) -> Iterator[Event]:
+        kind, time = row["type"], row.get("timestamp", "")
+        if kind == "assistant":
+            yield from self._in_reply(row["message"], time)
+        elif kind in ("user", "attachment", "system"):
+            found = self._from_user(row) if kind == "user" else _from_the_program(row)
+            yield from (Event(f"{row['uuid']}/{number}", time, what) for number, what in enumerate(found))
+
+    def _in_reply(self, message: Row, time: str) -> Iterator[Event]:
+        """A reply is a row for each block, all with one id."""
+        if message["id"] != self._reply:
+            self._reply, self._calls = message["id"], {}
+        for block in message["content"]:
+            if block["type"] == "tool_use" and _may_load(block["name"], block["input"]):
+                self._calls[block["id"].encode()] = block
+        if message.get("model") != "<synthetic>":
+            yield Event(message["id"], time, Request(*counts(message["usage"], *_USAGE)))
+
+    def _from_user(self, row: Row) -> Iterator[Happening]:
+        content = row["message"]["content"]
+        text = text_in(content)
+        if text.startswith("<command-") and (command := _COMMAND.search(text)):
+            yield Invocation(command[2]) if command[1] else Attached(name=command[2])
+        for block in content if isinstance(content, list) else ():
+            call = self._calls.pop(block.get("tool_use_id", "").encode(), None)
+            if call and not block.get("is_error"):
+                yield from _result(call["name"], call["input"], row["cwd"], text_in(block["content"]))
+
+
+def _may_load(tool: str, given: Row) -> bool:
+    if tool == "Read":
+        return bool(given.get("file_path", "").endswith((".md", ".mdc")))
+    return tool == "Skill" or (tool == "Bash" and shell.may_read(given.get("command")))
+
+
+def _result(tool: str, given: Row, cwd: str, output: str) -> Iterator[Happening]:
+    if tool == "Skill":
+        yield Invocation(given["skill"])
+    elif tool == "Read":
+        yield Read(os.path.join(cwd, given["file_path"]), output, line_range(given.get("offset"), given.get("limit")))
+    else:
+        yield from shell.reads_in(given["command"], cwd, output)
+
+
+def _from_the_program(row: Row) -> Iterator[Happening]:
+    match row.get("attachment", row):
+        case {"subtype": "compact_boundary"}:
+            yield Compaction()
+        case {"type": "nested_memory", "path": path} | {"type": "file", "filename": path}:
+            yield Attached(path)
+        case {"type": "invoked_skills", "skills": skills}:
+            yield from (Attached(name=skill["name"]) for skill in skills)

@@ -1,0 +1,66 @@
+"""The MCP server, driven by the SDK's own client."""
+
+import json
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from sandbox import COMMAND, words
+from token_budget.tokens import o200k
+
+
+@asynccontextmanager
+async def connected(box):
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=box.root)
+    async with stdio_client(server, sys.__stderr__) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+        yield session
+
+
+async def answer(session, name, **arguments):
+    result = await session.call_tool(name, arguments)
+    return ("Error: " if result.is_error else "") + result.content[0].text
+
+
+async def test_the_definitions_are_read_only_and_small(box):
+    async with connected(box) as session:
+        tools = (await session.list_tools()).tools
+    assert [tool.name for tool in tools] == ["context", "timeline", "search", "show", "check", "optimize"]
+    assert all(tool.annotations.read_only_hint for tool in tools)
+    assert o200k.count(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 600
+
+
+async def test_answers_are_those_of_the_command_line_and_say_when_they_are_cut(box):
+    box.write({"CLAUDE.md": "".join(f"## Part {number}\n\nLedger.\n\n" for number in range(47))})
+    box.write({".claude/commands/go.md": "Read `CLAUDE.md`."})
+    async with connected(box) as session:
+        assert (await answer(session, "search", query="ledger")).split("\n")[-1].startswith("Showing 20 of 47")
+        assert "Showing" not in await answer(session, "search", query="ledger", limit=47)
+        for name in ("context", "timeline", "optimize"):
+            assert await answer(session, name) + "\n" == box.ok(name)
+        assert o200k.count(await answer(session, "context")) <= 150
+        assert "Ledger." in await answer(session, "show", file="CLAUDE.md#Part 46")
+
+
+async def test_it_follows_the_disk_and_names_what_it_refuses(box):
+    before = box.write({"CLAUDE.md": "Tabs.", "../private.md": "Mine."}).snapshot()
+    async with connected(box) as session:
+        assert (await answer(session, "check"), box.snapshot()) == ("No findings.", before)
+        box.write({".claude/commands/go.md": words(2000)})
+        assert "go.md:1: warning [oversized-body]" in await answer(session, "check")
+        assert await answer(session, "show", file="../private.md") == "Error: ../private.md lies outside the project."
+        assert await answer(session, "show") == "Error: show needs file."
+        assert "Bad value for limit" in await answer(session, "search", query="a", limit="all")
+
+
+def test_without_the_extra_it_says_how_to_get_it(box, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert '".[mcp]"' in box.refused("mcp")
+
+
+def test_no_other_command_imports_it(box):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "check"]
+    imports = subprocess.run(command, cwd=box.root, capture_output=True, text=True).stderr
+    assert ("token_budget.rules" in imports, "mcp" in imports) == (True, False)
