@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from operator import itemgetter
 from typing import TypedDict
 
 from token_budget.agents.profile import Kind
@@ -79,7 +80,7 @@ def usage(project: Project, request: UsageRequest, progress: Progress = lambda l
         "period": period,
         "sessions": tally.sessions.total(),
         "requests": len(tally.requests),
-        "usage": {name: sum(one[at] for one in tally.requests.values()) for at, name in enumerate(Request._fields)},
+        "usage": {name: sum(map(itemgetter(at), tally.requests.values())) for at, name in enumerate(Request._fields)},
         "compactions": tally.compactions,
         "subagents": tally.subagents,
         **page([_item(path, use) for path, use in files], request.limit),

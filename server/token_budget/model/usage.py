@@ -9,6 +9,7 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.costs import body_tokens, file_tokens
 from token_budget.model.memory import sent_memory
 from token_budget.model.recorded_names import RecordedNames
+from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.tokens import o200k
@@ -63,7 +64,10 @@ class Counting:
     def add(self, thread: Thread) -> None:
         conversation = _Conversation(self, thread)
         for event in thread.events():
-            conversation.take(event)
+            if type(event.what) is Request:  # nearly all are
+                conversation.request(event, event.what)
+            else:
+                conversation.take(event)
         conversation.end()
 
     def is_new(self, event: Event) -> bool:
@@ -92,8 +96,6 @@ class _Conversation:
 
     def take(self, event: Event) -> None:
         match event.what:
-            case Request():
-                self._request(event, event.what)
             case Read(path) if file := self._names.file(path):
                 self._read(file, event, event.what)
             case Invocation(name, path) if file := self._file_or_command(path, name):
@@ -119,7 +121,7 @@ class _Conversation:
     def _file_or_command(self, path: str, name: str) -> str | None:
         return self._names.file(path) if path else self._names.command(self._thread.agent, name)
 
-    def _request(self, event: Event, request: Request) -> None:
+    def request(self, event: Event, request: Request) -> None:
         """A reply may be recorded several times, the early ones with less output."""
         known = self._tally.requests.get(event.key)
         if event.time >= self._counting.since and (known is None or request > known):
@@ -155,8 +157,8 @@ class _Conversation:
     def _start_context(self) -> None:
         """Few agents record their memory, so it is taken as it is today."""
         folder = self._names.folder(self._thread.cwd)
-        for sent in sent_memory(self._project, Session(self._thread.agent, folder)).files:
-            self._hold(sent.path, sent.tokens)
+        for path, tokens in _memory(self._project, Session(self._thread.agent, folder)):
+            self._hold(path, tokens)
 
     def _end_context(self) -> None:
         for path, tokens, before in self._copies:
@@ -164,3 +166,8 @@ class _Conversation:
                 self._tally.use_of(path).carried += tokens * (self._requests - before)
                 self._held.add(path)
         self._copies, self._lines = [], {}
+
+
+@query
+def _memory(project: Project, session: Session) -> list[tuple[str, int]]:
+    return [(sent.path, sent.tokens) for sent in sent_memory(project, session).files]

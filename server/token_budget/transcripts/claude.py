@@ -18,14 +18,13 @@ from token_budget.transcripts.events import (
     Thread,
     line_range,
 )
-from token_budget.transcripts.scope import Row, Scope, counts, text_in
+from token_budget.transcripts.scope import Row, Scope, text_in
 
 _COMMAND = re.compile(r"<command-name>(/?)([^<]+)</command-name>")  # without the slash, a preloaded skill
-# One of these stands near the start of each row that matters, apart from a tool's result.
-_MARKS = (b'"assistant"', b"<command-name>", b"compact_boundary", b'"nested_memory"', b'"invoked_skills"', b'"file"')
+# One of these stands near the start of each row that matters, apart from replies and results.
+_MARK = re.compile(rb'"(?:compact_boundary|nested_memory|invoked_skills|file)"|<command-name>')
 _HEAD = 600  # bytes
 _LONGEST_NAME = 200  # of a folder; a hash replaces the rest
-_USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
 def threads(scope: Scope) -> Iterator[Thread]:
@@ -47,29 +46,35 @@ class _Reader:
         self._reply = ""
         self._calls: dict[bytes, Row] = {}  # of the last reply, by id: those whose results matter
 
-    def is_wanted(self, line: bytes) -> bool:
-        head = line[:_HEAD]
-        if any(call in line for call in self._calls):
+    def is_wanted(self, line: bytes) -> object:
+        if line.find(b'"assistant"', 0, _HEAD) >= 0:
             return True
-        return b'"tool_result"' not in head and any(mark in head for mark in _MARKS)
+        if line.find(b'"tool_result"', 0, _HEAD) < 0 and _MARK.search(line, 0, _HEAD):
+            return True
+        return self._calls and any(call in line for call in self._calls)
 
-    def read(self, row: Row) -> Iterator[Event]:
+    def read(self, row: Row) -> list[Event]:
         kind, time = row["type"], row.get("timestamp", "")
         if kind == "assistant":
-            yield from self._in_reply(row["message"], time)
-        elif kind in ("user", "attachment", "system"):
-            found = self._from_user(row) if kind == "user" else _from_the_program(row)
-            yield from (Event(f"{row['uuid']}/{number}", time, what) for number, what in enumerate(found))
+            return self._in_reply(row["message"], time)
+        found = self._from_user(row) if kind == "user" else _from_the_program(row)
+        return [Event(f"{row['uuid']}/{number}", time, what) for number, what in enumerate(found)]
 
-    def _in_reply(self, message: Row, time: str) -> Iterator[Event]:
-        """A reply is a row for each block, all with one id."""
+    def _in_reply(self, message: Row, time: str) -> list[Event]:
+        """A reply is a row for each block, all with one id. Most of the time goes here."""
         if message["id"] != self._reply:
             self._reply, self._calls = message["id"], {}
         for block in message["content"]:
             if block["type"] == "tool_use" and _may_load(block["name"], block["input"]):
                 self._calls[block["id"].encode()] = block
-        if message.get("model") != "<synthetic>":
-            yield Event(message["id"], time, Request(*counts(message["usage"], *_USAGE)))
+        usage = message["usage"]
+        request = Request(
+            int(usage["input_tokens"]),
+            int(usage.get("cache_read_input_tokens") or 0),
+            int(usage.get("cache_creation_input_tokens") or 0),
+            int(usage["output_tokens"]),
+        )
+        return [] if message.get("model") == "<synthetic>" else [Event(self._reply, time, request)]
 
     def _from_user(self, row: Row) -> Iterator[Happening]:
         content = row["message"]["content"]

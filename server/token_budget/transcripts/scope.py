@@ -1,12 +1,16 @@
 """Which transcripts are wanted, where they were looked for, and what could not be read."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
+
+import orjson
 
 from token_budget import bounds
 from token_budget.transcripts.events import Event
@@ -15,6 +19,7 @@ Row: TypeAlias = dict[str, Any]
 
 # What a record of an unknown shape makes a reader raise.
 UNEXPECTED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_WHOLE_RECORD = (b"}\n", b"}\r\n", b"}")
 
 
 @dataclass
@@ -44,41 +49,39 @@ class Scope:
         self, path: Path, is_wanted: Callable[[bytes], object], read: Callable[[Row], Iterable[Event]]
     ) -> Iterator[Event]:
         """Most lines are never parsed: `is_wanted` sees their bytes first."""
-        for line in self._lines(path):
-            if not line.endswith((b"}\n", b"}\r\n", b"}")):
-                self.skipped_records += not line.isspace()
-            elif is_wanted(line):
-                try:
-                    yield from read(json.loads(line))
-                except UNEXPECTED:
-                    self.skipped_records += 1
+        with self._opened(path) as file:
+            for line in iter(partial(file.readline, bounds.TRANSCRIPT_LINE), b""):
+                if not line.endswith(_WHOLE_RECORD):
+                    self.skipped_records += not line.isspace()
+                    _pass_over_the_rest(file, line)
+                elif is_wanted(line):
+                    try:
+                        yield from read(orjson.loads(line))
+                    except UNEXPECTED:
+                        self.skipped_records += 1
 
     def first_with(self, path: Path, key: str) -> Row:
         """The first record that names a key, which tells whose transcript this is. Empty if there is none."""
-        for line in self._lines(path):
-            if f'"{key}"'.encode() in line:
-                try:
-                    return dict(json.loads(line))
-                except UNEXPECTED:
-                    continue
+        with self._opened(path) as file:
+            for line in iter(partial(file.readline, bounds.TRANSCRIPT_LINE), b""):
+                with suppress(*UNEXPECTED):
+                    if f'"{key}"'.encode() in line:
+                        return dict(orjson.loads(line))
         self.skipped_files.setdefault(str(path), "no conversation in a known format")
         return {}
 
-    def _lines(self, path: Path) -> Iterator[bytes]:
+    def _opened(self, path: Path) -> BinaryIO:
         try:
-            with path.open("rb", buffering=1 << 18) as file:
-                yield from _bounded_lines(file)
+            return path.open("rb", buffering=1 << 18)
         except OSError as error:
             self.skipped_files[str(path)] = (error.strerror or "not readable").lower()
+            return BytesIO()
 
 
-def _bounded_lines(file: BinaryIO) -> Iterator[bytes]:
-    """A line past the bound is given as its first byte, which is no record."""
-    while line := file.readline(bounds.TRANSCRIPT_LINE):
-        is_whole = len(line) < bounds.TRANSCRIPT_LINE
-        yield line if is_whole else line[:1]
-        while not is_whole and line and not line.endswith(b"\n"):
-            line = file.readline(bounds.TRANSCRIPT_LINE)
+def _pass_over_the_rest(file: BinaryIO, start: bytes) -> None:
+    """Of a line that is past the bound."""
+    while start and not start.endswith(b"\n"):
+        start = file.readline(bounds.TRANSCRIPT_LINE)
 
 
 def time_of(milliseconds: float) -> str:
