@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from editors.programs import package
 from editors.workbench import Workbench, code_server, eventually
 from gitrepo import repository
-from sandbox import BEGIN, Sandbox, words
+from sandbox import BEGIN, words
 from sessions import ClaudeSession
 
 SKILL, ROLLBACK = ".claude/skills/release/SKILL.md", ".claude/skills/release/references/rollback.md"
@@ -241,11 +241,8 @@ def test_an_untrusted_workspace_chooses_no_program(box, page, start):
 
 
 @pytest.mark.parametrize("frozen", [False, True])
-def test_usage_and_the_change_since_head(box, page, start, tmp_path, monkeypatch, save_picture, frozen):
-    home, plan = Sandbox(tmp_path / "home"), ".claude/commands/plan.md"
-    monkeypatch.setenv("HOME", str(home.root))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR"):
-        monkeypatch.delenv(name, raising=False)
+def test_usage_and_the_change_since_head(box, page, start, tmp_path, home, save_picture, frozen):
+    plan = ".claude/commands/plan.md"
     for number in range(14):
         session = ClaudeSession(box.root).invoke("plan").read("constitution.md").reply()
         (session.invoke("work").read("constitution.md").reply() if number < 9 else session).save(home)
@@ -259,3 +256,16 @@ def test_usage_and_the_change_since_head(box, page, start, tmp_path, monkeypatch
     code.command("Show Report")
     report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
     expect(report.locator(".usage")).to_contain_text(f"Never invoked: {SKILL}")
+
+
+def test_a_workspace_cannot_switch_on_the_reading_of_transcripts(box, page, start, home):
+    ClaudeSession(box.root).invoke("plan").reply().save(home)
+    box.write({".vscode/settings.json": '{"tokenBudget.readTranscripts": true}'})
+    code = start(INSTALLED)
+    code.open(".claude/commands/plan.md")
+    expect(page.locator(".codelens-decoration").first).to_contain_text("invocation")
+    page.wait_for_timeout(4000)  # for a reading that must not come
+    code.command("Show Report")
+    report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
+    expect(report).to_contain_text("The costliest files")
+    expect(report).not_to_contain_text("What really happened")
