@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,9 @@ from textwrap import dedent
 import pytest
 
 from editors.programs import REPOSITORY, program
-from sandbox import BEGIN, words
+from gitrepo import repository
+from sandbox import BEGIN, Sandbox, words
+from sessions import ClaudeSession
 
 SKILL = ".claude/skills/release/SKILL.md"
 PRELUDE = """
@@ -172,6 +175,22 @@ def test_context_timeline_health_and_one_server(neovim, box):
         vim.cmd('checkhealth token_budget')
         wait('the report', function() return buffer():find('OK token%-budget %d.*Running for') ~= nil end)
     """)
+
+
+def test_usage_and_diff(neovim, box, tmp_path):
+    ClaudeSession(box.root).invoke("plan").reply().save(Sandbox(tmp_path))
+    repository(box).write({"CLAUDE.md": box.read("CLAUDE.md") + "\nKeep it short.\n"})
+    neovim(
+        """
+        vim.cmd('edit CLAUDE.md')
+        line_says('concise off')
+        vim.cmd('TokenBudget usage')
+        assert(buffer():find('1 session'), buffer())
+        vim.cmd('TokenBudget diff HEAD')
+        assert(buffer():find('%+4.*CLAUDE.md'), buffer())
+        """,
+        path=f"{Path(sys.executable).parent}{os.pathsep}{Path(shutil.which('git')).parent}",
+    )
 
 
 def test_a_crashed_server_gives_one_message_and_restarts(neovim):
