@@ -55,12 +55,18 @@ def _stays_together(project: Project, path: str) -> bool:
 def _can_run_apart(project: Project, path: str, index: int) -> bool:
     """Not know-how that the caller needs, nor a step that asks the user, unless its caller says not to."""
     step = steps(project, path)[index]
-    document = project.document(step.target)
-    if document is None or step.for_know_how:
+    if project.document(step.target) is None or step.for_know_how:
         return False
-    cues = cues_for(document.body)
-    is_unattended = cues.unattended.search(project.require(path).text[:_OPENING])
-    return bool(is_unattended) or not (cues.asks.search(document.body) or cues.may_ask.search(document.body))
+    opening = project.require(path).text[:_OPENING]
+    return not _asks_the_user(project, step.target) or bool(cues_for(opening).unattended.search(opening))
+
+
+@query
+def _asks_the_user(project: Project, path: str) -> bool:
+    """Remembered, or an edit to one step would scan the whole body of every other."""
+    body = project.require(path).body
+    cues = cues_for(body)
+    return bool(cues.asks.search(body) or cues.may_ask.search(body))
 
 
 def _phase(project: Project, path: str, session: Session, loads: list[Load]) -> _Phase | None:
