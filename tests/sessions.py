@@ -41,9 +41,9 @@ class ClaudeSession:
         text = (self.cwd / path).read_text() if result is None else result
         return self.tool("Read", text, file_path=str(self.cwd / path), **given)
 
-    def save(self, home, folder=".claude"):
+    def save(self, home, folder=".claude", session=None):
         name = re.sub("[^A-Za-z0-9]", "-", str(self.cwd))
-        path = f"{folder}/projects/{name}/session-{next(_ids)}.jsonl"
+        path = f"{folder}/projects/{name}/session-{session or next(_ids)}.jsonl"
         home.write({path: lines(self.rows).encode()})
         return home.root / path
 

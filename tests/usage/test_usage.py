@@ -47,10 +47,11 @@ def test_another_part_of_a_file_is_no_repeat(box, home):
     assert (items(box)[RULES]["repeated_reads"], items(box)[RULES]["carried"]) == (0, 3)
 
 
-def test_a_forks_copies_count_once_and_stay_in_its_context(box, home):
+@pytest.mark.parametrize(("parent", "fork"), ["ab", "ba"])
+def test_a_forks_copies_count_once_and_stay_in_its_context(box, home, parent, fork):
     session = go(box.root)
-    session.save(home)
-    session.read(RULES).reply().save(home)
+    session.save(home, session=parent)
+    session.read(RULES).reply().save(home, session=fork)
     answer, item = box.json("usage"), items(box)[RULES]
     assert (answer["sessions"], answer["requests"], item["reads"], item["repeated_reads"]) == (2, 4, 2, 1)
 

@@ -30,7 +30,9 @@ _LONGEST_NAME = 200  # of a folder; a hash replaces the rest
 def threads(scope: Scope) -> Iterator[Thread]:
     names = tuple(re.sub("[^A-Za-z0-9]", "-", root)[:_LONGEST_NAME] for root in scope.roots)
     folders = scope.folder("CLAUDE_CONFIG_DIR", ".claude", "projects").glob("*")
-    for path in scope.recent(path for one in folders if one.name.startswith(names) for path in one.rglob("*.jsonl")):
+    paths = scope.recent(path for one in folders if one.name.startswith(names) for path in one.rglob("*.jsonl"))
+    # Names are random. Shortest first, or a fork that copies a whole session would leave it no request of its own.
+    for path in sorted(paths, key=os.path.getsize):
         first = scope.first_with(path, "cwd")
         if scope.holds(first.get("cwd")):
             yield Thread("claude", first["cwd"], bool(first.get("isSidechain")), partial(_events, scope, path))
