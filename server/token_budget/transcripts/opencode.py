@@ -45,7 +45,9 @@ def threads(scope: Scope) -> Iterator[Thread]:
 def _connect(path: Path) -> sqlite3.Connection:
     """Without a write-ahead log nobody has the file open, and `immutable` keeps SQLite from creating one."""
     is_open = any(path.with_name(path.name + ending).exists() for ending in ("-wal", "-journal"))
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={int(not is_open)}", _PATIENCE, uri=True)
+    return sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode=ro&immutable={int(not is_open)}", timeout=_PATIENCE, uri=True
+    )
 
 
 @contextmanager
