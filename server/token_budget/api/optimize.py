@@ -122,8 +122,8 @@ def savings(found: Options, request: OptimizeRequest) -> Savings:
     items = picked(found, dict.fromkeys(request.only)) if request.only else found.items
     automatic = sum(not item.decision for item in items)
     listed = list(map(_listed, items))
-    for entry, item in zip(listed, items, strict=True):
-        if found.usage:
+    if found.usage:
+        for entry, item in zip(listed, items, strict=True):
             entry["saved_in_period"] = _saved_in_period(item, found.usage)
     return {
         **page(listed, request.limit),

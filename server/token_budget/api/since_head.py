@@ -12,9 +12,9 @@ from token_budget.project.roles import kind_of
 
 def change_since_head(project: Project, path: str) -> int:
     """In tokens, of a command's body or any other file as a whole. 0 for a file that the commit lacks."""
-    before = _tokens_at_head(project, path, kind_of(project, path) in INVOKED)
-    document = project.require(path)
-    return 0 if before is None else _tokens(document, kind_of(project, path) in INVOKED) - before
+    of_body = kind_of(project, path) in INVOKED
+    before, document = _tokens_at_head(project, path, of_body), project.require(path)
+    return 0 if before is None else _tokens(document, of_body) - before
 
 
 def _tokens(document: Document, of_body: bool) -> int:

@@ -148,8 +148,9 @@ def _may_run_on(document: Document, unit: Unit) -> bool:
     cues = cues_for(document.slice(unit.content))
     numbers = [0, *map(int, _NUMBERED.findall(document.slice(unit.content).partition("\n")[2]))]
     resumes_a_list = any(number > last + 1 for last, number in pairwise(numbers))
-    following = plain(document.body[unit.span.end :].lstrip("\n").partition("\n")[0]) if not unit.head else ""
-    goes_on_below = not document.body[unit.span.end :].lstrip().startswith("#") and _ALSO.match(following)
+    below = document.body[unit.span.end :]
+    following = plain(below.lstrip("\n").partition("\n")[0]) if not unit.head else ""
+    goes_on_below = not below.lstrip().startswith("#") and _ALSO.match(following)
     return (
         resumes_a_list
         or bool(goes_on_below)

@@ -39,7 +39,8 @@ def doubt_about(project: Project, repeat: RepeatedRead) -> str:
 
 def _may_insist(text: str) -> bool:
     """Only English has cues for that, so any other language leaves it open."""
-    return bool(cues_for(text).insists.search(text)) or not cues_for(text).is_english
+    cues = cues_for(text)
+    return bool(cues.insists.search(text)) or not cues.is_english
 
 
 def _shares_its_line(project: Project, repeat: RepeatedRead) -> bool:
