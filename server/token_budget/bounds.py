@@ -2,7 +2,7 @@
 
 FILE_BYTES = 8 * 1024 * 1024
 SETTINGS_BYTES = 256 * 1024
-BLANK_RUN = 400_000  # tiktoken's regex engine panics on a run of a million
+BLANK_RUN = 400_000  # the tokenizer's regex engine ends the process on a run of a million
 QUOTE_DEPTH = 100
 FRONT_MATTER_DEPTH = 50
 FRONT_MATTER_VALUES = 10_000

@@ -2,9 +2,9 @@
 
 import random
 import re
-import zlib
-from binascii import a2b_base64
 from itertools import accumulate
+
+from kitoken import Kitoken
 
 from token_budget.tokens.o200k import VOCABULARY
 
@@ -21,7 +21,7 @@ class Writer:
         self.random = random.Random(seed)
         self.skills = skills
         self.references = []  # what the file being written tells an agent to read
-        tokens = map(a2b_base64, zlib.decompress(VOCABULARY.read_bytes(), wbits=31).split()[:60_000:2])
+        tokens = Kitoken.from_file(VOCABULARY).decode_all([[rank] for rank in range(30_000)])
         self.vocabulary = [token[1:].decode() for token in tokens if re.fullmatch(rb" [a-z]{2,}", token)]
         self.weights = list(accumulate(1 / (rank + 20) for rank in range(len(self.vocabulary))))
 

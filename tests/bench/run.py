@@ -142,7 +142,7 @@ def measures(scratch, arguments):
     )
     yield (
         "Tokenizers that concise status loads",
-        sum(name in traced.stderr for name in (b"tiktoken", b"ctok")),
+        sum(name in traced.stderr for name in (b"kitoken", b"ctok")),
         1,
         "",
         0,

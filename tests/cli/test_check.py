@@ -64,7 +64,7 @@ def test_completion(box, shell):
         (["check"], ["pygls", "lsprotocol", "ctok", "splintr"]),
         (["count", "CLAUDE.md"], ["pygls"]),
         (["explain"], ["pygls"]),
-        (["concise", "status"], ["pygls", "tiktoken", "ctok"]),
+        (["concise", "status"], ["pygls", "kitoken", "ctok"]),
     ],
 )
 def test_a_command_loads_only_what_it_needs(box, arguments, unwanted):

@@ -1,10 +1,13 @@
-import gzip
+import base64
 import hashlib
 import sys
+import threading
 
 import pytest
+import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kitoken import Kitoken
 from tiktoken_ext import openai_public
 
 from token_budget.document.document import Document
@@ -20,20 +23,41 @@ texts = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 @pytest.fixture(scope="module")
 def reference():
     """tiktoken's own definition of the encoding, with its download replaced by the vocabulary that we ship."""
-    import base64
-
-    import tiktoken
-
-    data = gzip.decompress(o200k.VOCABULARY.read_bytes())
+    shipped = Kitoken.from_file(o200k.VOCABULARY).definition()
+    ranks = {bytes(token["bytes"]): token["id"] for token in shipped["model"]["BytePair"]["vocab"]}
 
     def load(_, expected_hash):
-        assert hashlib.sha256(data).hexdigest() == expected_hash
-        return {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, data.splitlines())}
+        original = b"".join(b"%b %d\n" % (base64.b64encode(token), rank) for token, rank in ranks.items())
+        assert hashlib.sha256(original).hexdigest() == expected_hash
+        return ranks
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(openai_public, "load_tiktoken_bpe", load)
-        encoding = tiktoken.Encoding(**openai_public.o200k_base())
+        definition = openai_public.o200k_base()
+    assert shipped["config"]["split"][0]["Pattern"]["pattern"]["Regex"] == definition["pat_str"]
+    encoding = tiktoken.Encoding(**definition)
     return lambda text: len(encoding.encode_ordinary(text))
+
+
+def test_every_character_counts_as_in_tiktoken(reference):
+    characters = [chr(code) for code in (*range(0xD800), *range(0xE000, 0x20000))]
+    for start in range(0, len(characters), 64):
+        text = "".join(f"a{one}B {one}'s 1{one}\n" for one in characters[start : start + 64])
+        assert o200k.count(text) == reference(text), hex(ord(characters[start]))
+
+
+@given(runs=st.lists(st.tuples(st.sampled_from("ab-= \n漢─"), st.integers(1, 300)), max_size=6))
+def test_long_runs_count_as_in_tiktoken(reference, runs):
+    text = "".join(character * times for character, times in runs)
+    assert o200k.count(text) == reference(text)
+
+
+def test_a_count_is_the_same_when_it_was_made_ahead(reference):
+    parts, before = [f"Part {number}: {'word ' * number}" for number in range(500)], set(threading.enumerate())
+    o200k.count_ahead(parts)
+    for thread in set(threading.enumerate()) - before:
+        thread.join()
+    assert list(map(o200k.count, parts)) == list(map(reference, parts))
 
 
 @settings(max_examples=400)

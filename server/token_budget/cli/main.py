@@ -54,8 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     gc.disable()  # a command is short-lived; the server turns collection on again
-    if sys.argv[1:2] == ["check"]:
-        o200k.use_worker()
+    if sys.argv[1:2] in (["check"], ["serve"]):
+        o200k.load_ahead()
     prepare_streams()
     try:
         code = main()

@@ -10,7 +10,7 @@ from token_budget.document.text import Place
 from token_budget.edits.action import Action
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on
-from token_budget.model.instruction_files import instruction_files
+from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.overlooked import overlooked
 from token_budget.model.repeated_reads import repeated_reads
 from token_budget.model.repeated_text import compare_files
@@ -109,12 +109,12 @@ def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]
     """Order a full check for a tokenizer that runs beside it: hand it the texts, then do what needs no count."""
     with suppress(Exception):  # the rule that meets it again will report a crash
         most = project.settings().limits_body_tokens
-        documents = filter(None, map(project.document, roles_by_path(project)))
-        o200k.count_ahead(text for one in documents if len(one.body) > most for text in one.counted_texts())
-        o200k.count_ahead(
-            sent.text for agent in detected_agents(project) for sent in always_on(project, Session(agent))
-        )
-        for path in progress(list(roles_by_path(project))):
+        paths = [path for path in roles_by_path(project) if gives_orders(project, path)]
+        documents = filter(None, map(project.document, paths))
+        bodies = [text for one in documents if len(one.body) > most for text in one.counted_texts()]
+        always = [sent.text for agent in detected_agents(project) for sent in always_on(project, Session(agent))]
+        o200k.count_ahead([*always, *bodies])
+        for path in progress(paths):
             steps(project, path)
         repeated_reads(project)
         compare_files(project)
