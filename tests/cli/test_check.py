@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from sandbox import COMMAND, words
+from sandbox import COMMAND
 from token_budget.cli import terminal
 from token_budget.rules.engine import RULES
 
@@ -97,14 +97,3 @@ def test_long_work_shows_a_bar_on_a_terminal_only(monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert list(terminal.with_progress("ab", "Checking")) == ["a", "b"]
     assert "0/2" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("sabotage", ["", "worker._serve = lambda *_: os._exit(1)"], ids=["alive", "dead"])
-def test_counting_in_a_second_process_changes_no_result(box, sabotage):
-    box.write({PLAN: READ + "".join(f"## Part {n}\n\n{words(40)}\n\n" for n in range(60))})
-    program = (
-        f"import os\nfrom token_budget.tokens import worker\nfrom token_budget.cli.main import run\n{sabotage}\nrun()"
-    )
-    environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
-    done = subprocess.run([sys.executable, "-c", program, "check"], cwd=box.root, env=environment, capture_output=True)
-    assert (done.stdout.decode(), done.stderr) == (box.ok("check"), b"")

@@ -2,6 +2,7 @@ import pytest
 
 from token_budget.api.projects import open_project
 from token_budget.files.change import Change, NewFile, Removal
+from token_budget.project.file_lists import all_files
 from token_budget.project.memo import query
 from token_budget.project.walk import tree
 
@@ -35,11 +36,15 @@ def test_a_query_runs_again_only_if_what_it_read_has_changed(box):
 def test_a_change_can_be_tried_and_leaves_no_trace(box):
     project = open_project(box.write({"a.md": "A", "b.md": "B"}).root)
     project.set_unsaved("a.md", "Unsaved")
-    before = tree(project)
+    before = tree(project), all_files(project)
     with project.trying(Change(new_files=[NewFile("x/y/c.md", "C")], removals=[Removal(project.require("a.md"))])):
-        assert (tree(project).files, project.real("a.md"), project.text("x/y/c.md")) == (
+        assert (all_files(project), project.real("a.md"), project.text("x/y/c.md")) == (
             ["b.md", "x/y/c.md"],
             None,
             "C",
         )
-    assert (tree(project), project.text("a.md"), project.is_folder("x")) == (before, "Unsaved", False)
+    assert (tree(project), all_files(project), project.text("a.md"), project.is_folder("x")) == (
+        *before,
+        "Unsaved",
+        False,
+    )

@@ -190,6 +190,10 @@ class Document:
         return list(islice(find_paths(self.body), bounds.NAMES))
 
     @cached_property
+    def written_paths(self) -> set[str]:
+        return {self.body[start:end] for start, end in self.paths}
+
+    @cached_property
     def _finder(self) -> Finder:
         delegated = [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
         return Finder(self.body, self.outline, self.segments, self.starts, self.paths, delegated)

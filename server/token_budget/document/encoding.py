@@ -43,12 +43,15 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         text = "\0"
     if "\0" in text:
         raise Unreadable("it holds binary data, or text that is neither UTF-8 nor what its byte order mark says")
-    return text, encoding._replace(is_legacy=encoding.codec == "utf-8" and first_undecoded(text) is not None)
+    return text, Encoding(encoding.codec, bom, is_legacy=first_undecoded(text) is not None)
 
 
 def first_undecoded(text: str) -> int | None:
-    found = None if text.isascii() else _UNDECODED.search(text)
-    return found.start() if found else None
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    return None
 
 
 def normalise(raw: str) -> str:
@@ -59,7 +62,7 @@ def normalise(raw: str) -> str:
 
 
 def without_undecoded(text: str) -> str:
-    return text if text.isascii() else _UNDECODED.sub("\ufffd", text)
+    return text if text.isascii() or first_undecoded(text) is None else _UNDECODED.sub("\ufffd", text)
 
 
 def in_ascii(path: str, text: str) -> str:

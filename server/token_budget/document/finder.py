@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from token_budget import bounds
 from token_budget.document.calls import CLEAR, Call, Mode
-from token_budget.document.cues import constitution_words, cues_for
+from token_budget.document.cues import constitution_words
 from token_budget.document.headings import Headings, Reach
 from token_budget.document.names import find_names
 from token_budget.document.outline import Located, Outline
@@ -84,8 +84,8 @@ class Finder:
     @cached_property
     def _delegates_from(self) -> int:
         """Where the body says that each call gets a subagent of its own; -1 if it does not."""
-        said = cues_for("").each_in_a_subagent.search(self.body) if "agent" in self.body else None
-        return said.start() if said else -1
+        said = ((start, segment.delegates_from) for start, segment in zip(self.starts, self.segments, strict=False))
+        return next((start + at for start, at in said if at >= 0), -1)
 
     @cached_property
     def _headings(self) -> Headings:
@@ -109,7 +109,10 @@ class Finder:
             paths = [path.shifted(by) for path in _starting_in(segment, self.paths)]
             comments = [comment.shifted(by) for comment in _starting_in(segment, self.outline.comments)]
             fences = [fence.shifted(by) for fence in _starting_in(segment, self.outline.fences)]
-            self._last_prose = index, Prose(self.segments[index].text, paths, fences, comments)
+            self._last_prose = (
+                index,
+                Prose(self.segments[index].text, self.segments[index].cues, paths, fences, comments),
+            )
         return self._last_prose[1]
 
     def _delegation(self, step: Access | Call, start: int) -> int | None:

@@ -1,7 +1,6 @@
 """Whether a read has a guard: words such as "unless it is already in context"."""
 
 import re
-from bisect import bisect_left
 
 from token_budget.document.cues import Cues
 from token_budget.document.prose import ITEM, PARENTHESES, PATH, Prose, Sentence, without_parentheses
@@ -15,13 +14,13 @@ _LONGEST_LINE = 1000
 
 
 def is_guarded(prose: Prose, sentence: Sentence, target: str) -> bool:
-    return bool(prose.guard_lines) and (
-        _in_paragraph(prose.cues, sentence) or _in_leads(prose, sentence) or _in_nearby_line(prose, sentence, target)
-    )
+    return _in_paragraph(prose.cues, sentence) or _in_leads(prose, sentence) or _in_nearby_line(prose, sentence, target)
 
 
 def _in_paragraph(cues: Cues, sentence: Sentence) -> bool:
     """A guard that belongs to another path does not count."""
+    if not cues.guard.may_be_in(sentence.earlier + sentence.before + sentence.after + sentence.later):
+        return False
     own = _OWN_PARENTHESIS.match(sentence.after)
     texts = [
         own[1] if own else "",
@@ -44,8 +43,8 @@ def _in_leads(prose: Prose, sentence: Sentence) -> bool:
 def _in_nearby_line(prose: Prose, sentence: Sentence, target: str) -> bool:
     name = _SEPARATOR.split(target)[-1].rpartition(".")[0].lower() or "constitution"
     top = min([sentence.first_line, *prose.leads(sentence.first_line)[:-1]]) - _LINES_ABOVE
-    lines = prose.guard_lines
-    for line in lines[bisect_left(lines, top) : bisect_left(lines, sentence.last_line + _LINES_BELOW + 1)]:
+    below = range(sentence.last_line + 1, min(sentence.last_line + _LINES_BELOW + 1, len(prose.lines)))
+    for line in filter(prose.has_guard, (*range(max(top, 0), sentence.first_line), *below)):
         text, names_it = prose.lines[line][:_LONGEST_LINE], name in prose.unmasked(line)[:_LONGEST_LINE].lower()
         if line < sentence.first_line and _guards_from_above(prose, sentence, text, names_it=names_it):
             return True

@@ -22,7 +22,8 @@ _AFTER_VERB = [  # "Use make-plan"
 _QUOTED = re.compile(rf"`({_NAME})`")
 # " skill", after a name
 _NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow| (?:sub-?)?agent)\b")
-_BEFORE_KIND = [re.compile(rf" {kind}\b") for kind in ("skill", "agent", "sub-?agent")]
+# The ends of " skill", " agent", " subagent" and " sub-agent". A search that starts at a rare letter is quicker.
+_KINDS = [re.compile(r"kill(?<= skill)\b"), re.compile(r"gent(?:(?<= agent)|(?<= subagent)|(?<= sub-agent))\b")]
 # 'subagent_type: "scout"', "Task scout(", "@scout" and "**link-scout**", which only a subagent's name is written as
 _AS_A_SUBAGENT = [
     re.compile(rf"_type(?<=agent_type)[\"*`]* ?[:=]\** ?[\"'`]?({_NAME})(?![\w/])"),
@@ -86,8 +87,8 @@ def _names_command(quoted: re.Match[str]) -> bool:
 
 
 def _before_its_kind(text: str) -> Iterator[Span]:
-    for word in (word for kind in _BEFORE_KIND for word in kind.finditer(text)):
-        end = word.start()
+    for word in (word for kind in _KINDS for word in kind.finditer(text)):
+        end = text.rfind(" ", 0, word.start())
         if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
             yield Span(end - name.end(1), end - name.start(1))
 

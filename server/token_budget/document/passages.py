@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 from zlib import crc32
 
 from token_budget.document.outline import scan
@@ -20,9 +20,22 @@ _NEEDED_IN_PLACE = re.compile(r"\s*<!--|\s*```\w*sh\n(?:\s*#.*\n)*\s*(?:export |
 _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 
 
-class Paragraph(NamedTuple):
-    span: Span
-    keys: tuple[int, ...]  # equal paragraphs share the first; nearly equal ones very likely share another
+class Paragraph:
+    def __init__(self, span: Span, text: str) -> None:
+        self.span, self.text = span, text
+        self.key = hash(text.encode().lower().translate(None, b" \t\n"))  # equal paragraphs share it
+
+    def sketch(self, shared: set[str]) -> list[int]:
+        """Nearly equal paragraphs very likely share two of these. It is empty without one of the `shared` landmarks."""
+        return self._sketch if len(self.text) >= _SKETCHED and not shared.isdisjoint(self._landmarks) else []
+
+    @cached_property
+    def _landmarks(self) -> list[str]:
+        return landmarks(self.text)
+
+    @cached_property
+    def _sketch(self) -> list[int]:
+        return sorted(_shingles(_words(self.text)))[:_SKETCH]
 
 
 def landmarks(text: str) -> list[str]:
@@ -32,14 +45,8 @@ def landmarks(text: str) -> list[str]:
 
 
 def find_paragraphs(text: str) -> list[Paragraph]:
-    found = []
-    for span in _spans(text):
-        if span.end - span.start >= _SHORTEST and not _NEEDED_IN_PLACE.match(text, *span):
-            part = text[span.start : span.end]
-            words = _words(part)
-            sketch = sorted(_shingles(words))[:_SKETCH] if len(part) >= _SKETCHED else ()
-            found.append(Paragraph(span, (hash(tuple(words)), *sketch)))
-    return found
+    spans = (span for span in _spans(text) if span.end - span.start >= _SHORTEST)
+    return [Paragraph(span, text[span.start : span.end]) for span in spans if not _NEEDED_IN_PLACE.match(text, *span)]
 
 
 def _spans(text: str) -> Iterator[Span]:

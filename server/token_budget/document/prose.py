@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from token_budget.document.cues import Cues, cues_for
+from token_budget.document.cues import Cues
 from token_budget.document.outline import Fence, enclosing
 from token_budget.document.text import Span, indent_of
 
@@ -56,9 +55,11 @@ class Sentence(NamedTuple):
 class Prose:
     """One segment's text. Line numbers count from 0 within it."""
 
-    def __init__(self, text: str, masks: Sequence[Span], fences: Sequence[Fence], comments: Sequence[Span]) -> None:
+    def __init__(
+        self, text: str, cues: Cues, masks: Sequence[Span], fences: Sequence[Fence], comments: Sequence[Span]
+    ) -> None:
         self.text = text
-        self.cues: Cues = cues_for(text)
+        self.cues = cues
         parts, done = [], 0
         for start, end in masks:
             start = max(start, done)
@@ -70,6 +71,8 @@ class Prose:
         self._fences, self._comments = fences, comments
         self._leads: dict[int, list[int]] = {}
         self._lead_texts: dict[int, list[str]] = {}
+        self._samples: dict[Fence, bool] = {}
+        self._guards: dict[int, bool] = {}
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -294,23 +297,29 @@ class Prose:
         if self.cues.subagent.search(sentence.before) or self.cues.subagent.match(sentence.after.lstrip("`* ")):
             return self.starts[sentence.first_line]
         fence = self.fence_at(span.start)
-        if fence and self.cues.subagent.search(self.masked, fence.start, min(span.start, fence.start + _WINDOW)):
+        if fence and self.cues.subagent.search(self.masked[fence.start : min(span.start, fence.start + _WINDOW)]):
             return fence.start
         leads = self.leads(sentence.first_line)
         return next((self.starts[at] for at in leads if self.cues.subagent.search(self.lines[at][-_WINDOW:])), None)
 
     def is_sample(self, fence: Fence) -> bool:
         """Whether a fence shows something, such as output or a template, and orders nothing."""
-        if self.cues.subagent.search(self.masked, fence.start, fence.start + _WINDOW):
+        if fence not in self._samples:
+            self._samples[fence] = self._is_sample(fence)
+        return self._samples[fence]
+
+    def _is_sample(self, fence: Fence) -> bool:
+        if self.cues.subagent.search(self.masked[fence.start : fence.start + _WINDOW]):
             return False
         leads = self.lead_texts(self.line_at(fence.start))[:1]
         if any(self.cues.subagent.search(lead) for lead in leads):
             return False
         return fence.language in ("markdown", "md") or any(self.cues.sample.search(lead[-80:]) for lead in leads)
 
-    @cached_property
-    def guard_lines(self) -> list[int]:
-        return sorted({self.line_at(guard.start()) for guard in self.cues.guard.finditer(self.masked)})
+    def has_guard(self, line: int) -> bool:
+        if line not in self._guards:
+            self._guards[line] = bool(self.cues.guard.search(self.lines[line]))
+        return self._guards[line]
 
 
 def without_parentheses(text: str) -> str:

@@ -10,9 +10,11 @@ from token_budget.document.outline import Fence
 from token_budget.document.prose import ITEM, PATH, PROSE_FENCES, SHELLS, Prose, Sentence, without_parentheses
 from token_budget.document.text import Span
 
+_CAT_COMMANDS = ("cat", "head", "Get-Content")
 # What stands before the path in "cat ", "; head -n 5 " or "cat a.md "
 _CAT = re.compile(
-    rf"(?:^|[`;&]|\bthen|\bdo|!\{{|\$ )\s*(?:cat|head|Get-Content)(?: +-[\w-]+(?: \d+)?| +\"?{PATH}+\"?)* +[\"']?$"
+    rf"(?:^|[`;&]|\bthen|\bdo|!\{{|\$ )\s*(?:{'|'.join(_CAT_COMMANDS)})"
+    rf"(?: +-[\w-]+(?: \d+)?| +\"?{PATH}+\"?)* +[\"']?$"
 )
 _CAT_CAPTURED = re.compile(r"[\"']?\s*(?:2>\S+\s*)?(?:\|(?!\|)|>)")  # " | wc" or " > out", after the path
 _REDIRECT = re.compile(r"(?:[^-=<>\d](>>?)|\btee( -a)?) *[\"']?$")  # " > ", " >> " or "tee -a ", before the path
@@ -259,7 +261,7 @@ def _verb_and_form(prose: Prose, span: Span, sentence: Sentence) -> tuple[Verb |
     fence = prose.fence_at(span.start)
     if fence and _orders_nothing(prose, fence):
         return None, Form.PROSE
-    if cat := _CAT.search(sentence.before):
+    if any(map(sentence.before.__contains__, _CAT_COMMANDS)) and (cat := _CAT.search(sentence.before)):
         is_unseen = _CAT_CAPTURED.match(sentence.after) or (not fence and prose.is_withheld(sentence.before, cat))
         return None if is_unseen else Verb.READ, Form.SHELL
     in_shell = fence is not None and fence.language in SHELLS
@@ -273,7 +275,8 @@ def _orders_nothing(prose: Prose, fence: Fence) -> bool:
 
 
 def _redirection(before: str, *, in_shell: bool) -> Verb | None:
-    redirect = _REDIRECT.search(before) if in_shell or before.count("`") % 2 else None
+    is_code = in_shell or before.count("`") % 2
+    redirect = _REDIRECT.search(before) if is_code and (">" in before or "tee" in before) else None
     if not redirect:
         return None
     return Verb.APPEND if redirect[1] == ">>" or redirect[2] else Verb.OVERWRITE

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 from token_budget.document.calls import Call, classify
+from token_budget.document.cues import Cues, cues_for
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.document.passages import Paragraph, find_paragraphs, landmarks
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access, access_at, reads_by_name
-from token_budget.document.text import Span
+from token_budget.document.text import Span, line_around, occurrences
 from token_budget.tokens import o200k
 
 
@@ -23,6 +24,10 @@ class Segment:
     @cached_property
     def tokens(self) -> int:
         return o200k.count(self.text)
+
+    @cached_property
+    def cues(self) -> Cues:
+        return cues_for(self.text)
 
     @cached_property
     def _accesses(self) -> dict[Span, Access | None]:
@@ -48,6 +53,15 @@ class Segment:
             if span not in self._calls:
                 self._calls[span] = classify(prose(), span)
         return [self._calls[span] for span in names]
+
+    @cached_property
+    def delegates_from(self) -> int:
+        """Where it says that each call gets a subagent of its own; -1 if it does not."""
+        lines = (line_around(self.text, at) for word in ("agent", "Agent") for at in occurrences(self.text, word))
+        for start, end in sorted(set(lines)):
+            if said := cues_for("").each_in_a_subagent.search(self.text[start:end]):
+                return start + said.start()
+        return -1
 
     @cached_property
     def memory_imports(self) -> list[Import]:

@@ -28,14 +28,18 @@ class Disk:
         return read_file(self.location.absolute(path))
 
     def entries(self, folder: str) -> Entries | None:
+        files, folders, links = [], [], {}
         try:
-            with os.scandir(self.location.absolute(folder)) as scan:
-                found = list(scan)
-            links = {entry.name: os.readlink(entry.path) for entry in found if entry.is_symlink()}
-            folders = frozenset(entry.name for entry in found if entry.is_dir(follow_symlinks=False))
+            for entry in os.scandir(self.location.absolute(folder)):
+                if entry.is_symlink():
+                    links[entry.name] = os.readlink(entry.path)
+                elif entry.is_dir():
+                    folders.append(entry.name)
+                else:
+                    files.append(entry.name)
         except (OSError, ValueError):
             return None
-        return Entries(frozenset(entry.name for entry in found).difference(folders, links), folders, links)
+        return Entries(frozenset(files), frozenset(folders), links)
 
     def stamp(self, path: str) -> Hashable:
         try:
@@ -67,7 +71,7 @@ def read_file(path: str | Path) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not a regular file")
         check_size(status.st_size)
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
         if os.path.islink(path):

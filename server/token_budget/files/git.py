@@ -76,6 +76,14 @@ def ignored(root: Path, paths: Iterable[str]) -> set[str]:
     return set(map(os.fsdecode, filter(None, answer.split(b"\0"))))
 
 
+def is_blob(object_id: bytes, data: bytes) -> bool:
+    """Whether an object of git's has this content."""
+    import hashlib  # slow to import
+
+    digest = hashlib.new("sha1" if len(object_id) == 40 else "sha256", b"blob %d\0%b" % (len(data), data))
+    return digest.hexdigest().encode() == object_id
+
+
 class Revision:
     """The project's files as a commit has them, and what lies outside it as it is now. Close it after use."""
 
@@ -134,6 +142,9 @@ class Revision:
             self.missing.append(path)
             return None
         return self._reader.stdout.read(int(answer[2]) + 1)[:-1]
+
+    def object_ids(self, paths: Iterable[str]) -> dict[str, bytes]:
+        return {path: self._blobs[path][1] for path in paths if path in self._blobs}
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those files that exist."""

@@ -32,6 +32,8 @@ class Location(NamedTuple):
     home: Path
 
     def absolute(self, path: str) -> str:
+        if not is_outside(path):
+            return os.path.normpath(f"{self.root}/{path}" if self.root.name else f"{self.root}{path}")
         base, rest = (self.home, path[2:]) if path[:2] in ("~", "~/") else (self.root, path)
         return os.path.normpath(os.path.join(base, rest))
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.frontmatter import text_of
@@ -16,6 +17,7 @@ from token_budget.project.roles import role_of, roles_by_path
 _SEPARATORS = re.compile(r"[_.:/]")
 
 
+@lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
     """One spelling for `speckit.plan`, `speckit-plan` and `/speckit:plan`."""
     return _SEPARATORS.sub("-", name.lower().lstrip("/$").removeprefix("skill:"))

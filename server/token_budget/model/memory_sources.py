@@ -12,12 +12,13 @@ from token_budget.document.imports import without_block_comments
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.shipping import package_roles
+from token_budget.project.file_lists import all_files
 from token_budget.project.globs import exact
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles
 from token_budget.project.tables import strings
-from token_budget.project.walk import glob_outside, tree
+from token_budget.project.walk import glob_outside
 
 
 class Applies(StrEnum):
@@ -87,14 +88,15 @@ def _extra(project: Project, session: Session) -> Iterator[Source]:
     """The files that the agent's settings add, and those that our own say a hook adds."""
     folder = posixpath.dirname(next(iter(configured(project, session.agent).config_files), ""))
     named = [join(folder, name) for name in strings(config_value(project, session, "instructions_file"))]
-    named += [*_matching(project, strings(config_value(project, session, "extra_files"))), *_style(project, session)]
+    named += [*_matching(project, *strings(config_value(project, session, "extra_files"))), *_style(project, session)]
     yield from (Source(path, alias, "extra") for alias in named if (path := project.real(alias)))
-    hooked = [*_matching(project, project.settings().always_on_extra), *map(join, project.settings().always_on_extra)]
+    hooked = [*_matching(project, *project.settings().always_on_extra), *map(join, project.settings().always_on_extra)]
     yield from (Source(path, alias, "extra", by_hook=True) for alias in hooked if (path := project.real(alias)))
 
 
-def _matching(project: Project, globs: Sequence[str]) -> list[str]:
-    return list(filter(exact(tuple(map(join, globs))).fullmatch, tree(project).files)) if globs else []
+@firewall
+def _matching(project: Project, *globs: str) -> list[str]:
+    return list(filter(exact(tuple(map(join, globs))).fullmatch, all_files(project))) if globs else []
 
 
 def _style(project: Project, session: Session) -> list[str]:

@@ -12,10 +12,10 @@ from token_budget.model.instruction_files import instruction_files
 from token_budget.model.listing import why_dropped
 from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.project.detection import detected_agents
+from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path, roles_of
-from token_budget.project.walk import tree
 
 # A file in an agent's folder of skills: `.claude/skills/ops/deploy/SKILL.md`
 _AMONG_SKILLS = re.compile(r"(\.[\w-]+)/(skills?)/(.+\.md)", re.IGNORECASE)
@@ -51,7 +51,9 @@ def _is_pointed_to(project: Project, path: str, in_every_session: bool) -> bool:
 
 
 def _misnamed_memory(project: Project) -> Iterator[tuple[str, str]]:
-    near_root = [path for path in tree(project).files if "/" not in path or (path[0] == "." and path.count("/") == 1)]
+    near_root = [
+        path for path in telling_files(project) if "/" not in path or (path[0] == "." and path.count("/") == 1)
+    ]
     for agent in (one for one in profiles().values() if one.evidence != "unverified"):
         wanted = [name for name in agent.memory.groups[0] if "override" not in name and "local" not in name][:1]
         for path, name in ((path, name) for path in near_root for name in wanted):
@@ -83,7 +85,7 @@ def _is_first_choice(project: Project, agent: Profile, name: str) -> bool:
 
 
 def _misplaced_skills(project: Project) -> Iterator[tuple[str, str]]:
-    for path in tree(project).files:
+    for path in telling_files(project):
         found = _AMONG_SKILLS.fullmatch(path) if path[0] == "." else None
         if found and not _SET_ASIDE.search(found[3]) and not _is_offered(project, path):
             agent = _owner(project, found[1])

@@ -76,9 +76,10 @@ class _Paragraphs:
             if index - last > 2:
                 number, last = number + 3, index - 1
             for near in range(last + 1, index + 1):
-                for span, keys in document.segments[near].paragraphs:
+                for paragraph in document.segments[near].paragraphs:
                     number += 1
-                    self.spans[number], self.keys[number] = span.shifted(document.starts[near]), keys
+                    self.spans[number] = paragraph.span.shifted(document.starts[near])
+                    self.keys[number] = (paragraph.key, *paragraph.sketch(texts))
             last = index
 
     def text(self, number: int) -> str:

@@ -14,8 +14,9 @@ from token_budget.document.paths import PLACEHOLDER
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.shipping import shipper
 from token_budget.project import speckit
+from token_budget.project.file_lists import file_names, files_at, names_in
 from token_budget.project.globs import exact
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.packages import declared_packages
 from token_budget.project.places import is_artifact
 from token_budget.project.project import Project
@@ -44,7 +45,7 @@ def resolve_attachment(project: Project, cwd: str, written: str, *, folders: boo
     if is_outside(path):
         return []
     if folders and project.is_folder(path):
-        return [real for one in tree(project).files if one.startswith(path + "/") and (real := project.real(one))]
+        return list(filter(None, map(project.real, files_at(project, path)))) if path else []
     return [real] if (real := project.real(path)) else []
 
 
@@ -103,12 +104,13 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
     return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
 
 
-@query
+@firewall
 def _by_end_of_name(project: Project) -> dict[str, list[str]]:
     """A path in a text is seen only from its last space on: "My notes/a.md" as "notes/a.md"."""
     found: dict[str, list[str]] = {}
-    for path in tree(project).files:
-        if " " in path and "/" in (end := path.rpartition(" ")[2]):
+    folders = (folder for folder in tree(project).folders if " " in folder)
+    for path in sorted(f"{folder}/{name}" for folder in folders for name in names_in(project, folder)):
+        if "/" in (end := path.rpartition(" ")[2]):
             found.setdefault(end, []).append(path)
     return found
 
@@ -180,18 +182,34 @@ def _constitutions(project: Project) -> list[str]:
     return [path for path, roles in roles_by_path(project).items() if roles[0].kind is Kind.CONSTITUTION]
 
 
+def _parts(written: str) -> list[str]:
+    return written.lower().replace("\\", "/").split("/")
+
+
 @query
-def _names(project: Project) -> tuple[frozenset[str], frozenset[str]]:
-    """The names of all files, and of the folders that were not searched."""
-    files, skipped = (
-        frozenset([path.rpartition("/")[2].lower() for path in paths])
-        for paths in (tree(project).files, tree(project).skipped)
-    )
-    return files, skipped
+def _written_by_name(project: Project, source: str) -> dict[str, list[str]]:
+    """The paths that a file holds, under the name with which they end."""
+    found: dict[str, list[str]] = {}
+    for written in project.require(source).written_paths:
+        found.setdefault(_parts(written)[-1], []).append(written)
+    return found
 
 
-def may_exist(project: Project, written: str) -> bool:
-    """False only if a path leads to no file from any folder. Most paths in instructions are of that sort."""
-    *folders, name = written.lower().replace("\\", "/").split("/")
-    files, skipped = _names(project)
-    return project.single_files or name in files or not skipped.isdisjoint(folders)
+@firewall
+def _names_that_exist(project: Project, source: str) -> frozenset[str]:
+    return file_names(project).intersection(_written_by_name(project, source))
+
+
+@query
+def _skipped_names(project: Project) -> frozenset[str]:
+    return frozenset(_parts(path)[-1] for path in tree(project).skipped)
+
+
+def paths_that_may_exist(project: Project, source: str) -> set[str]:
+    """Those in a file, less the ones that lead to no file from any folder. Most in instructions are of that sort."""
+    paths, by_name = project.require(source).written_paths, _written_by_name(project, source)
+    if project.single_files or not paths:
+        return paths
+    skipped = _skipped_names(project)
+    in_skipped = {written for written in paths if not skipped.isdisjoint(_parts(written)[:-1])}
+    return in_skipped.union(*(by_name[name] for name in _names_that_exist(project, source)))

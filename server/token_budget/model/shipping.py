@@ -49,9 +49,7 @@ def package_roles(project: Project, session: Session) -> list[Role]:
         if package in declared_packages(project):
             found += [role for role in _by_package(project).get(package.name, ()) if role.agent == session.agent]
         else:
-            places = (place for places in package.places.values() for place in places)
-            files = {path for place in places for path in files_below(project, place) or filter(project.real, [place])}
-            found += roles_in(package, sorted(files))
+            found += roles_in(package, lambda place: files_below(project, place) or filter(project.real, [place]))
     for name in set(session.packages) - {package.name for package in active}:
         found += {role.path: role._replace(agent=session.agent) for role in _by_package(project)[name]}.values()
     return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from token_budget.agents.profile import Kind
 from token_budget.document.encoding import decode, normalise
 from token_budget.errors import Unreadable
+from token_budget.files.git import is_blob
 from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.loads import Via
 from token_budget.model.runs import Run, every_run, sessions_running
@@ -72,6 +73,17 @@ def _note_run(project: Project, run: Run, found: dict[Site, Around]) -> None:
 @query
 def _state_files(project: Project) -> list[str]:
     return [path for path, roles in roles_by_path(project).items() if roles[0].kind is Kind.STATE]
+
+
+@query
+def _committed_ids(project: Project) -> dict[str, bytes]:
+    return project.committed_ids(_state_files(project))
+
+
+def differs_from_commit(project: Project, path: str) -> bool:
+    """False for a state file that the last commit lacks."""
+    committed = _committed_ids(project).get(path)
+    return committed is not None and not is_blob(committed, project.require(path).data)
 
 
 @query

@@ -17,12 +17,13 @@ from token_budget.document.reads import Access, Form, Verb
 from token_budget.document.text import Place, Span
 from token_budget.model.attachments import sent_along
 from token_budget.model.commands import commands_by_name, display_name, name_key, resolve_command, speckit_rank
-from token_budget.model.resolve import may_exist, plain_path, resolve_pattern, resolve_read
+from token_budget.model.resolve import paths_that_may_exist, plain_path, resolve_pattern, resolve_read
 from token_budget.project import speckit
+from token_budget.project.file_lists import state_names
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
-from token_budget.project.roles import is_constitution, kind_of, role_of, state_names
+from token_budget.project.roles import is_constitution, kind_of, role_of
 
 
 class Certainty(StrEnum):
@@ -92,7 +93,10 @@ def located_steps(project: Project, path: str) -> list[Located]:
     if document is None:
         return []
     launches = list(_launches(project, path))
-    found = [*_on_files(project, document, partial(_matters, project)), *_on_commands(project, document)]
+    found = [
+        *_on_files(project, document, _paths_that_matter(project, document).__contains__),
+        *_on_commands(project, document),
+    ]
     found = [*(_in_its_brief(one, launches) for one in found), *(launch for launch, _ in launches)]
     numbers = {0: 0}
     in_body = [
@@ -145,10 +149,15 @@ def _may_pick(step: Step) -> bool:
     return step.does is Does.READ and not step.target and step.written.endswith(".md")
 
 
-def _matters(project: Project, written: str) -> bool:
-    """Whether a path may be a project file, or one that a rule looks for though it is missing."""
-    is_looked_for = "references" in written or "constitution" in written.lower() or is_state_file(project, written)
-    return is_looked_for or may_exist(project, written) or (written.endswith(".md") and plain_path(written) is None)
+def _paths_that_matter(project: Project, document: Document) -> set[str]:
+    """Those that may be a project file, or one that a rule looks for though it is missing."""
+    found, states = paths_that_may_exist(project, document.path), state_names(project)
+
+    def is_looked_for(written: str) -> bool:
+        is_named = "references" in written or "constitution" in written.lower() or written.rpartition("/")[2] in states
+        return is_named or (written.endswith(".md") and plain_path(written) is None)
+
+    return found.union(filter(is_looked_for, document.written_paths - found))
 
 
 def _step_for(project: Project, path: str, access: Access) -> Step:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from token_budget.agents import agent_folders, profiles
 from token_budget.agents.profile import Kind, Profile
+from token_budget.project.file_lists import telling_files
 from token_budget.project.globs import translate
 from token_budget.project.memo import query
 from token_budget.project.places import is_sample, roles_at
@@ -23,15 +24,15 @@ def detected_agents(project: Project) -> tuple[str, ...]:
     """The agents whose behaviour the rules judge by."""
     if project.settings().agents:
         return project.settings().agents
-    found = tree(project)
     names = {sign.rpartition("/")[2] for profile in profiles().values() for sign in profile.signs}
     endings = tuple(filter(None, names))
-    files = _in_use(project, [path for path in found.files if path.endswith(endings)])
-    folders = _in_use(project, [path for path in found.folders if agent_folders().intersection(path.split("/")[-2:])])
+    files = _in_use(project, [path for path in telling_files(project) if path.endswith(endings)])
+    hidden = (path for path in tree(project).folders if "." in path)
+    folders = _in_use(project, [path for path in hidden if agent_folders().intersection(path.split("/")[-2:])])
     agents = tuple(
         agent for agent, profile in profiles().items() if _matches(profile.signs, files, folders, "(?:.*/)?")
     )
-    return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(found.files) else ())
+    return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(telling_files(project)) else ())
 
 
 @query
@@ -40,7 +41,7 @@ def agents_in_use(project: Project) -> tuple[str, ...]:
     detected = detected_agents(project)
     if project.settings().agents or len(detected) == 1:
         return detected
-    files = [path for path in tree(project).files if path.startswith(".") or "/" not in path]
+    files = [path for path in telling_files(project) if path.startswith(".") or "/" not in path]
     kinds = {agent: {kind for path in files for kind in _own_kinds(profiles()[agent], path)} for agent in detected}
     only_skills = [agent for agent in detected if kinds[agent] == {Kind.SKILL}]
     copies = only_skills if len(only_skills) > _MOST_WITH_ONLY_SKILLS else ()
@@ -68,7 +69,8 @@ def agents_with_commands(project: Project) -> tuple[str, ...]:
     """The narrower detection by which the concise block's file is chosen."""
     if project.settings().agents:
         return project.settings().agents
-    files, folders = ([path for path in paths if path.startswith(".")] for paths in tree(project)[:2])
+    found = telling_files(project), tree(project).folders
+    files, folders = ([path for path in paths if path.startswith(".")] for paths in found)
     return tuple(agent for agent, profile in profiles().items() if _matches(profile.layout, files, folders))
 
 

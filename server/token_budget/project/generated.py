@@ -1,15 +1,14 @@
 """Files that another tool will overwrite, so that an edit to them does not last."""
 
 import re
-from hashlib import sha256
 
 from token_budget.document.document import Document
 from token_budget.files.paths import join
+from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_of
 from token_budget.project.tables import read_table
-from token_budget.project.walk import tree
 
 SPEC_KIT = "Spec Kit"
 
@@ -62,14 +61,17 @@ def _has_a_source_in_ruler(project: Project, path: str) -> bool:
 
 def _matches_manifest(project: Project, document: Document) -> bool:
     """Git's conversion of line ends is no edit."""
-    digest = _manifest_hashes(project).get(document.path)
-    return bool(digest) and any(sha256(data).hexdigest() == digest for data in (document.text.encode(), document.data))
+    if not (digest := _manifest_hashes(project).get(document.path)):
+        return False
+    from hashlib import sha256  # slow to import
+
+    return any(sha256(data).hexdigest() == digest for data in (document.text.encode(), document.data))
 
 
 @query
 def _manifest_hashes(project: Project) -> dict[str, object]:
     hashes = {}
-    for path in tree(project).files:
+    for path in telling_files(project):
         if path.endswith(".manifest.json") and (manifest := _MANIFEST.fullmatch(path)):
             files = read_table(project, path).get("files")
             for name, digest in files.items() if isinstance(files, dict) else ():

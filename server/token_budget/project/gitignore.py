@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # Git knows `[[:digit:]]` and its kin, and pathspec does not.
@@ -17,40 +18,47 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9A-Fa-f",
 }
+_WILDCARD = re.compile(r"[*?/!\s]|[\[\\].*")  # all that may not be plain text: "*", "/", and from "[a-z]" or "\#" on
 
 
-class Pattern(NamedTuple):
-    regex: re.Pattern[str]
-    ignores: bool  # False for a line with `!`
+class Line(NamedTuple):
+    text: str
+    plain_part: str  # it is in every path that the line matches, which spares most lines from being compiled
 
 
 class IgnoreFile(NamedTuple):
     prefix: str  # its folder with a `/`, or nothing at the root
-    patterns: Sequence[Pattern]
+    lines: Sequence[Line]  # the last one first
 
 
-def parse(text: str) -> list[Pattern]:
+def parse(text: str) -> list[Line]:
+    lines = (line for line in reversed(text.split("\n")) if line.strip() and not line.startswith("#"))
+    return [Line(line, max(_WILDCARD.split(line), key=len)) for line in lines]
+
+
+@lru_cache(maxsize=4096)
+def _compiled(line: str) -> re.Pattern[str] | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
 
-    patterns = []
-    for line in text.split("\n"):
-        # Only folders are asked about, so the slash that says "only a folder" can go.
-        glob = _NAMED_CLASS.sub(lambda name: _CLASSES.get(name[1], name[0]), re.sub(r"/ *$", "", line))
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                pattern = GitIgnoreSpecPattern(glob)
-        except (ValueError, re.error):  # to git, a malformed line matches nothing
-            continue
-        if pattern.regex:
-            patterns.append(Pattern(pattern.regex, bool(pattern.include)))
-    return patterns
+    # Only folders are asked about, so the slash that says "only a folder" can go.
+    glob = _NAMED_CLASS.sub(lambda name: _CLASSES.get(name[1], name[0]), re.sub(r"/ *$", "", line))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return GitIgnoreSpecPattern(glob).regex
+    except (ValueError, re.error):  # to git, a malformed line matches nothing
+        return None
 
 
 def is_ignored(folder: str, files: Sequence[IgnoreFile]) -> bool:
     """The last line of the nearest file decides. As in git, a line on a folder above this one has no say."""
-    for prefix, patterns in reversed(files):
+    for prefix, lines in reversed(files):
         path = folder[len(prefix) :]
-        for regex, ignores in reversed(patterns):
-            if (match := regex.search(path)) and match.lastgroup is None:  # the group marks a match of a folder above
-                return ignores
+        for line, plain_part in lines:
+            if plain_part in path and _matches(line, path):
+                return not line.startswith("!")
     return False
+
+
+def _matches(line: str, path: str) -> bool:
+    match = regex.search(path) if (regex := _compiled(line)) else None
+    return match is not None and match.lastgroup is None  # the group marks a match of a folder above

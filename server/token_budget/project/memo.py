@@ -85,10 +85,11 @@ class Memo:
             raise
         finally:
             self._reading = outer
-            for source in node.inputs.keys() - inputs.keys():
-                source.dependents.discard(node)
-            for source in inputs:
-                source.dependents.add(node)
+            if inputs != node.inputs:
+                for source in node.inputs:
+                    source.dependents.discard(node)
+                for source in inputs:
+                    source.dependents.add(node)
             node.inputs = inputs
         if node.changed_at < 0 or value != node.value:
             node.value, node.changed_at = value, self._clock
@@ -149,7 +150,12 @@ def query(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
 
     @wraps(function)
     def remembered(memo: D, /, *arguments: *A) -> R:
-        return memo.ask(function, arguments)
+        node = memo._nodes.get((function, arguments))
+        if node is None or node.marked or memo._reading is None:
+            return memo.ask(function, arguments)
+        memo._reading[node] = None  # the usual case, which is spared a call
+        value: R = node.value
+        return value
 
     _FUNCTIONS[remembered] = function
     return remembered

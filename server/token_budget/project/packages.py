@@ -2,24 +2,30 @@
 
 import posixpath
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from token_budget.agents import profile
 from token_budget.agents.profile import Kind
 from token_budget.document.frontmatter import FrontMatter, Value, text_of
 from token_budget.files.paths import join
 from token_budget.project import speckit
+from token_budget.project.file_lists import files_at, telling_files
 from token_budget.project.memo import firewall, query
-from token_budget.project.places import SAMPLES, Role, is_for_people, is_sample, name_of
+from token_budget.project.places import (
+    KIND_BY_ENDING,
+    SAMPLES,
+    SPECKIT_MANIFESTS,
+    Role,
+    is_for_people,
+    is_sample,
+    name_of,
+)
 from token_budget.project.plugins import PLACES, Package, declared_plugins
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
 _SPECKIT_COMMANDS = "templates/commands"
-_SPECKIT_MANIFESTS = ("extension.yml", "preset.yml")
-_KIND_BY_ENDING = {".agent.md": Kind.SUBAGENT, ".chatmode.md": Kind.SUBAGENT, ".prompt.md": Kind.COMMAND}
 # "cli/templates/skills" or "templates/claude/skills". The groups are the package, and what lies above "templates".
 _INSTALLED_SKILLS = re.compile(r"(((?:[^./][^/]*/)*)templates(?:/\w[^/]*)?)/skills")
 _LAST_RANK = 99  # a project's own command wins over a package's
@@ -39,13 +45,13 @@ def declared_packages(project: Project) -> list[Package]:
 
 def _speckit_sources(project: Project) -> Iterator[Package]:
     """Its own command templates, and extensions and presets that are not installed here."""
-    if paths := _files_at(tree(project).files, _SPECKIT_COMMANDS):
+    if paths := files_at(project, _SPECKIT_COMMANDS):
         prefix = "speckit." if f"{_SPECKIT_COMMANDS}/specify.md" in paths else ""
         paths = [path for path in paths if prefix or _is_a_command(project, path)]
         names = {path: prefix + name_of(Kind.COMMAND, path.removeprefix(_SPECKIT_COMMANDS + "/")) for path in paths}
         yield Package(prefix.rstrip(".") or "templates", "", "", {Kind.COMMAND: paths}, names=names)
-    for path in tree(project).files:
-        if path.endswith(_SPECKIT_MANIFESTS) and ".specify/" not in path:
+    for path in telling_files(project):
+        if path.endswith(SPECKIT_MANIFESTS) and ".specify/" not in path:
             yield from _speckit_addition(project, path)
 
 
@@ -85,26 +91,26 @@ def _tables(value: object) -> list[dict[str, Value]]:
 
 def _at_root(project: Project) -> Iterator[Package]:
     """A copy of `~/.claude`, or folders of commands and subagents with no manifest."""
-    name, files = _name_of_folder(project, ""), tree(project).files
-    places = {kind: [folder] for kind, (folder, _) in PLACES.items() if _files_at(files, folder)}
+    name = _name_of_folder(project, "")
+    places = {kind: [folder] for kind, (folder, _) in PLACES.items() if files_at(project, folder)}
     if places and project.real("settings.json") and project.real("CLAUDE.md"):
         memory = {Kind.MEMORY: ["CLAUDE.md"], Kind.RULE: ["rules"]}
         yield Package(name, "", "claude", places | memory, names={})
         return
-    places[Kind.COMMAND] = [folder for folder in ("commands", "prompts") if _files_at(files, folder)][:1] or [
+    places[Kind.COMMAND] = [folder for folder in ("commands", "prompts") if files_at(project, folder)][:1] or [
         "commands"
     ]
     described = {
         kind: folders
         for kind, folders in places.items()
-        if kind is not Kind.SKILL and any(_is_described(project, path) for path in _probed(files, folders[0]))
+        if kind is not Kind.SKILL and any(_is_described(project, path) for path in _probed(project, folders[0]))
     }
     if described:
         yield Package(name, "", "", described | {Kind.SKILL: ["skills"]})
 
 
-def _probed(files: Sequence[str], folder: str) -> Iterator[str]:
-    return islice((path for path in _files_at(files, folder) if path.endswith(".md")), _PROBED)
+def _probed(project: Project, folder: str) -> Iterator[str]:
+    return islice((path for path in files_at(project, folder) if path.endswith(".md")), _PROBED)
 
 
 @firewall
@@ -117,16 +123,10 @@ def _name_of_folder(project: Project, folder: str) -> str:
     return posixpath.basename(folder) or project.location.root.name
 
 
-def _files_at(files: Sequence[str], place: str) -> list[str]:
-    """Of sorted paths: this file, or those in this folder."""
-    near = takewhile(lambda path: path.startswith(place), islice(files, bisect_left(files, place), None))
-    return [path for path in near if not place or path[len(place) : len(place) + 1] in ("", "/")]
-
-
-def roles_in(package: Package, files: Sequence[str]) -> Iterator[Role]:
+def roles_in(package: Package, files_in: Callable[[str], Iterable[str]]) -> Iterator[Role]:
     for kind, places in package.places.items():
         for place in dict.fromkeys(places):
-            for path in _files_at(files, place):
+            for path in files_in(place):
                 below = path[len(place) :].lstrip("/") or posixpath.basename(path)
                 if _is_of_kind(package, kind, below):
                     name = (package.names or {}).get(path) or name_of(kind, path if kind is Kind.SKILL else below)
@@ -146,7 +146,7 @@ def _is_of_kind(package: Package, kind: Kind, below: str) -> bool:
 def role_in_catalogue(project: Project, path: str) -> Role | None:
     """For a file whose name says what it is. The top folder that holds it is its package."""
     name, folder = posixpath.basename(path), posixpath.dirname(path)
-    kind = next((kind for ending, kind in _KIND_BY_ENDING.items() if name.endswith(ending)), None)
+    kind = next((kind for ending, kind in KIND_BY_ENDING.items() if name.endswith(ending)), None)
     if name == "SKILL.md":
         kind, name, folder = Kind.SKILL, path, posixpath.dirname(folder)
     if kind is None or SAMPLES.search(folder + "/"):
@@ -160,10 +160,6 @@ def role_in_catalogue(project: Project, path: str) -> Role | None:
         return Role(path, path, kind, base=top, name=name_of(kind, name))
     package = package or _name_of_folder(project, top)
     return Role(path, path, kind, "", root, name_of(kind, name) or package, package, _LAST_RANK)
-
-
-def has_telling_ending(path: str) -> bool:
-    return path.endswith(tuple(_KIND_BY_ENDING))
 
 
 def calls_with_prefix(project: Project, role: Role) -> bool:

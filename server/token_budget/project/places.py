@@ -13,6 +13,8 @@ from token_budget.project.globs import exact
 
 # A folder in which agents' files are only shown: `tests/`, `docs/`, `pkg/fixtures/`.
 SAMPLES = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures?|testdata|templates?|examples?|samples?|docs?|archived?)/")
+KIND_BY_ENDING = {".agent.md": Kind.SUBAGENT, ".chatmode.md": Kind.SUBAGENT, ".prompt.md": Kind.COMMAND}
+SPECKIT_MANIFESTS = ("extension.yml", "preset.yml")
 _TEMPLATES = re.compile(r"(?:^|/)[\w-]*(?:fixtures?|testdata|templates?|examples?|samples?|scaffold)/")
 # A feature's own files: `plan.md`, `specs/001-login/notes.md`.
 _ARTIFACT = re.compile(
@@ -80,8 +82,8 @@ def _first_names(glob: str) -> list[str]:
 def roles_at(path: str) -> Iterator[Role]:
     parts = path.split("/")
     for depth, part in enumerate(parts):
-        base, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
         for agent, kind, rank, glob, root_only in places_by_name().get(part, ()):
+            base, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
             if exact((glob,)).fullmatch(rest) and not (base and root_only):
                 name = name_of(kind, below_glob(glob, rest)) if kind in (*INVOKED, Kind.STYLE) else ""
                 yield Role(path, path, kind, agent, base, name, rank=rank)

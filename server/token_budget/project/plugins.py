@@ -7,10 +7,10 @@ from typing import NamedTuple
 from token_budget.agents import profile, profiles
 from token_budget.agents.profile import Kind
 from token_budget.files.paths import join
+from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.tables import Table, read_table, strings, value_at
-from token_budget.project.walk import tree
 
 # For each kind: its folder in a plugin, and the manifest's key that names other places.
 PLACES = {
@@ -33,7 +33,7 @@ class Package(NamedTuple):
 
 
 def declared_plugins(project: Project) -> Iterator[Package]:
-    files = [path for path in tree(project).files if path.endswith(".json")]
+    files = [path for path in telling_files(project) if path.endswith(".json")]
     for agent, layout in ((one.id, one.plugins) for one in profiles().values() if one.plugins.manifest):
         listed = [one for root in _roots(files, layout.marketplace) for one in _in_marketplace(project, agent, root)]
         yield from listed

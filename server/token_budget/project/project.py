@@ -20,7 +20,7 @@ from token_budget.files.overlay import Overlay
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.project import settings_layers
 from token_budget.project.globs import selects
-from token_budget.project.memo import Memo, query
+from token_budget.project.memo import Memo, firewall, query
 from token_budget.project.settings import Settings
 from token_budget.project.settings_layers import Layered, Setting
 
@@ -136,7 +136,7 @@ class Project(Memo):
         entries = None if real is None else self.entries(real)
         return entries is not None and entries.has(self._spelling(entries, name))
 
-    @query
+    @firewall
     def _find(self, path: str) -> _Found | None:
         return self._follow(path, _MOST_LINKS)
 
@@ -195,6 +195,10 @@ class Project(Memo):
         commit = self.commit()
         with closing(git.Revision(self.location, commit)) as revision:
             return revision.read_many(paths) if commit else {}
+
+    def committed_ids(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """Git's names for their content, which are far quicker to get."""
+        return git.Revision(self.location, commit).object_ids(paths) if (commit := self.commit()) else {}
 
     @query
     def _parsed(self, path: str) -> Document | str | None:

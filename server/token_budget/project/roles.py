@@ -1,25 +1,21 @@
 """Which files instruct an agent, and as what."""
 
 import posixpath
+from functools import partial
 
-from token_budget.agents import agent_folders, profiles
+from token_budget.agents import profiles
 from token_budget.agents.profile import Kind
 from token_budget.files.paths import join
 from token_budget.project.detection import detected_agents
+from token_budget.project.file_lists import all_files, files_at, memory_by_convention, state_names, telling_files
 from token_budget.project.globs import exact, selects
 from token_budget.project.memo import query
-from token_budget.project.packages import declared_packages, has_telling_ending, role_in_catalogue, roles_in
-from token_budget.project.places import Role, name_of, places_by_name, role_in_any_agents_folder, roles_at
+from token_budget.project.packages import declared_packages, role_in_catalogue, roles_in
+from token_budget.project.places import Role, name_of, role_in_any_agents_folder, roles_at
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
-STATE_FILE = "session-state.md"
-
 _TEXT = (".md", ".mdc", ".markdown", ".toml", ".txt")
-
-
-def state_names(project: Project) -> tuple[str, str]:
-    return STATE_FILE, posixpath.basename(project.settings().state_file) or STATE_FILE
 
 
 def _is_named_constitution(project: Project, path: str) -> bool:
@@ -35,11 +31,6 @@ def is_constitution(project: Project, path: str) -> bool:
     return _is_named_constitution(project, path) or path in _constitution_links(project)
 
 
-def _memory_by_convention(project: Project) -> set[str]:
-    """Files that people take for memory, whether or not an agent loads them."""
-    return {*project.settings().concise_memory_files, *(profile.own_file for profile in profiles().values())}
-
-
 def _role_by_name(project: Project, path: str) -> Role | None:
     """For a file that lies where no agent looks."""
     name = posixpath.basename(path)
@@ -49,7 +40,7 @@ def _role_by_name(project: Project, path: str) -> Role | None:
         return Role(path, path, Kind.CONSTITUTION)
     if name in state_names(project):
         return Role(path, path, Kind.STATE)
-    if path in _memory_by_convention(project):
+    if path in memory_by_convention(project):
         return Role(path, path, Kind.MEMORY)
     if exact(tuple(glob for profile in profiles().values() for glob in profile.mode_rules)).fullmatch(path):
         return Role(path, path, Kind.RULE)
@@ -59,21 +50,8 @@ def _role_by_name(project: Project, path: str) -> Role | None:
     return None
 
 
-@query
 def _candidates(project: Project) -> list[str]:
-    """The files with a telling name somewhere in their path. Most of a repository has none."""
-    files, settings = tree(project).files, project.settings()
-    if settings.include:
-        return files
-    names = {*places_by_name(), *agent_folders(), "SKILL.md", *state_names(project)}
-    names |= {posixpath.basename(path) for path in (settings.constitution, *_memory_by_convention(project))}
-    named = project.named_files()
-
-    def is_telling(path: str) -> bool:
-        is_hidden = path.startswith(".") or "/." in path
-        return is_hidden or path[-15:].lower() == "constitution.md" or has_telling_ending(path)
-
-    return [*(path for path in files if not names.isdisjoint(path.split("/")) or is_telling(path)), *named]
+    return all_files(project) if project.settings().include else [*telling_files(project), *project.named_files()]
 
 
 def _is_meant(project: Project, role: Role) -> bool:
@@ -85,10 +63,17 @@ def _is_meant(project: Project, role: Role) -> bool:
 def roles(project: Project) -> list[Role]:
     """Every role of every file, excluded files too: an agent loads them whatever our settings say."""
     found = [role for path in _candidates(project) for role in roles_at(path) if _is_meant(project, role)]
-    found += [role for package in declared_packages(project) for role in roles_in(package, tree(project).files)]
+    found += [role for package in declared_packages(project) for role in roles_in(package, partial(files_at, project))]
     placed = {role.alias for role in found}
     found += filter(None, (_role_by_name(project, path) for path in _candidates(project) if path not in placed))
-    return [role._replace(path=project.real(role.alias) or role.alias) for role in dict.fromkeys(found)]
+    links = set(tree(project).links)
+    return [_with_real_path(project, role, links) for role in dict.fromkeys(found)]
+
+
+def _with_real_path(project: Project, role: Role, links: set[str]) -> Role:
+    folder = role.alias.rpartition("/")[0]
+    is_direct = tree(project).real.get(folder) == folder and role.alias not in links
+    return role if is_direct else role._replace(path=project.real(role.alias) or role.alias)
 
 
 @query

@@ -1,5 +1,6 @@
 """What Spec Kit adds to a project: an order of commands, and a place for the constitution."""
 
+from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
@@ -15,5 +16,5 @@ CONSTITUTION = ".specify/memory/constitution.md"
 
 @query
 def uses_speckit(project: Project) -> bool:
-    found = tree(project)
-    return ".specify" in found.folders or any("/speckit" in path for path in found.files if path[0] == ".")
+    has_commands = any("/speckit" in path for path in telling_files(project) if path[0] == ".")
+    return has_commands or ".specify" in tree(project).real

@@ -1,10 +1,11 @@
-"""Listing a project's files.
+"""Finding a project's folders.
 
 Git-ignored folders are skipped, but not an agent's own, and ignored files are listed: agents load `CLAUDE.local.md`
 and an ignored `.claude/` all the same.
 """
 
 import posixpath
+from functools import cache
 from typing import NamedTuple
 
 from token_budget.agents import agent_folders
@@ -14,25 +15,26 @@ from token_budget.files.paths import join
 from token_budget.files.root import SETTINGS_NAME
 from token_budget.project import gitignore
 from token_budget.project.globs import exact
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 
 _VENDORED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages"}
     | {".venv", "venv", ".tox", "__pycache__", ".worktrees", "bower_components"}
 )
+_SIGNS_OF_A_PROJECT = (".git", "pyvenv.cfg", SETTINGS_NAME)
 _OFTEN_LINKED = ("skills", "commands", "agents")
 _DEEPEST = 64
 _MOST_LINKS = 3  # on the way to one file
 
 
 class Tree(NamedTuple):
-    """Paths as they were found, which may lead through links."""
+    """Paths as they were found, which may lead through links. It holds no plain file, so a new one leaves it alone."""
 
-    files: list[str]
     folders: list[str]
     skipped: list[str]  # folders that were not entered
     links: list[str]
+    real: dict[str, str]  # for each folder, where it really is
 
 
 class _Folder(NamedTuple):
@@ -46,31 +48,41 @@ class _Folder(NamedTuple):
 @query
 def tree(project: Project) -> Tree:
     if project.single_files:
-        return Tree(project.open_files(), [""], [], [])
-    found, pending = Tree([], [], [], []), [_Folder("", "")]
+        return Tree([""], [], [], {"": ""})
+    found, pending = Tree([], [], [], {}), [_Folder("", "")]
     while pending:
         folder = pending.pop()
-        entries = project.entries(folder.real)
+        entries = _layout(project, folder.real)
         if entries is None or (folder.path and _is_another_project(entries, folder)):
             found.skipped.append(folder.path)
         else:
-            pending += _enter(project, folder, entries, found)
-    return Tree(*map(sorted, found))
+            found.real[folder.path] = folder.real
+            pending += _enter(project, folder, entries, found) if entries.folders or entries.links else ()
+    return Tree(sorted(found.real), sorted(found.skipped), sorted(found.links), found.real)
+
+
+@firewall
+def _layout(project: Project, folder: str) -> Entries | None:
+    """A folder's entries, without the files that have no say in the search."""
+    entries = project.entries(folder)
+    return entries and Entries(entries.files & _deciding_names(), entries.folders, entries.links)
+
+
+@cache
+def _deciding_names() -> frozenset[str]:
+    return agent_folders() | {".gitignore", "SKILL.md", *_SIGNS_OF_A_PROJECT}
 
 
 def _enter(project: Project, folder: _Folder, entries: Entries, found: Tree) -> list[_Folder]:
-    """Note a folder's files, and return the subfolders to enter."""
+    """Note a folder's links, and return the subfolders to enter."""
     prefix = folder.path + "/" if folder.path else ""
     linked = {name: project.real_folder(join(folder.real, name)) for name in entries.links}
-    found.folders.append(folder.path)
     found.links.extend(prefix + name for name in linked)
-    found.files.extend([prefix + name for name in entries.files])
-    found.files.extend(prefix + name for name, target in linked.items() if target is None)
-    subfolders = {name: posixpath.join(folder.real, name) for name in entries.folders}
+    subfolders = {name: f"{folder.real}/{name}" if folder.real else name for name in entries.folders}
     subfolders |= {name: target for name, target in linked.items() if target is not None}
     ignore_files = folder.ignore_files
     if subfolders and ".gitignore" in entries.files:
-        ignore_files += (gitignore.IgnoreFile(prefix, _ignore_patterns(project, join(folder.real, ".gitignore"))),)
+        ignore_files += (gitignore.IgnoreFile(prefix, _ignore_lines(project, join(folder.real, ".gitignore"))),)
     entered = []
     for name, real in subfolders.items():
         links = (*folder.links, real) if name in linked else folder.links
@@ -83,7 +95,7 @@ def _enter(project: Project, folder: _Folder, entries: Entries, found: Tree) -> 
 
 
 @query
-def _ignore_patterns(project: Project, path: str) -> list[gitignore.Pattern]:
+def _ignore_lines(project: Project, path: str) -> list[gitignore.Line]:
     return gitignore.parse(normalise(project.saved_text(path) or ""))
 
 
@@ -104,7 +116,7 @@ def _is_another_project(entries: Entries, folder: _Folder) -> bool:
     """A worktree, a submodule, a virtual environment or a folder with its own settings. A cloned skill is not."""
     if folder.is_agents:
         return entries.has(".git") and not entries.has("SKILL.md") and any(map(entries.has, agent_folders()))
-    return entries.has(".git") or entries.has("pyvenv.cfg") or entries.has(SETTINGS_NAME)
+    return any(map(entries.has, _SIGNS_OF_A_PROJECT))
 
 
 def files_below(project: Project, folder: str, depth: int = 8) -> list[str]:

@@ -77,7 +77,7 @@ def _file_findings(project: Project, path: str) -> Iterator[Finding]:
         yield from _project_findings_in(project, path)
         levels = project.settings().for_path(path).rules
         for rule_id, rule in RULES.items():
-            if levels.get(rule_id) != "off":
+            if rule.checks_files and levels.get(rule_id) != "off":
                 yield from _run(rule_id, path, partial(rule.check_file, project, path))
 
 

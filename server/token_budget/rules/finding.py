@@ -46,5 +46,9 @@ class Rule(NamedTuple):
     automatic_fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing  # those that `check --fix` makes
 
     @property
+    def checks_files(self) -> bool:
+        return self.check_file is not _nothing
+
+    @property
     def summary(self) -> str:
         return self.explanation.strip().partition("\n")[0]

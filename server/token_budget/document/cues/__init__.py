@@ -5,7 +5,7 @@ Each key holds regular expressions, matched in any letter case. `en.toml` explai
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from token_budget.document.text import occurrences
 
 _NEVER = "(?!)"  # matches nothing
-_ASCII = re.compile(r"[\x00-\x7f]+")  # "plan" in "plan 计划"
+_ASCII = bytes(range(128))
 
 
 @cache
@@ -36,6 +36,41 @@ class _Cue:
         return pattern
 
 
+class RarePattern:
+    """A pattern that is compiled and tried only for text that holds one of its stems. Most text holds none."""
+
+    def __init__(self, source: str, stems: list[str]) -> None:
+        self._source, self._stems = source, stems
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.IGNORECASE)
+
+    def may_be_in(self, text: str) -> bool:
+        return any(map(text.lower().__contains__, self._stems))
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self.pattern.search(text) if self.may_be_in(text) else None
+
+    def finditer(self, text: str) -> Iterable[re.Match[str]]:
+        return self.pattern.finditer(text) if self.may_be_in(text) else ()
+
+    def match(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self.pattern.match(text, start) if self.may_be_in(text) else None
+
+
+class _RareCue:
+    """A cue that has an entry in the table `stems`. In a language without one, all text is tried."""
+
+    def __set_name__(self, owner: type, key: str) -> None:
+        self._key = key
+
+    def __get__(self, cues: "Cues", owner: type) -> RarePattern:
+        pattern = RarePattern(cues.source(self._key), cues.stems(self._key))
+        setattr(cues, self._key, pattern)
+        return pattern
+
+
 class Cues:
     """The cues of some languages."""
 
@@ -49,7 +84,7 @@ class Cues:
     opener = _Cue()
     subject = _Cue()
     before_infinitive = _Cue()
-    procedure = _Cue()
+    procedure = _RareCue()
     someone_elses = _Cue()
     several = _Cue()
     some_of = _Cue()
@@ -62,13 +97,13 @@ class Cues:
     cross_reference = _Cue()
     specimen = _Cue()
     not_object = _Cue()
-    read_after = _Cue()
-    write_after = _Cue()
+    read_after = _RareCue()
+    write_after = _RareCue()
     reading_list = _Cue()
     negation = _Cue()
     reported = _Cue()
     sample = _Cue()
-    guard = _Cue()
+    guard = _RareCue()
     this_file = _Cue()
     forward = _Cue()
     reread = _Cue()
@@ -93,8 +128,8 @@ class Cues:
     choice = _Cue()
     choice_by = _Cue()
     in_every_case = _Cue()
-    subagent = _Cue()
-    each_in_a_subagent = _Cue()
+    subagent = _RareCue()
+    each_in_a_subagent = _RareCue()
 
     # Commands
     invoke = _Cue()
@@ -159,11 +194,16 @@ class Cues:
                 parts.append(f"(?<![{letter}])(?:{words})(?![{letter}])" if letter else words)
         return "|".join(parts) or _NEVER
 
+    def stems(self, key: str) -> list[str]:
+        return [stem for table in self._tables if key in table for stem in table.get("stems", {}).get(key, [""])]
+
     @cached_property
     def verb(self) -> re.Pattern[str]:
         """Any verb that may stand before a path. `lastgroup` tells its kind."""
         kinds = ("read", "glance", "write", "other")
-        return re.compile("|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds), re.IGNORECASE)
+        any_verb = "|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds)
+        at_a_word = r"(?<![a-z0-9_])(?=[a-z])" if self.is_english else ""  # saves trying each kind everywhere else
+        return re.compile(f"{at_a_word}(?:{any_verb})", re.IGNORECASE)
 
     def states_condition(self, text: str, *, looks: bool = True) -> bool:
         """With `looks`, "if it exists" is none: the project settles that."""
@@ -186,7 +226,7 @@ _for_languages = cache(Cues)
 def cues_for(text: str) -> Cues:
     """English, which every translation mixes in, and each language that `text` shows a sign of."""
     found = {name for word, name in _sign_words() if word in text}
-    rest = "" if text.isascii() else _ASCII.sub("", text)
+    rest = "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
     if any(map(str.isalpha, rest)):
         found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
     return _for_languages(("en", *sorted(found)))

@@ -10,10 +10,11 @@ from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.errors import Refusal
 from token_budget.files.paths import join
 from token_budget.model.shipping import shipper
+from token_budget.project.file_lists import STATE_FILE
 from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role
 from token_budget.project.project import Project
-from token_budget.project.roles import STATE_FILE, role_of, roles_of
+from token_budget.project.roles import role_of, roles_of
 
 MOVABLE = (*INVOKED, *MEMORY_OR_RULE)
 

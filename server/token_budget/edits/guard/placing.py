@@ -83,7 +83,7 @@ def _end_of_lead_in(document: Document, path: Span, repeats: Sequence[Span]) -> 
 def _end_of_later_order(document: Document, path: Span, line: Span) -> int | None:
     """In "The rules are in X. Read that file first.", the order comes after the path, and is what to guard."""
     body, cues = document.body, cues_for("")
-    order = cues.read_after.search(body, path.end, line.end)
+    order = cues.read_after.pattern.search(body, path.end, line.end)
     if not order or cues.read.search(body, line.start, path.start):
         return None
     end = _END_OF_SENTENCE.search(body, order.end(), line.end)

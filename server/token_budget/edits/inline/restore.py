@@ -11,6 +11,7 @@ from token_budget.edits.inline.pointers import Pointer
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
 from token_budget.model.resolve import locate_read, resolve_read
+from token_budget.project.file_lists import all_files
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
@@ -58,7 +59,7 @@ def _is_direct(project: Project, path: str, pointer: Pointer) -> bool:
 def _is_named(project: Project, reference: str) -> bool:
     if any(project.real(link) == reference for link in tree(project).links):
         return True
-    others = (path for path in tree(project).files if path != reference)
+    others = (path for path in all_files(project) if path != reference)
     return any(_names(project, path, reference) for path in others)
 
 

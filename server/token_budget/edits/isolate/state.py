@@ -14,9 +14,9 @@ from token_budget.model.commands import answers_to
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.state_file import reads_state
 from token_budget.project.detection import detected_agents
+from token_budget.project.file_lists import STATE_FILE
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
-from token_budget.project.roles import STATE_FILE
 from token_budget.project.speckit import uses_speckit
 
 _READ_STATE = (

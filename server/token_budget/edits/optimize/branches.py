@@ -15,9 +15,9 @@ from token_budget.edits.extract.parts import Need, Stated, Unit
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.slim.plan import options_in, saves
 from token_budget.model.resolve import resolve_read
+from token_budget.project.file_lists import all_files
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.project.walk import tree
 from token_budget.wording import shorten
 
 SMALLEST = 150  # tokens; a smaller part costs more to fetch than it saves
@@ -114,7 +114,7 @@ def _decision_on_the_file(project: Project, path: str, saved: int) -> str:
     folder = "/".join(path.split("/")[:2])
     if kind_of(project, path) is Kind.SKILL or not folder.startswith("."):
         return ""
-    installers = (one for one in tree(project).files if "/" not in one and one.endswith(_INSTALLERS))
+    installers = (one for one in all_files(project) if "/" not in one and one.endswith(_INSTALLERS))
     copier = next((one for one in installers if folder in (project.text(one) or "")), None)
     return f"Check that {copier} needs no entry for the new file." if copier else ""
 

@@ -5,9 +5,9 @@ import re
 
 from token_budget.document.text import Span, line_around
 from token_budget.edits.optimize.item import Item
+from token_budget.project.file_lists import all_files
 from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
-from token_budget.project.walk import tree
 
 _SET_ASIDE = re.compile(
     r"(?:^|[/._-])(?:archived?|backups?|bak|old|orig(?:inal)?|deprecated|legacy)[/.]", re.IGNORECASE
@@ -18,7 +18,7 @@ _ENDING = re.compile(r"(?:/SKILL|\.prompt|\.agent)?\.\w+$")  # all after "plan" 
 def with_copies_in_step(project: Project, items: list[Item]) -> list[Item]:
     changed = {(item.path, _lines_of(project, item)) for item in items if not item.decision}
     by_name: dict[str, list[str]] = {}
-    for path in tree(project).files if changed else ():
+    for path in all_files(project) if changed else ():
         if path.endswith((".md", ".toml")):
             by_name.setdefault(_name(path), []).append(path)
     return [item._replace(decision=item.decision or _doubt(project, item, by_name, changed)) for item in items]

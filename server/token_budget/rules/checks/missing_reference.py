@@ -12,6 +12,7 @@ from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.instruction_files import gives_orders
 from token_budget.model.resolve import plain_path
 from token_budget.model.steps import Does, Site, place_of, steps
+from token_budget.project.file_lists import names_in
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 from token_budget.rules.finding import Finding, Rule
@@ -32,7 +33,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 def _may_be_anothers(project: Project, path: str, written: str, line: str) -> bool:
     """As in "read `references/x.md` of the deploy skill". A file with no references of its own may mean any."""
-    owners = [file.removesuffix("/" + written) for file in tree(project).files if file.endswith("/" + written)]
+    below, name = posixpath.split("/" + written)
+    folders = (folder for folder in tree(project).folders if folder.endswith(below))
+    owners = [folder.removesuffix(below) for folder in folders if name in names_in(project, folder)]
     skills = (one for one in folders_down_to(posixpath.dirname(path)) if project.real(join(one, "SKILL.md")))
     has_its_own = any(project.is_folder(join(skill, "references")) for skill in skills)
     return any(not has_its_own or owner.rpartition("/")[2] in line.replace(written, "") for owner in owners)

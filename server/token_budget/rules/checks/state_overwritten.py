@@ -13,7 +13,7 @@ from token_budget.agents.profile import Kind
 from token_budget.document.text import Span, line_around
 from token_budget.edits.action import Action
 from token_budget.files.change import Change
-from token_budget.model.state_file import around_writes, committed_state, state_steps
+from token_budget.model.state_file import around_writes, committed_state, differs_from_commit, state_steps
 from token_budget.model.steps import Does, located_steps, place_of
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
@@ -25,7 +25,7 @@ _PATH_END = re.compile(r"[`*\"']*")  # and after it in **`x`**
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) is Kind.STATE:
+    if kind_of(project, path) is Kind.STATE and differs_from_commit(project, path):
         yield from _lost_lines(project, path)
     for site, does in state_steps(project, path).items():
         around = around_writes(project).get(site) if does is Does.WRITE else None

@@ -8,9 +8,14 @@ from collections.abc import Iterator
 
 from token_budget import bounds
 from token_budget.document.text import Place
+from token_budget.model.instruction_files import gives_orders
 from token_budget.model.steps import named_commands
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
+
+
+def _names_in(project: Project, path: str) -> int:
+    return max(len(project.require(path).paths), len(named_commands(project, path)))
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
@@ -18,7 +23,7 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(
             Place(path), f"{path} was not checked or counted: {problem}. Mend the file, or list it under `exclude`."
         )
-    elif max(len(project.require(path).paths), len(named_commands(project, path))) >= bounds.NAMES:
+    elif gives_orders(project, path) and _names_in(project, path) >= bounds.NAMES:
         message = f"Only the first {bounds.NAMES:,} file names and command names here are analysed. Split the file."
         yield Finding(Place(path), message, subject="names")
 
