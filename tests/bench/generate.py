@@ -9,7 +9,6 @@ from kitoken import Kitoken
 from token_budget.tokens.o200k import VOCABULARY
 
 CONSTITUTION = "knowledge/constitution.md"
-MEDIUM, LARGE = ".claude/skills/skill-1/SKILL.md", ".claude/skills/skill-0/SKILL.md"
 
 
 class Writer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from token_budget.agents.profile import INVOKED
 from token_budget.api.projects import write
@@ -13,8 +14,9 @@ from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules import baseline
-from token_budget.rules.engine import automatic_fixes_for, checked_files, findings_in, fixes_for, prepare
+from token_budget.rules.engine import automatic_fixes_for, checked_files, findings_in, fixes_for
 from token_budget.rules.finding import SEVERITIES, Finding
+from token_budget.rules.preparation import files_with_steps, prepare
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]  # yields the files, while it shows how far it is
 
@@ -65,7 +67,8 @@ def include_named(project: Project, request: CheckRequest) -> None:
 
 
 def check(project: Project, request: CheckRequest, progress: Progress) -> CheckResult:
-    prepare(project, lambda paths: progress(paths, "Reading"))
+    for _ in zip_longest(prepare(project), progress(files_with_steps(project), "Reading")):
+        pass
     files = _chosen(project, request)
     result = CheckResult(project.settings().limits_body_words, files=len(files))
     result.findings = [found for path in progress(files, "Checking") for found in findings_in(project, path)]

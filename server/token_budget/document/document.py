@@ -8,15 +8,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
 from token_budget.document.calls import Call
+from token_budget.document.changed import Changed, changed_lines
 from token_budget.document.encoding import Encoding, dominant_newline, in_ascii, normalise
 from token_budget.document.finder import Finder
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import, Syntax
+from token_budget.document.names import commands_among, find_names
 from token_budget.document.outline import Heading, Outline, enclosing, scan
 from token_budget.document.paths import find_paths
 from token_budget.document.reads import Access, Verb
@@ -61,7 +63,7 @@ class Document:
         *,
         as_text: bool = False,
     ) -> None:
-        """Raises `Unreadable` past a bound. The analysis of segments that `previous` shares is reused."""
+        """Raises `Unreadable` past a bound. What was worked out for `previous` is used again where it still holds."""
         self.path = path
         self.raw = raw
         self.encoding = encoding or Encoding()
@@ -75,8 +77,18 @@ class Document:
         same_header = previous and previous.front_matter.source == header
         self.front_matter: FrontMatter = previous.front_matter if previous and same_header else FrontMatter(header)
         self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
-        self._known: dict[str, Segment] = previous._known if previous else {}
+        self._previous = previous
+        if previous:
+            previous._previous = None
         self._last_position = (0, 0)
+
+    def _earlier(self, name: str) -> Any:
+        """The previous version's value of a cached property; None if it has not worked that out."""
+        return vars(self._previous).get(name) if self._previous else None
+
+    @cached_property
+    def _changed(self) -> Changed:
+        return changed_lines(self._previous.body if self._previous else "", self.body)
 
     # Sizes
 
@@ -106,6 +118,8 @@ class Document:
 
     @cached_property
     def body_words(self) -> int:
+        if self._previous and (words := self._earlier("body_words")):
+            return int(words) - self._previous.words_in(self._changed.old) + self.words_in(self._changed.new)
         return count_words(self.body)
 
     @cached_property
@@ -140,11 +154,11 @@ class Document:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        body, known = self.body, self._known
-        texts = [body[start:end] for start, end in pairwise(self.starts)]
-        segments = [known.get(text) or Segment(text) for text in texts]
-        self._known = {segment.text: segment for segment in segments}
-        return segments
+        texts = [self.body[start:end] for start, end in pairwise(self.starts)]
+        earlier: list[Segment] = self._earlier("segments") or []
+        known = {segment.text: segment for segment in earlier}
+        in_its_place = earlier if len(earlier) == len(texts) else [None] * len(texts)
+        return [known.get(text) or Segment(text, old) for text, old in zip(texts, in_its_place, strict=True)]
 
     def segment_index(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.segments)) - 1
@@ -187,7 +201,15 @@ class Document:
 
     @cached_property
     def paths(self) -> list[Span]:
+        if (earlier := self._earlier("paths")) is not None and len(earlier) < bounds.NAMES:
+            return self._changed.spliced(earlier, find_paths(self.body, self._changed.new))[: bounds.NAMES]
         return list(islice(find_paths(self.body), bounds.NAMES))
+
+    @cached_property
+    def _names(self) -> list[Span]:
+        if (earlier := self._earlier("_names")) is not None:
+            return self._changed.spliced(earlier, find_names(self.body, self._changed.new))
+        return find_names(self.body, Span(0, len(self.body)))
 
     @cached_property
     def written_paths(self) -> set[str]:
@@ -195,7 +217,8 @@ class Document:
 
     @cached_property
     def _finder(self) -> Finder:
-        delegated = [Span(*match.span()) for match in _DELEGATED.finditer(self.body)]
+        found = _DELEGATED.finditer(self.body) if SUBAGENT_OPEN in self.body else ()
+        delegated = [Span(*match.span()) for match in found]
         return Finder(self.body, self.outline, self.segments, self.starts, self.paths, delegated)
 
     def accesses(self, matters: Callable[[str], object] = bool) -> list[Access]:
@@ -208,7 +231,7 @@ class Document:
 
     def calls(self, is_command: Callable[[str], object]) -> list[Call]:
         """Each use of a name that `is_command` accepts."""
-        return self._finder.calls(is_command)
+        return self._finder.calls(commands_among(self.body, self._names, is_command)[: bounds.NAMES])
 
     def imports(self, syntax: Syntax) -> list[Import]:
         if not syntax or "@" not in self.body:

@@ -5,11 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from token_budget import bounds
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.cues import constitution_words
 from token_budget.document.headings import Headings, Reach
-from token_budget.document.names import find_names
 from token_budget.document.outline import Located, Outline
 from token_budget.document.prose import Prose
 from token_budget.document.reads import Access
@@ -39,9 +37,9 @@ class Finder:
             found += [self._placed_access(access, start) for access in own]
         return found
 
-    def calls(self, is_command: Callable[[str], object]) -> list[Call]:
+    def calls(self, names: list[Span]) -> list[Call]:
         found = []
-        for index, spans in self._by_segment(find_names(self.body, is_command)[: bounds.NAMES]).items():
+        for index, spans in self._by_segment(names).items():
             start = self.starts[index]
             calls = self.segments[index].calls(spans, partial(self._prose, index))
             is_menu = len({call.name for call in calls if call.mode is not Mode.MENTION} - {CLEAR}) > 1

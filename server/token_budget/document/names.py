@@ -36,21 +36,26 @@ _SUBAGENT_AFTER = re.compile(r"[`*]* (?:sub-?)?agent\b")
 _ITS_TEXT = re.compile(
     r"[`*]* (?:sub-?)?agent(?:['’]s)? (?:def|file|prompt|instr|config|spec|persona)"
 )  # " agent file"
-_NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |$))")  # "nalp" in "the plan skill", reversed
+_NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |\Z))")  # "nalp" in "the plan skill", reversed
 _AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
 _COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
 _NAMESPACE_BACKWARDS = re.compile(r"[\w-]{1,40}+(?![/.$])")  # "tik" in "kit:plan", reversed
 _VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 
-def find_names(text: str, is_command: Callable[[str], object]) -> list[Span]:
-    """What is spelled like a command's name, and is one."""
+def find_names(text: str, lines: Span) -> list[Span]:
+    """What is spelled like a command's name in some lines of a text, in order."""
     patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, *_AFTER_VERB, *_AS_A_SUBAGENT)
-    matches = (match for pattern in patterns for match in pattern.finditer(text))
-    found = {Span(*match.span(1)) for match in matches} | {*_before_its_kind(text), *_with_namespace(text)}
-    named = {span for span in found if is_command(text[span.start : span.end])}
-    named.update(Span(*one.span(1)) for one in _QUOTED.finditer(text) if is_command(one[1]) and _names_command(one))
-    return sorted({span.end: span for span in sorted(named, reverse=True)}.values())
+    found = {match.span(1) for pattern in patterns for match in pattern.finditer(text, *lines)}
+    found.update(_before_its_kind(text, lines), _with_namespace(text, lines))
+    found.update(quoted.span(1) for quoted in _QUOTED.finditer(text, *lines) if _names_command(quoted))
+    return list(map(Span._make, sorted(found)))
+
+
+def commands_among(text: str, names: list[Span], is_command: Callable[[str], object]) -> list[Span]:
+    """Of two that end together, as do `kit:plan` and `plan`, the longer."""
+    named = [span for span in names if is_command(text[span.start : span.end])]
+    return sorted({span.end: span for span in reversed(named)}.values())
 
 
 class Spelling(Enum):
@@ -86,14 +91,14 @@ def _names_command(quoted: re.Match[str]) -> bool:
     )
 
 
-def _before_its_kind(text: str) -> Iterator[Span]:
-    for word in (word for kind in _KINDS for word in kind.finditer(text)):
+def _before_its_kind(text: str, lines: Span) -> Iterator[Span]:
+    for word in (word for kind in _KINDS for word in kind.finditer(text, *lines)):
         end = text.rfind(" ", 0, word.start())
         if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
             yield Span(end - name.end(1), end - name.start(1))
 
 
-def _with_namespace(text: str) -> Iterator[Span]:
-    for name in _COLON.finditer(text):
+def _with_namespace(text: str, lines: Span) -> Iterator[Span]:
+    for name in _COLON.finditer(text, *lines):
         if namespace := _NAMESPACE_BACKWARDS.match(text[max(name.start() - 42, 0) : name.start()][::-1]):
             yield Span(name.start() - namespace.end(), name.end())

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -60,15 +60,11 @@ class Prose:
     ) -> None:
         self.text = text
         self.cues = cues
-        parts, done = [], 0
-        for start, end in masks:
-            start = max(start, done)
-            parts += [text[done:start], PATH * (end - start)]
-            done = end
-        self.masked = "".join([*parts, text[done:]])
+        self.masked = mask_paths(text, masks)
         self.lines = self.masked.split("\n")
         self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
         self._fences, self._comments = fences, comments
+        self._paragraphs: dict[int, tuple[int, int]] = {}
         self._leads: dict[int, list[int]] = {}
         self._lead_texts: dict[int, list[str]] = {}
         self._samples: dict[Fence, bool] = {}
@@ -94,14 +90,39 @@ class Prose:
         text, above = self.lines[line], self.lines[line - 1]
         if ITEM.match(text) or _OWN_LINE.match(text) or _OWN_LINE.match(above) or text.lstrip().startswith("**"):
             return False
-        return not above.rstrip(" *").endswith((":", "：")) and not self.fence_at(self.starts[line])
+        return not _ends_in_colon(above) and not self.fence_at(self.starts[line])
+
+    def _wrapped(self, line: int) -> tuple[int, int]:
+        """The first and the last line of the paragraph or item around a line."""
+        if line not in self._paragraphs:
+            first = last = line
+            while first > max(line - _WRAPPED_LINES, 0) and self._continues(first):
+                first -= 1
+            while last < min(line + _WRAPPED_LINES, len(self.lines) - 1) and self._continues(last + 1):
+                last += 1
+            self._paragraphs[line] = first, last
+        return self._paragraphs[line]
+
+    def shape(self, text: str) -> Hashable:
+        """All that a masked line means to lines outside its `neighbourhood`. None if its very words do."""
+        item, label = ITEM.match(text), _BOLD_START.match(text)
+        leads_in = not item and (_is_label(text) or self._points_forward(text))
+        if _OWN_LINE.match(text) or leads_in or self.cues.guard.search(text) or self.cues.subagent.search(text):
+            return None
+        return indent_of(text), item and item[0], label and label[0], text.lstrip()[:2] == "**", _ends_in_colon(text)
+
+    def neighbourhood(self, line: int) -> Span:
+        """The sentences that hold a line, that it may say to skip, or that are nested under it."""
+        last, indent = line, indent_of(self.lines[line])
+        for below, text in enumerate(self.lines[line + 1 :], line + 1):
+            if text.strip() and indent_of(text) <= indent and not self.fence_at(self.starts[below]):
+                break
+            last = below
+        first, last = self._wrapped(max(line - _SKIP_DISTANCE, 0))[0], self._wrapped(last)[1]
+        return Span(self.starts[first], self.starts[last + 1])
 
     def sentence(self, span: Span) -> Sentence:
-        first = last = line = self.line_at(span.start)
-        while first > max(line - _WRAPPED_LINES, 0) and self._continues(first):
-            first -= 1
-        while last < min(line + _WRAPPED_LINES, len(self.lines) - 1) and self._continues(last + 1):
-            last += 1
+        first, last = self._wrapped(self.line_at(span.start))
         head = self.masked[max(self.starts[first], span.start - _WINDOW) : span.start].replace("\n", " ")
         tail = self.masked[span.end : min(self.starts[last + 1] - 1, span.end + _WINDOW)].replace("\n", " ")
         if item := ITEM.match(head):
@@ -160,11 +181,13 @@ class Prose:
 
     def _introduces(self, lead: int, line: int, *, is_adjacent: bool) -> bool:
         above, text = self.lines[lead], self.lines[line]
-        is_label = above.rstrip(" *").endswith((":", "：")) or bool(_LABEL.match(above))
         if not ITEM.match(text) and not text.lstrip().startswith(("|", "```", "~~~")):
-            return is_label and is_adjacent
-        cues, last = self.cues, _SENTENCE_END.split(above[-_WINDOW:].rstrip())[-1]
-        return is_label or bool(cues.forward.search(last) or cues.subagent.search(above[:_WINDOW]))
+            return is_adjacent and _is_label(above)
+        return _is_label(above) or self._points_forward(above)
+
+    def _points_forward(self, text: str) -> bool:
+        last = _SENTENCE_END.split(text[-_WINDOW:].rstrip())[-1]
+        return bool(self.cues.forward.search(last) or self.cues.subagent.search(text[:_WINDOW]))
 
     def end_of_what_follows(self, sentence: Sentence) -> int:
         """Where the lines end that a sentence introduces with a colon; 0 if it has none."""
@@ -320,6 +343,23 @@ class Prose:
         if line not in self._guards:
             self._guards[line] = bool(self.cues.guard.search(self.lines[line]))
         return self._guards[line]
+
+
+def _ends_in_colon(line: str) -> bool:
+    return line.rstrip(" *").endswith((":", "："))
+
+
+def _is_label(line: str) -> bool:
+    return _ends_in_colon(line) or bool(_LABEL.match(line))
+
+
+def mask_paths(text: str, paths: Iterable[Span]) -> str:
+    parts, done = [], 0
+    for start, end in paths:
+        start = max(start, done)
+        parts += [text[done:start], PATH * (end - start)]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def without_parentheses(text: str) -> str:

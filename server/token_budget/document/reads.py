@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from token_budget.document.cues import constitution_words
 from token_budget.document.guards import is_guarded
 from token_budget.document.outline import Fence
 from token_budget.document.prose import ITEM, PATH, PROSE_FENCES, SHELLS, Prose, Sentence, without_parentheses
-from token_budget.document.text import Span
+from token_budget.document.text import Span, line_around
 
 _CAT_COMMANDS = ("cat", "head", "Get-Content")
 # What stands before the path in "cat ", "; head -n 5 " or "cat a.md "
@@ -391,7 +392,8 @@ def _ends_in_reading(prose: Prose, text: str) -> bool:
 
 def reads_by_name(prose: Prose) -> Iterator[Access]:
     """Reads that name "the constitution" and no path."""
-    for name in prose.cues.constitution.finditer(prose.masked):
+    lines = sorted({line_around(prose.masked, at) for at in constitution_words(prose.masked)})
+    for name in (name for line in lines for name in prose.cues.constitution.finditer(prose.masked, *line)):
         span = Span(*name.span())
         if prose.fence_at(span.start) or prose.in_comment(span.start) or prose.is_heading(prose.line_at(span.start)):
             continue

@@ -29,7 +29,7 @@ class Folder:
     reported: set[str] = field(default_factory=set)
     indexed: bool = False
     revision: int = -1  # of the project, when all was last published
-    commit: str | None = None  # with which the lenses compare
+    basis_of_lenses: object = None  # what they show that no edit to their own file changes
     usage: "Usage | None" = None  # once the user has switched that on
 
     def buffer(self, path: str) -> Buffer | None:
@@ -54,9 +54,9 @@ class Folder:
         live = self.buffer(path)
         self.project.set_unsaved(path, live.text.removeprefix(BOM) if live else None)
 
-    def refresh(self) -> None:
+    def refresh(self, only: Iterable[str] | None = None) -> None:
         revision = self.project.revision
-        self.project.refresh()
+        self.project.refresh(only)
         for path in self.buffers if self.project.revision != revision else ():
             self.sync(path)
 

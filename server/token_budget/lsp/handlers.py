@@ -16,6 +16,7 @@ class Handlers:
         workspace = lifecycle.start(server, params)
         self.initialized = partial(lifecycle.initialized, workspace)
         self.disk_changed = workspace.refresh
+        self.files_changed = workspace.files_changed
         self.settings_changed = partial(lifecycle.settings_changed, workspace)
         self.folders_changed = partial(lifecycle.folders_changed, workspace)
         self.opened = partial(lifecycle.opened, workspace)

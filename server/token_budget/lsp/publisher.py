@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -16,14 +17,15 @@ from token_budget.api.status import project_status
 from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace
-from token_budget.model.instruction_files import instruction_files
-from token_budget.rules.engine import checked_files
+from token_budget.rules.engine import checked_files, quick_findings_in
 from token_budget.rules.finding import Finding
+from token_budget.rules.preparation import files_with_steps, prepare
 
 SOURCE = "token-budget"
 
 _SEVERITY = {"error": 1, "warning": 2, "info": 3}
 _PROGRESS_EVERY = 0.1  # seconds
+_MANY_FILES = 200  # from here on, the first pass is long enough for open files to get some findings ahead of it
 
 
 def diagnostics(workspace: Workspace, file: File, findings: list[Finding]) -> list[Json]:
@@ -79,23 +81,41 @@ class Publisher:
         """The first pass over a project, which is the only long one."""
         progress = await self._progress(f"token-budget/index/{id(folder)}")
         progress({"kind": "begin", "title": "Token Budget", "message": "Indexing", "percentage": 0})
+        due = time.monotonic() + _PROGRESS_EVERY
         try:
-            paths, due = [*folder.buffers, *instruction_files(folder.project)], time.monotonic() + _PROGRESS_EVERY
-            for done, path in enumerate(paths):
-                diagnostics_of(folder.project, path)
-                if path in folder.buffers and not self._transport.has_input:
-                    self._publish_file(folder, path)
-                if time.monotonic() > due:
-                    progress({"kind": "report", "message": path, "percentage": 100 * done // len(paths)})
-                    await asyncio.sleep(0.001)
+            for path, share in self._first_pass(folder):
+                if is_due := time.monotonic() > due:
+                    progress({"kind": "report", "message": path, "percentage": int(100 * share)})
                     due = time.monotonic() + _PROGRESS_EVERY
+                if is_due or self._transport.has_input:
+                    await asyncio.sleep(0.001)
         except Exception:
             logging.getLogger(__name__).exception("Could not index %s", folder.path)
         progress({"kind": "end"})
         self._indexing.discard(folder)
-        folder.indexed = True
+        folder.indexed, folder.revision = True, -1
         self.run()
         gc.freeze()
+
+    def _first_pass(self, folder: Folder) -> Iterator[tuple[str, float]]:
+        """Each file as it is done, with the share of all work that is. Open files come first."""
+        project, total = folder.project, len(files_with_steps(folder.project))
+        for done, path in enumerate(chain([""], prepare(project))):
+            if total > _MANY_FILES and folder.revision != project.revision:
+                self._publish_quick_findings(folder)
+            yield path, done / max(total, done, 1) / 2
+        paths = [*folder.buffers, *checked_files(project)]
+        for done, path in enumerate(paths):
+            findings = diagnostics_of(project, path)
+            if path in folder.buffers and not self._transport.has_input:
+                self._publish_file(folder, path, findings)
+            yield path, (1 + done / len(paths)) / 2
+
+    def _publish_quick_findings(self, folder: Folder) -> None:
+        for path in folder.buffers:
+            if findings := quick_findings_in(folder.project, path):
+                self._publish_file(folder, path, findings)
+        folder.revision = folder.project.revision
 
     async def _progress(self, token: str) -> Callable[[Json], None]:
         """A function that reports progress; to no one if the client takes none."""
@@ -110,32 +130,32 @@ class Publisher:
 
     def _publish(self, folder: Folder) -> Iterator[None]:
         project, edited = folder.project, self._workspace.last_edited
-        first = [edited.path] if edited and edited.folder is folder and edited.path in folder.buffers else []
-        for path in first:
-            diagnostics_of(project, path)
+        if edited and edited.folder is folder and edited.path in folder.buffers:
+            findings = diagnostics_of(project, edited.path)
             yield  # what was just worked out is stale if another edit has come in
-            self._publish_file(folder, path)
+            self._publish_file(folder, edited.path, findings)
         current = set()
         for path in dict.fromkeys([*folder.buffers, *checked_files(project)]):
-            diagnostics_of(project, path)
+            findings = diagnostics_of(project, path)
             yield
-            current.update(self._publish_file(folder, path))
+            if findings or path in folder.buffers:
+                current.update(self._publish_file(folder, path, findings))
         self.withdraw(folder, folder.published.keys() - current)
         self._report_settings(folder)
-        if folder.commit != (commit := project.commit()):
-            if folder.commit is not None:
-                self._workspace.refresh_lenses()
-            folder.commit = commit
-        if (now := status_of(folder)) != folder.status:
-            if folder.status and folder.status["concise"] != now["concise"]:
-                self._workspace.refresh_lenses()
+        now = status_of(folder)
+        self._keep_lenses_current(folder, (project.commit(), project.settings(), now["concise"]))
+        if now != folder.status:
             folder.status = now
             self._transport.send(method="tokenBudget/status", params=now)
         folder.revision = project.revision
 
-    def _publish_file(self, folder: Folder, path: str) -> list[str]:
+    def _keep_lenses_current(self, folder: Folder, basis: object) -> None:
+        if folder.basis_of_lenses not in (None, basis):
+            self._workspace.refresh_lenses()
+        folder.basis_of_lenses = basis
+
+    def _publish_file(self, folder: Folder, path: str, findings: list[Finding]) -> list[str]:
         """Returns the URIs under which the file has diagnostics, or is open."""
-        findings = diagnostics_of(folder.project, path)
         if path in folder.buffers:
             targets: list[tuple[str, int | None]] = [(buffer.uri, buffer.version) for buffer in folder.buffers[path]]
         else:
@@ -160,7 +180,7 @@ class Publisher:
                     method=types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params={"uri": uri, "diagnostics": []}
                 )
             if findings and file and file.folder is folder and folder.published.pop(folder.uri_of(file.path), None):
-                self._publish_file(folder, file.path)
+                self._publish_file(folder, file.path, diagnostics_of(folder.project, file.path))
 
     def _report_settings(self, folder: Folder) -> None:
         """A problem in a file has its diagnostic. One in the environment or the editor has no place but a message."""

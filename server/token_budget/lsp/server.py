@@ -73,7 +73,7 @@ class Server(LanguageServer):
     def _add_notifications(self) -> None:
         self.feature(types.INITIALIZED)(lambda _: self.handlers.initialized())
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.handlers.disk_changed())
-        self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda _: self.handlers.disk_changed())
+        self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda params: self.handlers.files_changed(params))
         self.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(lambda params: self.handlers.settings_changed(params))
         self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self.handlers.folders_changed(params))
         # These replace pygls's handlers, whose copy of a document drifts after U+2028 or a form feed.

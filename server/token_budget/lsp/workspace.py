@@ -11,7 +11,7 @@ from pygls.uris import to_fs_path
 
 from token_budget.api.projects import open_project, path_in
 from token_budget.errors import UserError
-from token_budget.files.paths import is_outside
+from token_budget.files.paths import folders_down_to, is_outside
 from token_budget.files.root import find_root, is_project
 from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.positions import Buffer, Positions, Units
@@ -119,6 +119,15 @@ class Workspace:
             folder.refresh()
         self.after_refresh = [step for step in self.after_refresh if not step()]
 
+    def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        """A new file changes only the folders above it. Any other event may stand for a whole folder, or a link."""
+        events = [(event.type, self.locate(event.uri)) for event in params.changes]
+        created = [file for kind, file in events if kind == types.FileChangeType.Created and file]
+        if self.after_refresh or not created or len(created) < len(events):
+            self.refresh()
+        for file in created:
+            file.folder.refresh(only=folders_down_to(file.path))
+
     # Buffers
 
     def attach(self, buffer: Buffer) -> None:
@@ -132,7 +141,7 @@ class Workspace:
         """Make a buffer's text the file's."""
         file.folder.buffers[file.path].sort(key=lambda other: other is buffer)
         buffer.is_behind = False
-        file.project.refresh(only=file.path)
+        file.project.refresh(only=[file.path])
         file.folder.sync(file.path)
         self.last_edited = file
 

@@ -1,6 +1,7 @@
 """Passages that stand twice in one context."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -12,9 +13,9 @@ from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
 from token_budget.document.markers import marked_blocks
 from token_budget.document.outline import enclosing
-from token_budget.document.passages import SIMILAR, are_similar, landmarks
+from token_budget.document.passages import SIMILAR, Paragraph, are_similar
 from token_budget.document.prose import SHELLS
-from token_budget.document.text import Place, Span, occurrences
+from token_budget.document.text import Place, Span
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome, is_prose
 from token_budget.model.loads import Load, Via
@@ -29,7 +30,6 @@ from token_budget.project.roles import kind_of
 
 SMALLEST = 100  # tokens
 
-_MOST_SEARCHES = 12
 _NUMBER = re.compile(r"\d+")
 _similar = lru_cache(maxsize=2048)(are_similar)
 
@@ -61,29 +61,39 @@ class _Match(NamedTuple):
 
 
 class _Paragraphs:
-    """The paragraphs of the segments in which some texts stand."""
+    """The paragraphs of the segments in which some landmarks stand."""
 
-    def __init__(self, document: Document, texts: set[str]) -> None:
-        self.body = body = document.body
-        if len(texts) > _MOST_SEARCHES:
-            chosen = [n for n, one in enumerate(document.segments) if not texts.isdisjoint(one.landmarks)]
-        else:
-            chosen = sorted({document.segment_index(at) for text in texts for at in occurrences(body, text)})
-        self.spans: dict[int, Span] = {}
-        self.keys: dict[int, tuple[int, ...]] = {}
+    def __init__(self, document: Document, shared: set[str]) -> None:
+        self._shared = shared
+        self._paragraphs: dict[int, tuple[Paragraph, int]] = {}  # each with its segment's start
         number = last = -1
-        for index in chosen:
+        for index in (n for n, segment in enumerate(document.segments) if not shared.isdisjoint(segment.landmarks)):
             if index - last > 2:
                 number, last = number + 3, index - 1
             for near in range(last + 1, index + 1):
                 for paragraph in document.segments[near].paragraphs:
                     number += 1
-                    self.spans[number] = paragraph.span.shifted(document.starts[near])
-                    self.keys[number] = (paragraph.key, *paragraph.sketch(texts))
+                    self._paragraphs[number] = paragraph, document.starts[near]
             last = index
+        self._lengths = sorted([len(paragraph.text) for paragraph, _ in self._paragraphs.values()])
+
+    def keys(self, other: "_Paragraphs") -> dict[int, list[int]]:
+        """For each paragraph, what equal ones share, and then what nearly equal ones among `other` would."""
+        return {
+            number: [paragraph.key, *(paragraph.sketch(self._shared) if self._has_rival(paragraph, other) else ())]
+            for number, (paragraph, _) in self._paragraphs.items()
+        }
+
+    def _has_rival(self, paragraph: Paragraph, other: "_Paragraphs") -> bool:
+        length, lengths = len(paragraph.text), other._lengths
+        return bisect_left(lengths, length / SIMILAR) - bisect_left(lengths, length * SIMILAR) > (other is self)
+
+    def span(self, number: int) -> Span:
+        paragraph, start = self._paragraphs[number]
+        return paragraph.span.shifted(start)
 
     def text(self, number: int) -> str:
-        return self.body[slice(*self.spans[number])]
+        return self._paragraphs[number][0].text
 
 
 class _Landmarks(NamedTuple):
@@ -94,7 +104,7 @@ class _Landmarks(NamedTuple):
 @query
 def _landmarks(project: Project, path: str) -> _Landmarks:
     document = project.document(path)
-    found = landmarks(document.body) if document else []
+    found = [text for segment in document.segments for text in segment.landmarks] if document else []
     distinct = set(found)
     repeated = {text for text, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
     return _Landmarks(distinct, repeated)
@@ -119,16 +129,18 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
         return []
     ours = _Paragraphs(project.require(path), shared)
     theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)
-    first_with = {key: number for number, keys in reversed(theirs.keys.items()) for key in keys}
+    our_keys = ours.keys(theirs)
+    their_keys = our_keys if path == earlier else theirs.keys(ours)
+    first_with = {key: number for number, keys in reversed(their_keys.items()) for key in keys}
     found = []
-    for number, keys in ours.keys.items():
+    for number, keys in our_keys.items():
         votes = [first_with[key] for key in keys if key in first_with and (path != earlier or first_with[key] < number)]
         for other in dict.fromkeys(votes):
             one, two = ours.text(number), theirs.text(other)
-            if keys[0] == theirs.keys[other][0] or (
+            if keys[0] == their_keys[other][0] or (
                 votes.count(other) > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and _similar(one, two)
             ):
-                found.append(_Match(number, ours.spans[number], other, theirs.spans[other]))
+                found.append(_Match(number, ours.span(number), other, theirs.span(other)))
                 break
     return found
 

@@ -4,8 +4,9 @@ Only the queries marked `input` look at the outside world, and `refresh` checks 
 """
 
 import posixpath
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import product
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -106,9 +107,10 @@ class Project(Memo):
         self._watch(Project._commit_at, git_folder)
         return git.commit_of(self.location.root, "HEAD")
 
-    def refresh(self, only: str | None = None) -> None:
-        """Notice what changed in the outside world, or `only` in one file."""
-        for key in list(self._stamps) if only is None else [(Project._saved, only)]:
+    def refresh(self, only: Iterable[str] | None = None) -> None:
+        """Notice what changed in the outside world, or `only` in some files and folders."""
+        inputs = (Project._saved, Project.entries)
+        for key in list(self._stamps) if only is None else product(inputs, only):
             if key in self._stamps and self._files.stamp(key[1]) != self._stamps[key]:
                 del self._stamps[key]
                 self.recheck(*key)

@@ -1,34 +1,29 @@
 """Running the rules, and applying levels and ignore comments to what they find."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 
+from token_budget.agents.profile import Kind
 from token_budget.document.ignores import find_ignores
 from token_budget.document.text import Place
 from token_budget.edits.action import Action
-from token_budget.model.agent_settings import Session
-from token_budget.model.costs import always_on
-from token_budget.model.instruction_files import gives_orders, instruction_files
+from token_budget.model.instruction_files import instruction_files
 from token_budget.model.overlooked import overlooked
-from token_budget.model.repeated_reads import repeated_reads
-from token_budget.model.repeated_text import compare_files
-from token_budget.model.steps import steps
 from token_budget.project import settings_layers
-from token_budget.project.detection import detected_agents
 from token_budget.project.generated import generator_of
 from token_budget.project.memo import query
 from token_budget.project.project import Project
-from token_budget.project.roles import roles_by_path
+from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules import RULE_IDS
 from token_budget.rules.finding import Finding, Rule
-from token_budget.tokens import o200k
 
 CRASH = "internal-error"
 RULES: dict[str, Rule] = {
     rule_id: import_module(f"token_budget.rules.checks.{rule_id.replace('-', '_')}").RULE for rule_id in RULE_IDS
 }
+_FILE_RULES = [rule_id for rule_id, rule in RULES.items() if rule.checks_files]
+_STATE_RULES = [rule_id for rule_id in _FILE_RULES if RULES[rule_id].checks_state]
 
 
 def _run(rule_id: str, path: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
@@ -75,16 +70,30 @@ def _file_findings(project: Project, path: str) -> Iterator[Finding]:
         yield from _run("unreadable-file", path, partial(RULES["unreadable-file"].check_file, project, path))
     else:
         yield from _project_findings_in(project, path)
-        levels = project.settings().for_path(path).rules
-        for rule_id, rule in RULES.items():
-            if rule.checks_files and levels.get(rule_id) != "off":
-                yield from _run(rule_id, path, partial(rule.check_file, project, path))
+        yield from _run_on(project, path, _STATE_RULES if kind_of(project, path) is Kind.STATE else _FILE_RULES)
+
+
+def _run_on(project: Project, path: str, rule_ids: Iterable[str]) -> Iterator[Finding]:
+    levels = project.settings().for_path(path).rules
+    for rule_id in rule_ids:
+        if levels.get(rule_id) != "off":
+            yield from _run(rule_id, path, partial(RULES[rule_id].check_file, project, path))
 
 
 @query
 def findings_in(project: Project, path: str) -> list[Finding]:
     """The findings of one file, in the order of their places."""
-    found = list(_file_findings(project, path))
+    return _as_reported(project, path, list(_file_findings(project, path)))
+
+
+def quick_findings_in(project: Project, path: str) -> list[Finding]:
+    """Those of `findings_in` that need no look at the rest of the project."""
+    is_checked = roles_of(project, path) and project.document(path)
+    quick = (rule_id for rule_id in _FILE_RULES if RULES[rule_id].is_quick)
+    return _as_reported(project, path, list(_run_on(project, path, quick))) if is_checked else []
+
+
+def _as_reported(project: Project, path: str, found: list[Finding]) -> list[Finding]:
     if not found:
         return []
     levels, document = project.settings().for_path(path).rules, project.document(path)
@@ -103,21 +112,6 @@ def _with_next_step(finding: Finding, generator: str) -> Finding:
         return finding._replace(message=f"{finding.message} {finding.advice}".rstrip())
     note = (Place(finding.place.path), f"{generator} generates this file, and will overwrite an edit")
     return finding._replace(related=(*finding.related, note), generator=generator)
-
-
-def prepare(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> None:
-    """Order a full check for a tokenizer that runs beside it: hand it the texts, then do what needs no count."""
-    with suppress(Exception):  # the rule that meets it again will report a crash
-        most = project.settings().limits_body_tokens
-        paths = [path for path in roles_by_path(project) if gives_orders(project, path)]
-        documents = filter(None, map(project.document, paths))
-        bodies = [text for one in documents if len(one.body) > most for text in one.counted_texts()]
-        always = [sent.text for agent in detected_agents(project) for sent in always_on(project, Session(agent))]
-        o200k.count_ahead([*always, *bodies])
-        for path in progress(paths):
-            steps(project, path)
-        repeated_reads(project)
-        compare_files(project)
 
 
 def fixes_for(project: Project, finding: Finding) -> Iterable[Action]:

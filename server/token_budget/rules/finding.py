@@ -44,6 +44,8 @@ class Rule(NamedTuple):
     fix: str = ""  # what the fixes do, for the manual
     fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing  # those that need a person's choice
     automatic_fixes: Callable[[Project, Finding], Iterable[Action]] = _nothing  # those that `check --fix` makes
+    is_quick: bool = False  # it needs no other file's steps, so an editor can show it before those are known
+    checks_state: bool = False  # whether `check_file` has anything to say about a state file
 
     @property
     def checks_files(self) -> bool:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 # No o200k token spans a line break that is followed by anything but white space or a slash.
 LINE_CUT = re.compile(r"(?<=\n)(?=[^\s/])")  # the point before "b" in "a\nb"
-PARAGRAPH_CUT = re.compile(r"\n\n(?=[^\s/])")  # the line breaks in "a\n\nb"
+_CUTS = [re.compile(cut) for cut in (r"\n(?=#)", r"\n\n(?=[^\s/])", r"\n(?=[^\s/])")]  # coarsest first
 
 _ENTRY_OVERHEAD = 100
 
 
-def paragraphs(text: str) -> list[str]:
-    """Pieces of `text` whose o200k counts add up to the count of the whole."""
-    cuts = [0, *(match.end() for match in PARAGRAPH_CUT.finditer(text))]
-    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+def pieces(text: str) -> list[str]:
+    """Sections, or else paragraphs, or else lines, whose o200k counts add up to the count of the whole."""
+    for cut in _CUTS:
+        if ends := [match.end() for match in cut.finditer(text)]:
+            return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+    return [text]
 
 
 class ChunkCache:

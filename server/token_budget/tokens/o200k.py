@@ -5,11 +5,11 @@ The tokenizer lets other threads run while it loads and counts, so both can go o
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
-from token_budget.tokens.chunks import ChunkCache, paragraphs
+from token_budget.tokens.chunks import ChunkCache, pieces
 
 if TYPE_CHECKING:
     from kitoken import Kitoken
@@ -62,5 +62,16 @@ def count(text: str) -> int:
     if tokens := _ahead.get(text):
         return tokens
     if len(text) > _SPLIT_ABOVE:
-        return sum(map(_cached, paragraphs(text)))
+        return _count_long(text)
     return _cached(text) if text else 0
+
+
+@lru_cache(maxsize=16)
+def _count_long(text: str) -> int:
+    parts = pieces(text)
+    return sum(map(count, parts)) if len(parts) > 1 else _cached(text)
+
+
+def may_exceed(limit: int, *texts: str) -> bool:
+    """A token is at least one byte, so a short text needs no tokenizer."""
+    return sum(map(len, texts)) > limit or sum(len(text.encode()) for text in texts) > limit

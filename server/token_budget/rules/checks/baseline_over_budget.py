@@ -17,13 +17,13 @@ from token_budget.model.shipping import has_start_hook, shipped_plugins
 from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding, Rule
+from token_budget.tokens.o200k import may_exceed
 
 
 def _over_limit(project: Project, sessions: Iterable[Session]) -> list[tuple[int, Session]]:
     limit, found = project.settings().limits_always_on_tokens, []
     for session in sessions:
-        # A token is at least one byte, so a small project needs no tokenizer.
-        could_be_over = sum(len(sent.text.encode()) for sent in always_on(project, session)) > limit
+        could_be_over = may_exceed(limit, *(sent.text for sent in always_on(project, session)))
         if could_be_over and (total := always_on_tokens(project, session)) > limit:
             found.append((total, session))
     return sorted(found, reverse=True)

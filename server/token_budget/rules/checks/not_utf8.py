@@ -20,4 +20,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(Place(path, line, 0, line + 1, 0), message)
 
 
-RULE = Rule(__doc__, "warning", check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check, checks_state=True)

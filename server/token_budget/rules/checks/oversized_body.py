@@ -15,6 +15,7 @@ from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
+from token_budget.tokens.o200k import may_exceed
 
 _LIBRARY = re.compile(r"agents/[^/]+/")  # "agents/lib/": without front matter, a file there is read and never started
 
@@ -26,9 +27,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     if kind_of(project, path) is Kind.SUBAGENT and not document.fields and _LIBRARY.search(path):
         return
     most_words, most_tokens = settings.limits_body_words, settings.limits_body_tokens
-    # A token is at least one byte, so a short body needs no tokenizer.
-    could_be_over = len(document.body) > most_tokens or len(document.body.encode()) > most_tokens
-    if document.body_words > most_words or (could_be_over and document.body_tokens > most_tokens):
+    if document.body_words > most_words or (
+        may_exceed(most_tokens, document.body) and document.body_tokens > most_tokens
+    ):
         yield Finding(
             document.line_place(),
             f"The body has {document.body_words:,} words (limit {most_words:,}) and {document.body_tokens:,} tokens "
@@ -40,4 +41,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         )
 
 
-RULE = Rule(__doc__, "warning", check_file=check, fix="Slim, Extract", fixes=size_fixes)
+RULE = Rule(__doc__, "warning", check_file=check, is_quick=True, fix="Slim, Extract", fixes=size_fixes)

@@ -17,6 +17,7 @@ from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
+from token_budget.tokens.o200k import may_exceed
 
 
 @query
@@ -30,9 +31,9 @@ def _parts(project: Project, path: str) -> Counter[str]:
         return Counter()  # a skill's long form, in a folder where nobody works
     if not sessions:
         may_be_a_manual = is_sample(path) and not is_template(path)
-        return Counter({path: document.tokens} if len(document.data) > limit and not may_be_a_manual else {})
+        return Counter({path: document.tokens} if may_exceed(limit, document.text) and not may_be_a_manual else {})
     by_agent = [with_imports(project, session.agent, path).files for session in sessions]
-    could_be_over = [texts for texts in by_agent if sum(len(sent.text.encode()) for sent in texts) > limit]
+    could_be_over = [texts for texts in by_agent if may_exceed(limit, *(sent.text for sent in texts))]
     return max(map(_by_file, could_be_over), key=Counter.total, default=Counter())
 
 
@@ -75,4 +76,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(__doc__, "warning", check_file=check, fix="Slim, Extract", fixes=size_fixes)
+RULE = Rule(__doc__, "warning", check_file=check, is_quick=True, fix="Slim, Extract", fixes=size_fixes)

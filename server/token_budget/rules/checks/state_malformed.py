@@ -45,4 +45,4 @@ def _parts_without_header(headings: list[Heading], *, has_header: bool) -> Itera
         parts.add(title)
 
 
-RULE = Rule(__doc__, "warning", check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check, checks_state=True)

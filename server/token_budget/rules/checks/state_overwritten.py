@@ -65,4 +65,4 @@ def fixes(project: Project, finding: Finding) -> Iterator[Action]:
         )
 
 
-RULE = Rule(__doc__, "warning", check_file=check, fix="Append", fixes=fixes)
+RULE = Rule(__doc__, "warning", check_file=check, checks_state=True, fix="Append", fixes=fixes)

@@ -28,4 +28,4 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         yield Finding(Place(path), message, subject="names")
 
 
-RULE = Rule(__doc__, "warning", check_file=check)
+RULE = Rule(__doc__, "warning", check_file=check, checks_state=True)
