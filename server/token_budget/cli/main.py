@@ -54,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     gc.disable()  # a command is short-lived; the server turns collection on again
+    # The tokenizer's allocator would otherwise hold on to some 60 MB that it no longer needs.
+    os.environ.update(MIMALLOC_PURGE_DELAY="0", MIMALLOC_ALLOW_THP="0")
     if sys.argv[1:2] in (["check"], ["serve"]):
         o200k.load_ahead()
     prepare_streams()
@@ -65,4 +67,4 @@ def run() -> NoReturn:
     except KeyboardInterrupt:
         code = 130
     sys.stderr.flush()
-    os._exit(code)  # freeing the tokenizer's 200,000 entries one by one would take a tenth of a second
+    os._exit(code)  # freeing a large project's objects one by one would take a tenth of a second

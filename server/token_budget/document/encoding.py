@@ -43,12 +43,12 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         text = "\0"
     if "\0" in text:
         raise Unreadable("it holds binary data, or text that is neither UTF-8 nor what its byte order mark says")
-    return text, Encoding(encoding.codec, bom, is_legacy=first_undecoded(text) is not None)
+    return text, Encoding(encoding.codec, bom, is_legacy=not text.isascii() and first_undecoded(text) is not None)
 
 
 def first_undecoded(text: str) -> int | None:
     try:
-        text.encode()
+        text.encode("utf-32")  # the quickest codec that refuses a lone surrogate
     except UnicodeEncodeError as error:
         return error.start
     return None

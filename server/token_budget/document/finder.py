@@ -2,8 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.cues import constitution_words
@@ -23,14 +23,13 @@ class Finder:
     starts: list[int]  # of each segment, and then the body's end
     paths: list[Span]
     delegated: list[Span]  # the stretches that a subagent is told to run
-    _last_prose: tuple[int, Prose] | None = field(default=None, init=False)
 
     def accesses(self, matters: Callable[[str], object]) -> list[Access]:
         paths = self._by_segment([span for span in self.paths if matters(self.body[span.start : span.end])])
         naming_constitution = set(map(self._segment_at, constitution_words(self.body)))
         found = []
         for index in sorted(paths.keys() | naming_constitution):
-            segment, start, prose = self.segments[index], self.starts[index], partial(self._prose, index)
+            segment, start, prose = self.segments[index], self.starts[index], self._prose(index)
             own = segment.accesses(paths.get(index, []), prose)
             if index in naming_constitution and not any("constitution" in access.target.lower() for access in own):
                 own = sorted([*own, *segment.reads_by_name(prose)], key=lambda access: access.span)
@@ -41,7 +40,7 @@ class Finder:
         found = []
         for index, spans in self._by_segment(names).items():
             start = self.starts[index]
-            calls = self.segments[index].calls(spans, partial(self._prose, index))
+            calls = self.segments[index].calls(spans, self._prose(index))
             is_menu = len({call.name for call in calls if call.mode is not Mode.MENTION} - {CLEAR}) > 1
             is_menu = is_menu and self._headings.is_closing(start)
             found += [self._placed_call(call, start, is_menu=is_menu) for call in calls]
@@ -100,18 +99,22 @@ class Finder:
             grouped.setdefault(index, []).append(span.shifted(-self.starts[index]))
         return grouped
 
-    def _prose(self, index: int) -> Prose:
-        if self._last_prose is None or self._last_prose[0] != index:
-            segment = Span(*self.starts[index : index + 2])
-            by = -segment.start
-            paths = [path.shifted(by) for path in _starting_in(segment, self.paths)]
-            comments = [comment.shifted(by) for comment in _starting_in(segment, self.outline.comments)]
-            fences = [fence.shifted(by) for fence in _starting_in(segment, self.outline.fences)]
-            self._last_prose = (
-                index,
-                Prose(self.segments[index].text, self.segments[index].cues, paths, fences, comments),
-            )
-        return self._last_prose[1]
+    def _prose(self, index: int) -> Callable[[], Prose]:
+        """It is made only if the segment asks for it, and not kept, since it is several times the text's size."""
+        made: list[Prose] = []
+
+        def prose() -> Prose:
+            made[:] = made or [self._new_prose(index)]
+            return made[0]
+
+        return prose
+
+    def _new_prose(self, index: int) -> Prose:
+        segment, span = self.segments[index], Span(*self.starts[index : index + 2])
+        paths = [path.shifted(-span.start) for path in _starting_in(span, self.paths)]
+        comments = [comment.shifted(-span.start) for comment in _starting_in(span, self.outline.comments)]
+        fences = [fence.shifted(-span.start) for fence in _starting_in(span, self.outline.fences)]
+        return Prose(segment.text, segment.cues, paths, fences, comments)
 
     def _delegation(self, step: Access | Call, start: int) -> int | None:
         """Where in the body the subagent is started that takes a step of the segment at `start`."""

@@ -21,17 +21,17 @@ _SHORTEST, _SKETCHED, _SKETCH = 24, 200, 6
 
 
 class Paragraph:
-    def __init__(self, span: Span, text: str) -> None:
-        self.span, self.text = span, text
-        self.key = hash(text.encode().lower().translate(None, b" \t\n"))  # equal paragraphs share it
+    def __init__(self, whole: str, span: Span) -> None:
+        self._whole, self.span, self.length = whole, span, span.end - span.start
+        self.key = hash(self.text.encode().lower().translate(None, b" \t\n"))  # equal paragraphs share it
+
+    @property
+    def text(self) -> str:
+        return self._whole[self.span.start : self.span.end]
 
     def sketch(self, shared: set[str]) -> list[int]:
         """Nearly equal paragraphs very likely share two of these. It is empty without one of the `shared` landmarks."""
-        return self._sketch if len(self.text) >= _SKETCHED and not shared.isdisjoint(self._landmarks) else []
-
-    @cached_property
-    def _landmarks(self) -> list[str]:
-        return landmarks(self.text)
+        return self._sketch if self.length >= _SKETCHED and not shared.isdisjoint(landmarks(self.text)) else []
 
     @cached_property
     def _sketch(self) -> list[int]:
@@ -46,7 +46,7 @@ def landmarks(text: str) -> list[str]:
 
 def find_paragraphs(text: str) -> list[Paragraph]:
     spans = (span for span in _spans(text) if span.end - span.start >= _SHORTEST)
-    return [Paragraph(span, text[span.start : span.end]) for span in spans if not _NEEDED_IN_PLACE.match(text, *span)]
+    return [Paragraph(text, span) for span in spans if not _NEEDED_IN_PLACE.match(text, *span)]
 
 
 def _spans(text: str) -> Iterator[Span]:

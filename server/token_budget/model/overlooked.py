@@ -27,7 +27,8 @@ _SET_ASIDE = re.compile(r"(?:^|/)(?:[_.]|(?:archived?|disabled|deprecated|old|dr
 def overlooked(project: Project) -> dict[str, str]:
     """Each such file, with the cause and the remedy."""
     memory, misplaced = _by_their_paths(project)
-    skills = misplaced | {path: cause for path in roles_by_path(project) if (cause := _why_dropped(project, path))}
+    placed = (path for path, roles in roles_by_path(project).items() if any(one.kind is Kind.SKILL for one in roles))
+    skills = misplaced | {path: cause for path in placed if (cause := _why_dropped(project, path))}
     return {
         path: cause
         for path, cause in (memory | skills).items()

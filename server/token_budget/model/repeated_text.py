@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,7 +30,6 @@ from token_budget.project.roles import kind_of
 SMALLEST = 100  # tokens
 
 _NUMBER = re.compile(r"\d+")
-_similar = lru_cache(maxsize=2048)(are_similar)
 
 
 class Passage(NamedTuple):
@@ -75,7 +73,7 @@ class _Paragraphs:
                     number += 1
                     self._paragraphs[number] = paragraph, document.starts[near]
             last = index
-        self._lengths = sorted([len(paragraph.text) for paragraph, _ in self._paragraphs.values()])
+        self._lengths = sorted([paragraph.length for paragraph, _ in self._paragraphs.values()])
 
     def keys(self, other: "_Paragraphs") -> dict[int, list[int]]:
         """For each paragraph, what equal ones share, and then what nearly equal ones among `other` would."""
@@ -85,7 +83,7 @@ class _Paragraphs:
         }
 
     def _has_rival(self, paragraph: Paragraph, other: "_Paragraphs") -> bool:
-        length, lengths = len(paragraph.text), other._lengths
+        length, lengths = paragraph.length, other._lengths
         return bisect_left(lengths, length / SIMILAR) - bisect_left(lengths, length * SIMILAR) > (other is self)
 
     def span(self, number: int) -> Span:
@@ -138,7 +136,7 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
         for other in dict.fromkeys(votes):
             one, two = ours.text(number), theirs.text(other)
             if keys[0] == their_keys[other][0] or (
-                votes.count(other) > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and _similar(one, two)
+                votes.count(other) > 1 and SIMILAR < len(one) / len(two) < 1 / SIMILAR and are_similar(one, two)
             ):
                 found.append(_Match(number, ours.span(number), other, theirs.span(other)))
                 break

@@ -7,6 +7,7 @@ A model that is told to read a file looks around for it.
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from token_budget.agents import agent_folders
 from token_budget.agents.profile import MEMORY_OR_RULE, Kind
@@ -49,6 +50,7 @@ def resolve_attachment(project: Project, cwd: str, written: str, *, folders: boo
     return [real] if (real := project.real(path)) else []
 
 
+@query
 def resolve_read(project: Project, source: str, written: str) -> str | None:
     """The project's file that a model finds when `source` tells it to read `written`."""
     if "." not in written:
@@ -182,6 +184,7 @@ def _constitutions(project: Project) -> list[str]:
     return [path for path, roles in roles_by_path(project).items() if roles[0].kind is Kind.CONSTITUTION]
 
 
+@lru_cache(maxsize=4096)
 def _parts(written: str) -> list[str]:
     return written.lower().replace("\\", "/").split("/")
 

@@ -82,8 +82,8 @@ def _committed_ids(project: Project) -> dict[str, bytes]:
 
 def differs_from_commit(project: Project, path: str) -> bool:
     """False for a state file that the last commit lacks."""
-    committed = _committed_ids(project).get(path)
-    return committed is not None and not is_blob(committed, project.require(path).data)
+    committed, document = _committed_ids(project).get(path), project.require(path)
+    return committed is not None and not is_blob(committed, document.encoding.encode(document.raw))
 
 
 @query

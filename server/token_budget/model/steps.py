@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from functools import cache, partial
 from typing import NamedTuple
 
 from token_budget import bounds
@@ -193,11 +192,11 @@ def named_commands(project: Project, path: str) -> list[tuple[Call, str]]:
     if document is None:
         return []
     calls = document.calls(lambda name: name == CLEAR or name_key(name) in known)
-    meant = cache(partial(_meant_by, project, path))
-    found = ((call, meant(call.name, spelling(document.body, call.span))) for call in calls)
+    found = ((call, _meant_by(project, path, call.name, spelling(document.body, call.span))) for call in calls)
     return [(call, target) for call, target in found if target or call.name == CLEAR]
 
 
+@query
 def _meant_by(project: Project, path: str, name: str, written_as: Spelling) -> str:
     command = written_as is not Spelling.SUBAGENT and resolve_command(project, path, name)
     subagent = written_as is not Spelling.COMMAND and resolve_command(project, path, name, (Kind.SUBAGENT,))

@@ -55,7 +55,7 @@ def _spellings(project: Project) -> frozenset[str]:
 @query
 def file_names(project: Project) -> frozenset[str]:
     """In lower case."""
-    return frozenset(map(str.lower, _spellings(project)))
+    return frozenset([name if name.islower() else name.lower() for name in _spellings(project)])
 
 
 @firewall

@@ -29,7 +29,7 @@ class _Node:
     def __init__(self, key: _Key) -> None:
         self.key = key
         self.value: Any = None
-        self.inputs: dict[_Node, None] = {}
+        self.inputs: tuple[_Node, ...] = ()
         self.dependents: set[_Node] = set()
         self.marked = True
         self.changed_at = self.checked_at = self.asked_at = -1
@@ -44,9 +44,9 @@ class Memo:
         self.revision = 0  # counts the changes to inputs
 
     def ask(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
-        node = self._nodes.get((function, arguments))
+        node = self._nodes.get(key := (function, arguments))
         if node is None:
-            node = self._nodes[function, arguments] = _Node((function, arguments))
+            node = self._nodes[key] = _Node(key)
         if self._reading is None:
             self._settle_firewalls()
             node.asked_at = self.revision
@@ -85,12 +85,12 @@ class Memo:
             raise
         finally:
             self._reading = outer
-            if inputs != node.inputs:
+            if (now := tuple(inputs)) != node.inputs:
                 for source in node.inputs:
                     source.dependents.discard(node)
-                for source in inputs:
+                for source in now:
                     source.dependents.add(node)
-            node.inputs = inputs
+                node.inputs = now
         if node.changed_at < 0 or value != node.value:
             node.value, node.changed_at = value, self._clock
 

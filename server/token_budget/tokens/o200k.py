@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 NAME = "o200k_base"
 VOCABULARY = os.path.join(os.path.dirname(__file__), "data", "o200k_base.kit")
 
-_SPLIT_ABOVE = 4096
-_BATCH = 200  # texts; the tokens of a batch are all in memory at once
+_SPLIT_ABOVE = 1024
+_BATCH = 100  # texts; the tokens of a batch are all in memory at once
 
 _loading = Lock()
 _ahead: dict[str, int] = {}
@@ -66,7 +66,7 @@ def count(text: str) -> int:
     return _cached(text) if text else 0
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _count_long(text: str) -> int:
     parts = pieces(text)
     return sum(map(count, parts)) if len(parts) > 1 else _cached(text)
