@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from kitoken import Kitoken
 
-from token_budget.tokens.o200k import VOCABULARY
+from token_budget.tokens.tokenizer import VOCABULARY
 
 CONSTITUTION = "knowledge/constitution.md"
 

@@ -1,7 +1,8 @@
 import base64
 import hashlib
+import subprocess
 import sys
-import threading
+import time
 
 import pytest
 import tiktoken
@@ -14,6 +15,7 @@ from token_budget.document.document import Document
 from token_budget.tokens import o200k
 from token_budget.tokens.chunks import ChunkCache
 from token_budget.tokens.native import native_count
+from token_budget.tokens.tokenizer import VOCABULARY, tokenizer
 
 PIECES = ["\n", "\n\n", "# ", "## Title", "/plan", "Run:", " ", "  ", "\t", "word", "It's", "- ", "```", "é", "漢字"]
 PIECES += ["🙂", "123", "---\n", "a: b\n", "\u2028", "\x0c", "\x1c", "\x85", "\u00a0", "<|endoftext|>", "'ſ", "."]
@@ -23,7 +25,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 @pytest.fixture(scope="module")
 def reference():
     """tiktoken's own definition of the encoding, with its download replaced by the vocabulary that we ship."""
-    shipped = Kitoken.from_file(o200k.VOCABULARY).definition()
+    shipped = Kitoken.from_file(VOCABULARY).definition()
     ranks = {bytes(token["bytes"]): token["id"] for token in shipped["model"]["BytePair"]["vocab"]}
 
     def load(_, expected_hash):
@@ -53,11 +55,23 @@ def test_long_runs_count_as_in_tiktoken(reference, runs):
 
 
 def test_a_count_is_the_same_when_it_was_made_ahead(reference):
-    parts, before = [f"Part {number}: {'word ' * number}" for number in range(500)], set(threading.enumerate())
-    o200k.count_ahead(parts)
-    for thread in set(threading.enumerate()) - before:
-        thread.join()
-    assert list(map(o200k.count, parts)) == list(map(reference, parts))
+    parts, counts = [f"Part {number}: {'word ' * number}" for number in range(250)], {}
+    tokenizer().count_later(parts, counts)
+    for _ in range(6000):
+        time.sleep(0.01 * (len(counts) < len(parts)))
+    assert counts == {part: reference(part) for part in parts}
+
+
+def test_threads_that_come_and_go_can_count():
+    program = """
+from threading import Thread
+from token_budget.tokens.o200k import count
+for number in range(60):
+    threads = [Thread(target=count, args=(f"Text {number} of thread {one}. " * 30,)) for one in range(1 + number % 3)]
+    [thread.start() for thread in threads], [thread.join() for thread in threads]
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @settings(max_examples=400)

@@ -10,7 +10,7 @@ from typing import NoReturn
 from token_budget.cli.parser import build_parser
 from token_budget.cli.terminal import prepare_streams, warn
 from token_budget.errors import UserError
-from token_budget.tokens import o200k
+from token_budget.tokens.tokenizer import tokenizer
 
 
 def _handler(command: str) -> Callable[[Namespace], int]:
@@ -57,7 +57,7 @@ def run() -> NoReturn:
     # The tokenizer's allocator would otherwise hold on to some 60 MB that it no longer needs.
     os.environ.update(MIMALLOC_PURGE_DELAY="0", MIMALLOC_ALLOW_THP="0")
     if sys.argv[1:2] in (["check"], ["serve"]):
-        o200k.load_ahead()
+        tokenizer()  # it loads while the rest is imported
     prepare_streams()
     try:
         code = main()

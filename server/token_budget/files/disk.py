@@ -13,6 +13,8 @@ from token_budget.files.interface import Entries
 from token_budget.files.paths import Location, is_outside, join
 
 _CLOCK_TICK = 2.0  # seconds; the coarsest time stamps in use are FAT's
+_HAS_JUNCTIONS = os.name == "nt"
+_JUNCTION_TAG = 0xA0000003
 
 
 class Disk:
@@ -25,14 +27,17 @@ class Disk:
         return root.swapcase() != root and os.path.exists(root.swapcase())
 
     def read(self, path: str) -> bytes | None:
-        return read_file(self.location.absolute(path))
+        try:
+            return read_file(self.location.local(path))
+        except ValueError:
+            return None
 
     def entries(self, folder: str) -> Entries | None:
         files, folders, links = [], [], {}
         try:
-            for entry in os.scandir(self.location.absolute(folder)):
-                if entry.is_symlink():
-                    links[entry.name] = os.readlink(entry.path)
+            for entry in os.scandir(self.location.local(folder)):
+                if entry.is_symlink() or (_HAS_JUNCTIONS and _is_junction(entry)):
+                    links[entry.name] = _target_of(entry.path)
                 elif entry.is_dir():
                     folders.append(entry.name)
                 else:
@@ -43,12 +48,22 @@ class Disk:
 
     def stamp(self, path: str) -> Hashable:
         try:
-            status = os.stat(self.location.absolute(path))
+            status = os.stat(self.location.local(path))
         except (OSError, ValueError):
             return None
         if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _CLOCK_TICK:
             return object()  # a second change within this tick would leave the times as they are
         return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _is_junction(entry: "os.DirEntry[str]") -> bool:
+    """Windows's link to a folder, which passes for a plain one."""
+    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def _target_of(link: str) -> str:
+    r"""Windows gives `C:\a` as `\\?\C:\a`, and `\\host\a` as `\\?\UNC\host\a`."""
+    return os.readlink(link).replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
 
 
 def locate(location: Location, typed: str | Path) -> str:

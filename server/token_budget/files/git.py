@@ -5,7 +5,9 @@ Only commands that run no hook and no filter are used, and they are kept from fe
 
 import os
 import posixpath
+import shutil
 import subprocess
+import sys
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -17,7 +19,16 @@ from token_budget.files.interface import Entries
 from token_budget.files.paths import Location, is_outside
 
 _LINK_MODE = b"120000"
-_GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
+_OPTIONS = ("-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
+
+
+def _command(*arguments: str) -> list[str]:
+    """With git's full path: by its bare name, Windows would start a `git.exe` in the current folder."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if program := shutil.which(os.path.join(folder, name)):
+            return [program, *_OPTIONS, *arguments]
+    raise FileNotFoundError(name)
 
 
 def _environment() -> dict[str, str]:
@@ -28,7 +39,7 @@ def _git(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     """Git's output; nothing if it is not installed, or fails."""
     try:
         done = subprocess.run(
-            [*_GIT, *arguments], cwd=root, env=_environment(), input=given, capture_output=True, timeout=60
+            _command(*arguments), cwd=root, env=_environment(), input=given, capture_output=True, timeout=60
         )
     except (OSError, subprocess.TimeoutExpired):
         return b""
@@ -120,7 +131,7 @@ class Revision:
 
     @cached_property
     def _reader(self) -> "subprocess.Popen[bytes]":
-        command, pipe = [*_GIT, "cat-file", "--batch"], subprocess.PIPE
+        command, pipe = _command("cat-file", "--batch"), subprocess.PIPE
         root = self.location.root
         return subprocess.Popen(
             command, cwd=root, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL

@@ -8,11 +8,17 @@ import os
 import posixpath
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 
 def join(*parts: str) -> str:
     joined = posixpath.normpath(posixpath.join(*parts))
     return "" if joined == "." else joined
+
+
+def folded(name: str) -> str:
+    """One spelling for the names that Windows or macOS take for the same: `Café`, `café` and its decomposed form."""
+    return normalize("NFC", name).lower()
 
 
 def is_outside(path: str) -> bool:
@@ -36,6 +42,16 @@ class Location(NamedTuple):
             return os.path.normpath(f"{self.root}/{path}" if self.root.name else f"{self.root}{path}")
         base, rest = (self.home, path[2:]) if path[:2] in ("~", "~/") else (self.root, path)
         return os.path.normpath(os.path.join(base, rest))
+
+    def local(self, path: str) -> str:
+        """`absolute`, for asking the system. Raises `ValueError` for another computer's share, as in `//host/a.md`.
+
+        Windows would log in there with the user's credentials, and the path may come from a stranger's project.
+        """
+        absolute = self.absolute(path)
+        if absolute.startswith(("//", "\\\\")) and Path(absolute).anchor not in (self.root.anchor, self.home.anchor):
+            raise ValueError(f"{path} is on the network")
+        return absolute
 
     def name_of(self, absolute: str | Path) -> str:
         """The inverse of `absolute`."""

@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from token_budget.errors import Refusal
 from token_budget.files.paths import Location
 
 _PATIENCE = 30  # seconds to wait for another Token Budget process
+# Windows replaces no file that is open, and virus scanners and indexers open each for a moment.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1, 1)
 
 
 def writable(location: Location, path: str) -> Path:
@@ -97,9 +100,22 @@ def replace(target: Path, expected: bytes, data: bytes) -> None:
             with suppress(OSError):
                 os.chown(temporary, status.st_uid, status.st_gid)
         os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        for pause in _PAUSES if sys.platform == "win32" else ():
+            with suppress(PermissionError):
+                _swap(temporary, target, expected)
+                return
+            time.sleep(pause)
+        _swap(temporary, target, expected)
+
+
+def _swap(temporary: Path, target: Path, expected: bytes) -> None:
+    try:
         if target.read_bytes() != expected:
             raise OSError(0, "it changed meanwhile")
         os.replace(temporary, target)
+    except PermissionError as error:
+        cause = "another program has it open, or you may not change it"
+        raise PermissionError(error.errno, cause) if sys.platform == "win32" else error from None
 
 
 def remove(target: Path, folders: int = 0) -> None:

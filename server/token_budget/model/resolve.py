@@ -12,7 +12,7 @@ from functools import lru_cache
 from token_budget.agents import agent_folders
 from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.document.paths import PLACEHOLDER
-from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.files.paths import folded, folders_down_to, is_outside, join
 from token_budget.model.shipping import shipper
 from token_budget.project import speckit
 from token_budget.project.file_lists import file_names, files_at, names_in
@@ -186,7 +186,7 @@ def _constitutions(project: Project) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _parts(written: str) -> list[str]:
-    return written.lower().replace("\\", "/").split("/")
+    return folded(written).replace("\\", "/").split("/")
 
 
 @query

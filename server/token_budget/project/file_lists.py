@@ -9,6 +9,7 @@ from bisect import bisect_left
 from itertools import chain
 
 from token_budget.agents import agent_folders, profiles
+from token_budget.files.paths import folded
 from token_budget.project.memo import firewall, query
 from token_budget.project.places import KIND_BY_ENDING, SPECKIT_MANIFESTS, places_by_name
 from token_budget.project.project import Project
@@ -54,8 +55,8 @@ def _spellings(project: Project) -> frozenset[str]:
 
 @query
 def file_names(project: Project) -> frozenset[str]:
-    """In lower case."""
-    return frozenset([name if name.islower() else name.lower() for name in _spellings(project)])
+    """Folded."""
+    return frozenset([name if name.isascii() and name.islower() else folded(name) for name in _spellings(project)])
 
 
 @firewall

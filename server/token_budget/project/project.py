@@ -3,12 +3,12 @@
 Only the queries marked `input` look at the outside world, and `refresh` checks every one of them.
 """
 
+import os
 import posixpath
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import product
 from typing import NamedTuple
-from unicodedata import normalize
 
 from token_budget import bounds
 from token_budget.document.document import Document, check_blank_runs
@@ -18,7 +18,7 @@ from token_budget.files import git
 from token_budget.files.change import Change
 from token_budget.files.interface import Entries, Files
 from token_budget.files.overlay import Overlay
-from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.files.paths import folded, folders_down_to, is_outside, join
 from token_budget.project import settings_layers
 from token_budget.project.globs import selects
 from token_budget.project.memo import Memo, firewall, query
@@ -144,7 +144,7 @@ class Project(Memo):
 
     def _follow(self, path: str, links_left: int) -> _Found | None:
         if is_outside(path):
-            path = self.location.name_of(self.location.absolute(path)) if not path.startswith("//") else "\0"
+            path = self.location.name_of(self.location.absolute(path))
         if not path or (is_outside(path) and self.location.is_above(path)):
             return _Found(path, is_folder=True)
         folder, name = posixpath.split(path)
@@ -158,7 +158,7 @@ class Project(Memo):
         return _Found(self._name(parent.path, name), name in entries.folders) if entries.has(name) else None
 
     def _follow_link(self, folder: str, target: str, links_left: int) -> _Found | None:
-        absolute = posixpath.join(self.location.absolute(folder), target)
+        absolute = os.path.join(self.location.absolute(folder), target)
         return self._follow(self.location.name_of(absolute), links_left) if links_left else None
 
     def _name(self, folder: str, name: str) -> str:
@@ -169,8 +169,8 @@ class Project(Memo):
         """Where letter case does not matter to the file system, how a name is really spelled."""
         if entries.has(name) or not self._files.ignores_case:
             return name
-        wanted, names = normalize("NFC", name).lower(), (*entries.files, *entries.folders, *entries.links)
-        return next((other for other in names if normalize("NFC", other).lower() == wanted), name)
+        wanted, names = folded(name), (*entries.files, *entries.folders, *entries.links)
+        return next((other for other in names if folded(other) == wanted), name)
 
     # Text
 

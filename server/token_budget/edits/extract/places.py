@@ -8,7 +8,7 @@ from typing import NamedTuple
 from token_budget.agents import profile, profiles
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.errors import Refusal
-from token_budget.files.paths import join
+from token_budget.files.paths import folded, join
 from token_budget.model.shipping import shipper
 from token_budget.project.file_lists import STATE_FILE
 from token_budget.project.packages import calls_with_prefix
@@ -23,7 +23,7 @@ _NUMBERING = re.compile(r"^\W*(?:(?:step|phase|stage)\s+)?[\d.]*\d[a-z]?\b", re.
 _ASIDE = re.compile(r"\([^()]*(?:\b(?:if|when|optional|conditional|always)\b|[,/*])[^()]*\)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = re.compile(r"an?|the|of|to|for|and|or|in|on|with|is|are|has|was|this|that|which|using|if|when|e|g")
-_DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in range(10)))
+_DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in "0123456789¹²³"))
 
 
 class Destination(NamedTuple):
@@ -91,7 +91,7 @@ def _is_taken_in_any_case(project: Project, path: str) -> bool:
     real = project.real_folder(folder)
     entries = None if real is None else project.entries(real)
     names = (*entries.files, *entries.folders, *entries.links) if entries else ()
-    return name.lower() in map(str.lower, names)
+    return folded(name) in map(folded, names)
 
 
 def _is_reserved(stem: str) -> bool:
