@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from token_budget.agents import profile
-from token_budget.api.concise import ConciseState, concise_state
+from token_budget.api.concise import ConciseState, concise_state, unreached_names
 from token_budget.document.document import Document
 from token_budget.document.markers import find_concise_blocks
 from token_budget.edits.concise.location import blocks_in, candidates, markers
@@ -26,6 +26,8 @@ class AgentCost(TypedDict):
 
 class ProjectStatus(ConciseState):
     unsaved: bool  # the disk has another mode than the editor
+    unsavedFiles: list[str]  # in which it has
+    unreachedAgents: list[str]  # the name of the agent in each message of `unreachable`
     agent: str | None  # the costliest
     alwaysOnTokens: int
     atLeast: bool
@@ -53,9 +55,12 @@ def project_status(project: Project, file: str | None) -> ProjectStatus:
     """It holds o200k figures only, since it is worked out after each keystroke."""
     agents = sorted((_cost(project, agent) for agent in detected_agents(project)), key=lambda cost: -cost["tokens"])
     files = [file] if file else candidates(project)
+    unsaved = [path for path in files if bool(blocks_in(project, path).blocks) != _is_saved_with_block(project, path)]
     return {
         **concise_state(project, file),
-        "unsaved": any(bool(blocks_in(project, path).blocks) != _is_saved_with_block(project, path) for path in files),
+        "unsaved": bool(unsaved),
+        "unsavedFiles": unsaved,
+        "unreachedAgents": unreached_names(project, file),
         "agent": agents[0]["agent"] if agents else None,
         "alwaysOnTokens": agents[0]["tokens"] if agents else 0,
         "atLeast": bool(agents) and agents[0]["atLeast"],

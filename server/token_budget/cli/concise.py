@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from token_budget.api.concise import ConciseState, concise_state, switch
+from token_budget.api.concise import ConciseState, concise_state, files_that_lack_the_block, switch
 from token_budget.api.projects import path_in, write
 from token_budget.api.requests import ConciseRequest
 from token_budget.cli.locate import project_around
@@ -27,6 +27,8 @@ def run_concise(arguments: Namespace) -> int:
         say(*(_status_lines(state) if request.state == "status" else notes))
         for warning in state["unreachable"]:
             warn(f"warning: {warning}")
+        for path in files_that_lack_the_block(project, request.file):
+            warn(f"To put the block in {path} too, run `token-budget concise on --file={path}`.")
     if state["damage"]:
         raise UserError(f"{state['damage']}. Mend the markers by hand.")
     return 0

@@ -6,6 +6,7 @@ from functools import partial
 
 from token_budget.document.text import Edit
 from token_budget.edits.action import Action
+from token_budget.edits.concise.toggle import add_import, goes_with_block
 from token_budget.edits.memory_text import append_to_memory
 from token_budget.files.change import Change
 from token_budget.files.paths import join
@@ -27,19 +28,29 @@ def memory_file_of(project: Project, agent: str, folder: str = "") -> str:
 
 def load_actions(project: Project, session: Session, path: str) -> Iterator[Action]:
     """Ways to have an agent load a whole file on every turn."""
-    profile = configured(project, session.agent)
-    cost = f"adds {file_tokens(project, path):,} tokens to every turn of {profile.name}"
     for source in sources(project, session):
         if source.path == path and source.applies is Applies.NEVER:
-            header = profile.rules[source.rules].header
-            title = f"Add front matter `{header}` ({cost})"
+            header = configured(project, session.agent).rules[source.rules].header
+            title = f"Add front matter `{header}` ({_cost(project, session, path)})"
             yield Action(f"front-matter:{header}", title, partial(add_front_matter, project, path, header))
             return
+    yield from import_action(project, session, path, for_block=goes_with_block(project, path))
+
+
+def import_action(project: Project, session: Session, path: str, *, for_block: bool) -> Iterator[Action]:
+    """An import that is made `for_block` goes again when concise mode is switched off."""
     host = memory_file_of(project, session.agent, session.cwd)
     written = posixpath.relpath(path, posixpath.dirname(host) or ".")
-    if profile.memory.imports and host != path and " " not in written:
-        title = f"Import {path} in {host} ({cost})"
-        yield Action(f"import:{host}", title, partial(append_to_memory, project, host, f"@{written}"))
+    if configured(project, session.agent).memory.imports and host != path and " " not in written:
+        title = f"Import {path} in {host}{' while concise mode is on' * for_block} ({_cost(project, session, path)})"
+        add = partial(add_import, project, host, written)
+        yield Action(
+            f"import:{host}", title, add if for_block else partial(append_to_memory, project, host, f"@{written}")
+        )
+
+
+def _cost(project: Project, session: Session, path: str) -> str:
+    return f"adds {file_tokens(project, path):,} tokens to every turn of {configured(project, session.agent).name}"
 
 
 def add_front_matter(project: Project, path: str, header: str) -> Change:

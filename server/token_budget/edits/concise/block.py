@@ -1,4 +1,4 @@
-"""The text of the concise block."""
+"""The text of the concise block, and of a line that imports it."""
 
 import re
 from datetime import UTC, datetime
@@ -13,7 +13,10 @@ from token_budget.project.speckit import uses_speckit
 from token_budget.tokens import o200k
 
 # Tells `off` that `on` made the file, and how many folders for it: `<!-- new file +2 -->`.
-CREATED = re.compile(r"^<!-- new file(?: \+(\d))? -->$", re.MULTILINE)
+CREATED = re.compile(r"(?:^|(?<=--> ))<!-- new file(?: \+(\d))? -->$", re.MULTILINE)
+_IMPORT_MARK = "<!-- token-budget: concise-import -->"
+# "@AGENTS.md <!-- token-budget: concise-import -->", which `off` takes back. The group has the path.
+MARKED_IMPORT = re.compile(rf"^@(\S+) {_IMPORT_MARK}(?: <!-- new file(?: \+\d)? -->)?$", re.MULTILINE)
 
 _SPECKIT = (
     "`/speckit.*` or `speckit-*` commands (constitution, specify, clarify, plan, tasks, analyze, implement, checklist,"
@@ -65,5 +68,14 @@ def block_text(project: Project, new_folders: int | None = None, *, in_ascii: bo
     directive = project.settings().concise_directive.strip() or _DIRECTIVE.format(scope=_scope(project, in_ascii))
     lines = [begin, f"<!-- toggled: {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} -->"]
     if new_folders is not None:
-        lines.append(f"<!-- new file{f' +{min(new_folders, 9)}' if new_folders else ''} -->")
+        lines.append(_created(new_folders))
     return "\n".join([*lines, "", "## Token Budget — concise mode (active)", "", directive, "", end])
+
+
+def import_text(written: str, new_folders: int | None = None) -> str:
+    """`new_folders` is given if the file is made for this line."""
+    return f"@{written} {_IMPORT_MARK}" + ("" if new_folders is None else f" {_created(new_folders)}")
+
+
+def _created(new_folders: int) -> str:
+    return f"<!-- new file{f' +{min(new_folders, 9)}' if new_folders else ''} -->"

@@ -2,16 +2,28 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from token_budget.document.document import Document
 from token_budget.document.markers import find_concise_blocks, marked_blocks
 from token_budget.document.text import Edit, Span
-from token_budget.edits.concise.block import CREATED, block_text, command_roles
-from token_budget.edits.concise.location import Status, blocks_in, has_several_agents, markers, status
-from token_budget.edits.memory_text import after_last_line, header_for, insertion, new_memory_file, removal, safe_offset
+from token_budget.edits.concise.block import CREATED, MARKED_IMPORT, block_text, command_roles, import_text
+from token_budget.edits.concise.location import Status, blocks_in, candidates, has_several_agents, markers, status
+from token_budget.edits.memory_text import (
+    after_last_line,
+    append_to_memory,
+    header_for,
+    insertion,
+    new_memory_file,
+    removal,
+    safe_offset,
+)
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
-from token_budget.files.paths import folders_down_to, is_outside
+from token_budget.files.paths import folders_down_to, is_outside, join
+from token_budget.model.agent_settings import Session
+from token_budget.model.memory import sent_memory
+from token_budget.project.detection import detected_agents
 from token_budget.project.generated import generator_of
 from token_budget.project.project import Project
 
@@ -20,7 +32,7 @@ _SOURCE = re.compile(r"<!-- Source: (\S+) -->")  # as Ruler marks each part
 _HOME_SECTION = re.compile(r"[\W\d]*(.*?)\b(?:conventions|workflow)\W*", re.IGNORECASE)
 
 
-def _sound_status(project: Project, file: str | None) -> Status:
+def sound_status(project: Project, file: str | None) -> Status:
     current = status(project, file)
     if current.problem:
         raise Refusal(f"{current.problem}. Mend the markers by hand. Nothing was changed.")
@@ -28,20 +40,25 @@ def _sound_status(project: Project, file: str | None) -> Status:
 
 
 def turn_on(project: Project, file: str | None = None) -> Change:
-    current = _sound_status(project, file)
+    current = sound_status(project, file)
     if current.on:
         return Change(notes=[f"✓ Concise mode is already enabled in {current.file}."])
     change = add_block(project, current.file)
     if not file and has_several_agents(project):
         change.notes.append(f"Multiple agents detected → directive written to {current.file} (read by all).")
     change.notes.append(f"✓ Concise mode enabled in {current.file}.")
-    if tool := generator_of(project, project.real(current.file) or current.file):
-        source = _SOURCE.search(project.require(project.real(current.file) or current.file).text)
-        remedy = f" Use --file={source[1]}, its source." if source else ""
-        change.notes.append(f"Warning: {current.file} is generated. {tool} will overwrite the block.{remedy}")
+    change.notes += if_generated(project, current.file)
     if not command_roles(project) and not project.settings().concise_directive:
         change.notes.append("This project has no slash commands, so concise mode will have no effect yet.")
     return change
+
+
+def if_generated(project: Project, path: str) -> Iterator[str]:
+    real = project.real(path) or path
+    if tool := generator_of(project, real):
+        source = _SOURCE.search(project.require(real).text)
+        remedy = f" Use --file={source[1]}, its source." if source else ""
+        yield f"Warning: {path} is generated. {tool} will overwrite the block.{remedy}"
 
 
 def add_block(project: Project, path: str) -> Change:
@@ -50,8 +67,7 @@ def add_block(project: Project, path: str) -> Change:
     if path.lower().endswith(".toml"):
         raise Refusal(f"{path} is not a markdown file. Nothing was changed.")
     if not project.real(path):
-        new_folders = sum(not project.is_folder(folder) for folder in folders_down_to(posixpath.dirname(path)))
-        return new_memory_file(project, path, block_text(project, new_folders))
+        return new_memory_file(project, path, block_text(project, _new_folders(project, path)))
     document = project.require(path)
     block = document.own_words(block_text(project, in_ascii=document.encoding.is_legacy))
     change = Change().edit(document, insertion(document, _place_for_block(document), block))
@@ -62,6 +78,16 @@ def add_block(project: Project, path: str) -> Change:
             f"{path}: the block could not be removed again cleanly; check concise.directive. Nothing was changed."
         )
     return change
+
+
+def add_import(project: Project, host: str, written: str) -> Change:
+    """A line in `host` that lasts as long as the mode is on."""
+    new_folders = None if project.real(host) else _new_folders(project, host)
+    return append_to_memory(project, host, import_text(written, new_folders))
+
+
+def _new_folders(project: Project, path: str) -> int:
+    return sum(not project.is_folder(folder) for folder in folders_down_to(posixpath.dirname(path)))
 
 
 def _place_for_block(document: Document) -> int:
@@ -81,22 +107,60 @@ def _place_for_block(document: Document) -> int:
 
 
 def turn_off(project: Project, file: str | None = None) -> Change:
-    current = _sound_status(project, file)
-    change = Change(notes=[] if current.on else ["✓ Concise mode is already disabled."])
-    for path in current.files:
-        document, blocks = project.require(path), blocks_in(project, path).blocks
-        change.merge(remove_blocks(document, blocks))
-        created = CREATED.search(document.slice(blocks[0]))
-        after = change.after(document)
-        if created and after.text.strip() == header_for(path).strip():
-            change.removals.append(Removal(after, int(created[1] or 0)))
-        change.notes.append(f"✓ Concise mode disabled. {path} restored.")
+    current, change = sound_status(project, file), Change()
+    for path in dict.fromkeys([*current.files, *candidates(project)]):
+        blocks = blocks_in(project, path).blocks if path in current.files else []
+        if ours := sorted([*blocks, *marked_imports(project, path, file)]):
+            change.merge(take_out(project.require(path), ours))
+            change.notes.append(f"✓ Concise mode disabled. {path} restored.")
+    change.notes += _imports_left(project, change)
+    return change or Change(notes=["✓ Concise mode is already disabled."])
+
+
+def marked_imports(project: Project, path: str, target: str | None) -> Iterator[Span]:
+    """The lines that `add_import` put into a file: those that import `target`, or else all."""
+    if document := project.document(path):
+        for found in MARKED_IMPORT.finditer(document.body):
+            imported = join(posixpath.dirname(path), found[1])
+            if target in (None, project.real(imported) or imported) and not document.in_fence(found.start()):
+                yield Span(*found.span())
+
+
+def take_out(document: Document, ours: list[Span]) -> Change:
+    """Remove our text, and the file too if it was made for that and nobody has added to it."""
+    change = remove_blocks(document, ours)
+    created = next(filter(None, (CREATED.search(document.slice(span)) for span in ours)), None)
+    after = change.after(document)
+    if created and after.text.strip() == header_for(document.path).strip():
+        change.removals.append(Removal(after, int(created[1] or 0)))
     return change
 
 
+def goes_with_block(project: Project, path: str) -> bool:
+    """Whether `off` would remove a file."""
+    blocks = blocks_in(project, path).blocks
+    return bool(blocks and take_out(project.require(path), blocks).removals)
+
+
+def _imports_left(project: Project, change: Change) -> list[str]:
+    """An import without our mark is the user's own line, so it stays even when its file goes."""
+    gone = {removed.document.path for removed in change.removals}
+    agents = detected_agents(project) if gone else ()
+    sent = (file for agent in agents for file in sent_memory(project, Session(agent)).files)
+    return [
+        f"Warning: {file.parent} still imports {file.path}, which is gone with the block. Remove that line."
+        for file in sent
+        if file.path in gone and file.parent and not any(marked_imports(project, file.parent, file.path))
+    ]
+
+
 def remove_blocks(document: Document, blocks: list[Span]) -> Change:
+    spans: list[Span] = []
+    for block in blocks:  # neighbours go as one, since they share the line end between them
+        is_neighbour = spans and document.body[spans[-1].end : block.start] in ("\n", "\n\n")
+        spans.append(Span(spans.pop().start, block.end) if is_neighbour else block)
     edits: list[Edit] = []
-    for block in blocks:
-        edit = removal(document, block)
+    for span in spans:
+        edit = removal(document, span)
         edits.append(edit._replace(start=max(edit.start, edits[-1].end)) if edits else edit)
     return Change().edit(document, *edits)
