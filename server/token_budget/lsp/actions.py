@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.api.actions import Offer, offers
+from token_budget.api.concise import unreached_names
 from token_budget.api.optimize import Listed, at_lines
 from token_budget.document.text import Place
 from token_budget.edits.action import Group
@@ -38,6 +39,20 @@ def concise_command(file: File) -> Json | None:
     }
 
 
+def _concise_actions(file: File) -> list[Json]:
+    """The toggle, after the way to reach the agents that will not see the block."""
+    commands = list(filter(None, [concise_command(file)]))
+    if commands and (names := unreached_names(file.project, None)):
+        commands.insert(0, _reach_command(file, f"Make concise mode reach {' and '.join(names)}"))
+    return [{"title": command["title"], "kind": _KINDS[Group.REWRITE], "command": command} for command in commands]
+
+
+def _reach_command(file: File, title: str, **more: str) -> Json:
+    """It goes the toggle's way, on which a client has saved files changed on disk, where agents read them."""
+    arguments = {"reach": True, "uri": file.folder.uri_of(file.path), **more}
+    return {"title": title, "command": "tokenBudget.concise", "arguments": [arguments]}
+
+
 def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[Json]:
     file = workspace.instruction_file(params.text_document.uri)
     if file is None:
@@ -53,8 +68,8 @@ def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[J
         _saving(file, item) for item in (at_lines(file.project, file.path, at.line, at.end_line) if asked else ())
     ]
     # An editor shows a light bulb wherever there is an action, so unasked the toggle stays on the first line.
-    if (asked or at.line == 1) and (toggle := concise_command(file)):
-        actions.append({"title": toggle["title"], "kind": "refactor.rewrite", "command": toggle})
+    if asked or at.line == 1:
+        actions += _concise_actions(file)
     if only := params.context.only:
         kinds = tuple(str(getattr(kind, "value", kind)) + "." for kind in only)
         actions = [action for action in actions if (action["kind"] + ".").startswith(kinds)]
@@ -68,6 +83,8 @@ def _action(workspace: Workspace, file: File, at: Place, offer: Offer, literals:
         return action | {"disabled": {"reason": f"It cannot move: {offer.action.disabled}."}}
     if offer.finding:
         action |= {"diagnostics": diagnostics(workspace, file, [offer.finding]), "isPreferred": offer.automatic}
+    if offer.finding and offer.finding.rule == "concise-unreachable":
+        return action | {"command": _reach_command(file, title, action=offer.action.id)}
     if literals and offer.automatic and (edit := _plain_edit(workspace, file, offer)):
         return action | {"edit": edit}
     buffer = file.folder.buffer(file.path)

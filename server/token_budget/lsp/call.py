@@ -21,6 +21,8 @@ class Options(NamedTuple):
     format: Literal["json", "text"] = "json"  # text: the lines that the command line prints
     quiet: bool = False
     saved: tuple[str, ...] = ()  # the URIs of open files without unsaved changes, which the client will load again
+    reach: bool = False  # get the concise block to the agents that will not see it
+    follow: bool = False  # send a notification once the report is out of date
     write: bool = False
     preview: bool = False  # answer with the files as a change would leave them
     version: int | None = None

@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from token_budget.api.concise import switch
 from token_budget.api.context import context, context_text
 from token_budget.api.diff import diff
 from token_budget.api.requests import (
-    ConciseRequest,
     ContextRequest,
     DiffRequest,
-    ReportRequest,
     SearchRequest,
     SectionRequest,
     TimelineRequest,
@@ -24,18 +21,14 @@ from token_budget.api.search import search
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
 from token_budget.errors import UserError
-from token_budget.files.change import Change
 from token_budget.lsp.call import Call, Options
+from token_budget.lsp.concise_command import run_concise
 from token_budget.lsp.edit_commands import run_apply, run_extract, run_optimize, run_slim
-from token_budget.lsp.editing import make
-from token_budget.lsp.folder import Folder
-from token_budget.lsp.positions import Json
-from token_budget.lsp.publisher import status_of
+from token_budget.lsp.report_command import run_report
 from token_budget.lsp.usage import read_usage
 from token_budget.lsp.workspace import Workspace
 from token_budget.report import history
 from token_budget.report import text as render
-from token_budget.report.page import report_page
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Command
@@ -53,31 +46,6 @@ async def execute(workspace: Workspace, name: "Command", arguments: Sequence[obj
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
     finally:
         workspace.server.transport.when_idle()
-
-
-async def _concise(call: Call) -> Json:
-    workspace, folder, options, values = call
-    request = parse(ConciseRequest, values | {"file": options.file and call.path_of(options.file)})
-    async with workspace.writing:
-        if request.state == "status":
-            return status_of(folder, request.file)
-        with folder.on_disk(map(call.path_of, options.saved)):
-            change = switch(call.project, request)
-            await make(workspace, folder, change, "Concise mode")
-        result = _status_after(folder, change, request)
-    if not options.quiet:
-        workspace.tell(" ".join(change.notes))
-        if result["unreachable"]:
-            workspace.tell(" ".join(result["unreachable"]), types.MessageType.Warning)
-    return result | {"messages": change.notes, "changed": [folder.uri_of(document.path) for document in change.edits]}
-
-
-def _status_after(folder: Folder, change: Change, request: ConciseRequest) -> Json:
-    """Until an editor has reported the new text, the answer rests on what it was asked to do."""
-    if not any(folder.project.text(document.path) == document.text for document in change.edits):
-        return status_of(folder, request.file)
-    with folder.project.trying(change):
-        return status_of(folder, request.file)
 
 
 async def _context(call: Call) -> object:
@@ -111,11 +79,6 @@ async def _show(call: Call) -> object:
     return call.answer(answer, render.show(answer))
 
 
-async def _report(call: Call) -> Json:
-    request = parse(ReportRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
-    return {"html": report_page(call.project, request, call.folder.usage), "rootUri": call.folder.uri}
-
-
 async def _usage(call: Call) -> object:
     answer = await read_usage(call.folder, parse(UsageRequest, call.values))
     return call.answer(answer, history.usage(answer))
@@ -127,12 +90,12 @@ async def _diff(call: Call) -> object:
 
 
 _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
-    "concise": _concise,
+    "concise": run_concise,
     "context": _context,
     "timeline": _timeline,
     "search": _search,
     "show": _show,
-    "report": _report,
+    "report": run_report,
     "optimize": run_optimize,
     "extract": run_extract,
     "slim": run_slim,

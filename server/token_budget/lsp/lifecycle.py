@@ -40,13 +40,15 @@ def start(server: "Server", params: types.InitializeParams) -> Workspace:
 
 def initialized(workspace: Workspace) -> None:
     if workspace.supports("workspace.did_change_watched_files.dynamic_registration"):
-        watch = types.Registration(
-            id="token-budget/watch",
-            method=types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
-            register_options={"watchers": [{"globPattern": _WATCHED}]},
-        )
-        workspace.server.client_register_capability(types.RegistrationParams(registrations=[watch]))
+        _register(workspace, "watch", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers=[{"globPattern": _WATCHED}])
+    if workspace.supports("workspace.did_change_configuration.dynamic_registration"):
+        _register(workspace, "settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION, section=_SECTION)
     workspace.spawn(_pull_settings(workspace))
+
+
+def _register(workspace: Workspace, name: str, method: str, **options: object) -> None:
+    registration = types.Registration(id=f"token-budget/{name}", method=method, register_options=options)
+    workspace.server.client_register_capability(types.RegistrationParams(registrations=[registration]))
 
 
 async def _poll(workspace: Workspace) -> None:
@@ -89,6 +91,9 @@ def closed(workspace: Workspace, params: types.DidCloseTextDocumentParams) -> No
 def _drop(workspace: Workspace, folder: Folder) -> None:
     workspace.folders.remove(folder)
     Publisher(workspace).withdraw(folder, set(folder.published))
+    if folder.status:
+        params = {"root": folder.path, "rootUri": folder.uri}
+        workspace.server.transport.send(method="tokenBudget/projectClosed", params=params)
 
 
 def folders_changed(workspace: Workspace, params: types.DidChangeWorkspaceFoldersParams) -> None:
@@ -106,16 +111,22 @@ def folders_changed(workspace: Workspace, params: types.DidChangeWorkspaceFolder
 
 def settings_changed(workspace: Workspace, params: types.DidChangeConfigurationParams) -> None:
     if not _use_settings(workspace, params.settings):
-        workspace.spawn(_pull_settings(workspace))
+        workspace.spawn(_pull_settings(workspace, after_change=True))
 
 
-async def _pull_settings(workspace: Workspace) -> None:
+async def _pull_settings(workspace: Workspace, *, after_change: bool = False) -> None:
     if workspace.supports("workspace.configuration"):
         with suppress(JsonRpcException):
             wanted = types.ConfigurationParams(items=[types.ConfigurationItem(section=_SECTION)])
             for values in await workspace.server.workspace_configuration_async(wanted) or ():
-                _use_settings(workspace, values)
+                if not _use_settings(workspace, values) and after_change:  # the user has removed the last one
+                    _use_settings(workspace, _first_settings(workspace))
             workspace.server.transport.when_idle()
+
+
+def _first_settings(workspace: Workspace) -> Any:
+    params = workspace.server.start_params
+    return (params and params.initialization_options) or {_SECTION: {}}
 
 
 def _use_settings(workspace: Workspace, values: Any) -> bool:
