@@ -33,24 +33,43 @@ def as_code(value):
     return ", ".join(f"`{one}`" for one in (value if isinstance(value, tuple) else [value])) if value else ""
 
 
-def editor_setting(key):
+def editor_name(name):
+    """VS Code makes a setting's title from its name, and splits words only at capitals."""
+    return "tokenBudget." + re.sub(r"_(\w)", lambda found: found[1].upper(), name)
+
+
+def editor_shape(key):
     """Null leaves the setting to the project's own file."""
-    schema, default = key.type.schema, default_of(key)
-    fallback = f", or {default:,}" if isinstance(default, int) else ""
+    schema = key.type.schema
     if "enum" in schema:
-        shape = {"type": ["string", "null"], "enum": [None, *filter(None, schema["enum"])]}
+        choices = list(filter(None, schema["enum"]))
+        shape = {"type": ["string", "null"], "enum": [None, *choices], "enumItemLabels": ["(not set)", *choices]}
     else:
         types = [one["type"] for one in schema.get("anyOf", [schema])]
         shape = {"type": [*types, "null"]} | ({"items": schema["items"]} if "items" in schema else {})
-    description = f"{key.description} Unset: the project's setting{fallback}."
-    return shape | {"default": None, "markdownDescription": description}
+    return shape | {"default": None}
+
+
+def editor_setting(key, order):
+    default = default_of(key)
+    fallback = f", or else {default:,}" if isinstance(default, int) else ""
+    description = f"{key.description} If this is not set, `token-budget-config.yml` decides{fallback}."
+    return editor_shape(key) | {"order": order, "markdownDescription": description}
+
+
+def former_setting(name, key):
+    """It keeps working, and VS Code shows it only to those who have set it."""
+    return editor_shape(key) | {"markdownDeprecationMessage": f"This works, but is now named `#{editor_name(name)}#`."}
 
 
 def extension_manifest():
     manifest = json.loads(stored("client-vscode/package.json"))
     section = manifest["contributes"]["configuration"]
-    own = {name: section["properties"][name] for name in EXTENSIONS_OWN}
-    section["properties"] = own | {f"tokenBudget.{name}": editor_setting(key) for name, key in KEYS.items()}
+    section["properties"] = (
+        {editor_name(name): editor_setting(key, order) for order, (name, key) in enumerate(KEYS.items())}
+        | {name: section["properties"][name] for name in EXTENSIONS_OWN}
+        | {f"tokenBudget.{name}": former_setting(name, key) for name, key in KEYS.items() if "_" in name}
+    )
     return manifest
 
 

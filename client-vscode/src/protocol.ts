@@ -6,15 +6,20 @@ export interface AgentCost {
   atLeast: boolean;
 }
 
-export interface Status {
+export interface Root {
   rootUri: string;
+}
+
+export interface Status extends Root {
   concise: boolean;
   memoryFile: string;
   lastToggled: string | null;
   unsaved: boolean;
+  unsavedFiles?: string[];
   agents: AgentCost[]; // the costliest first
   damage: string | null;
   unreachable: string[];
+  unreachedAgents?: string[]; // an older server on PATH sends none, and cannot mend it
   instructionFiles: number;
 }
 

@@ -1,9 +1,16 @@
 /** The server's process: starting it, asking it, and saying once when it fails. */
 
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  DidChangeConfigurationNotification,
+  ErrorAction,
+  ExecuteCommandRequest,
+  LanguageClient,
+} from "vscode-languageclient/node";
 import { locate } from "./locate";
-import type { Status } from "./protocol";
+import type { Root, Status } from "./protocol";
+import { serverSettings } from "./settings";
 
 // By path, since VS Code gives SKILL.md, prompts, rules and TOML commands language ids of their own.
 const DOCUMENTS = [
@@ -14,6 +21,8 @@ const DOCUMENTS = [
 
 export interface Listener {
   onStatus(status: Status): void;
+  onProjectClosed(rootUri: string): void;
+  onReportStale(rootUri: string): void;
   onStart(): void;
   onFailure(reason: string): void;
   /** For the commands in code actions and lenses. */
@@ -77,10 +86,15 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
-        initializationOptions: JSON.parse(JSON.stringify(vscode.workspace.getConfiguration("tokenBudget"))) as unknown,
+        initializationOptions: serverSettings(),
         synchronize: { configurationSection: "tokenBudget" },
         initializationFailedHandler: () => false,
         middleware: {
+          workspace: {
+            configuration: ({ items }) => items.map(serverSettings),
+            didChangeConfiguration: () =>
+              client.sendNotification(DidChangeConfigurationNotification.type, { settings: serverSettings() }),
+          },
           executeCommand: (id, [options]) =>
             this.listener.onCommand(id.replace("tokenBudget.", ""), (options ?? {}) as object),
         },
@@ -97,6 +111,8 @@ export class Server {
     );
     this.client = client;
     client.onNotification("tokenBudget/status", (status: Status) => this.listener.onStatus(status));
+    client.onNotification("tokenBudget/projectClosed", ({ rootUri }: Root) => this.listener.onProjectClosed(rootUri));
+    client.onNotification("tokenBudget/reportStale", ({ rootUri }: Root) => this.listener.onReportStale(rootUri));
     await client.start();
   }
 

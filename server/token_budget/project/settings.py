@@ -123,50 +123,126 @@ def _setting(type_: ValueType, default: Any, description: str) -> Any:
 class Settings:
     """`limits_body_words` is the key `limits.body_words`, and likewise for `concise`."""
 
-    limits_body_words: int = _setting(NUMBER, 1500, "Most words in the body of a command, skill or subagent.")
-    limits_body_tokens: int = _setting(NUMBER, 3000, "Most tokens in the body of a command, skill or subagent.")
-    limits_memory_tokens: int = _setting(NUMBER, 5000, "Most tokens in a memory file with its imports.")
-    limits_always_on_tokens: int = _setting(NUMBER, 10000, "Most tokens that an agent sends on every turn.")
-    limits_run_tokens: int = _setting(NUMBER, 20000, "Most tokens of instructions in one context of a pipeline.")
+    limits_body_words: int = _setting(
+        NUMBER, 1500, "Warn when a command, skill or subagent has more words than this, not counting its front matter."
+    )
+    limits_body_tokens: int = _setting(
+        NUMBER, 3000, "Warn when a command, skill or subagent has more tokens than this, not counting its front matter."
+    )
+    limits_memory_tokens: int = _setting(
+        NUMBER,
+        5000,
+        "Warn when a memory file, such as `AGENTS.md` or `CLAUDE.md`, has more tokens than this with the"
+        " files that it imports.",
+    )
+    limits_always_on_tokens: int = _setting(
+        NUMBER, 10000, "Warn when the project adds more tokens than this to every request of an agent."
+    )
+    limits_run_tokens: int = _setting(
+        NUMBER,
+        20000,
+        "Suggest a subagent when commands that follow each other load more tokens than this into one conversation.",
+    )
     agents: tuple[str, ...] = _setting(
-        _list_of(_one_of(*profiles())), (), "The agents in use. Empty: detect them from the project's files."
+        _list_of(_one_of(*profiles())),
+        (),
+        "The coding agents that work on the project. With none listed, they are detected from its files.",
     )
     agent_limits: Mapping[str, Mapping[str, int]] = _setting(
         _map_of(_map_of(NUMBER, Limits._fields), tuple(profiles())),
         {},
-        "An agent's own limits, as in `codex: {memory_bytes: 65536}`. 0 lifts one.",
+        "The sizes at which an agent cuts text, if yours differ from its defaults, as in `codex:"
+        " {memory_bytes: 65536}`. 0 means no limit.",
     )
-    include: tuple[str, ...] = _setting(TEXTS, (), "Globs of further files to check. They count as commands.")
-    exclude: tuple[str, ...] = _setting(TEXTS, (), "Globs of files that get no finding and cause none elsewhere.")
-    constitution: str = _setting(TEXT, "", "The constitution's path, if it is not named `constitution.md`.")
-    always_on_extra: tuple[str, ...] = _setting(TEXTS, (), "Files that a start-up hook adds to every session.")
+    include: tuple[str, ...] = _setting(
+        TEXTS, (), "Globs of files to check besides those that agents find by themselves. They are checked as commands."
+    )
+    exclude: tuple[str, ...] = _setting(
+        TEXTS, (), "Globs of files to leave unchecked. They get no warning, and cause none in other files."
+    )
+    constitution: str = _setting(
+        TEXT,
+        "",
+        "The path of the constitution, the file of project principles that commands read, if it is not named"
+        " `constitution.md`.",
+    )
+    always_on_extra: tuple[str, ...] = _setting(
+        TEXTS,
+        (),
+        "Files that an agent's start-up hook adds to every session. They are counted as sent with every request.",
+    )
     pipelines: Mapping[str, tuple[str, ...]] = _setting(
-        _PIPELINES, {}, "Commands that people run in order in one context, as in `release: [plan, work, ship]`."
+        _PIPELINES,
+        {},
+        "Named lists of commands that you run in order in one conversation, as in `release: [plan, work, ship]`.",
     )
-    rules: Mapping[str, Level] = _setting(LEVELS, {}, "A rule's level: `off`, `info`, `warning` or `error`.")
+    rules: Mapping[str, Level] = _setting(
+        LEVELS,
+        {},
+        "The level of each check by its id, as in `repeated-text: error`. The levels are `off`, `info`,"
+        " `warning` and `error`.",
+    )
     overrides: tuple[Override, ...] = _setting(
-        _list_of(_OVERRIDE), (), "Entries with `paths` (globs) and the `limits` or `rules` that hold for those files."
+        _list_of(_OVERRIDE),
+        (),
+        "Other limits or levels for some files. Each entry has `paths` (globs), and the `limits` or `rules`"
+        " that hold there.",
     )
     keep_inline: tuple[str, ...] = _setting(
         TEXTS,
         ("HARD RULE", "CRITICAL RULE", "MANDATORY", "GATE", "NON-NEGOTIABLE", "NEVER", "CRITICAL:"),
-        "Text with one of these never moves to a reference. Any letter case counts in a heading, and for a phrase.",
+        "Words that mark text which Extract, Slim and Optimize must not move to another file. Letter case is"
+        " ignored in a heading, and for a phrase of several words.",
     )
     keep_together: tuple[str, ...] = _setting(
-        TEXTS, ("work", "compound"), "No subagent boundary is suggested from the first of these steps to the last."
+        TEXTS,
+        ("work", "compound"),
+        "Commands that must share one conversation. No subagent is suggested for any step from the first of"
+        " them to the last.",
     )
-    state_file: str = _setting(TEXT, "", "Where Isolate has summaries appended. Empty: the project's usual place.")
-    state_reader: str = _setting(TEXT, "compound", "The step that collects the errors in the state file.")
-    concise_directive: str = _setting(TEXT, "", "Your own text for the concise block.")
+    state_file: str = _setting(
+        TEXT,
+        "",
+        "The file that collects the summaries of steps which Isolate has moved into a subagent. By default"
+        " it is `session-state.md`, beside the feature's specs or in the agent's folder.",
+    )
+    state_reader: str = _setting(
+        TEXT,
+        "compound",
+        "The command that reads the subagents' errors from `session-state.md`, once Isolate has moved steps"
+        " into a subagent.",
+    )
+    concise_directive: str = _setting(
+        TEXT, "", "Your own wording for the instruction that concise mode adds to the memory file."
+    )
     concise_scope: str = _setting(
-        _one_of("auto", "speckit", "commands"), "auto", "What the directive covers: Spec Kit or the project's commands."
+        _one_of("auto", "speckit", "commands"),
+        "auto",
+        "When concise mode applies: during Spec Kit's commands (`speckit`) or the project's own"
+        " (`commands`). `auto` picks Spec Kit's if the project uses it.",
     )
     concise_prefer_agent: str = _setting(
-        _one_of("", *profiles(), "aider"), "", "Use this agent's own file for the block, if it alone is detected."
+        _one_of("", *profiles(), "aider"),
+        "",
+        "Concise mode writes to this agent's own memory file instead of `AGENTS.md`, if that file exists and"
+        " no other agent is detected.",
     )
-    concise_memory_files: tuple[str, ...] = _setting(TEXTS, _MEMORY_FILES, "Candidates for the block, in order.")
-    concise_marker_begin: str = _setting(MARKER, "<!-- BEGIN token-budget concise-mode -->", "The block's first line.")
-    concise_marker_end: str = _setting(MARKER, "<!-- END token-budget concise-mode -->", "The block's last line.")
+    concise_memory_files: tuple[str, ...] = _setting(
+        TEXTS,
+        _MEMORY_FILES,
+        "The files to which concise mode may write its instruction. Without an `AGENTS.md`, it takes the"
+        " first that exists.",
+    )
+    concise_marker_begin: str = _setting(
+        MARKER,
+        "<!-- BEGIN token-budget concise-mode -->",
+        "The line that marks the start of concise mode's instruction in the memory file.",
+    )
+    concise_marker_end: str = _setting(
+        MARKER,
+        "<!-- END token-budget concise-mode -->",
+        "The line that marks the end of concise mode's instruction in the memory file.",
+    )
 
     def for_path(self, path: str) -> "Settings":
         settings = self
