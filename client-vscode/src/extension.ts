@@ -7,7 +7,7 @@ import { optimize } from "./optimize";
 import { PREVIEW_SCHEME, PreviewView, type Proposal } from "./preview";
 import type { Status } from "./protocol";
 import { codeAction, extract, saving, slim } from "./refactor";
-import { ReportPanel } from "./report";
+import { REPORT_VIEW, ReportPanel } from "./report";
 import { Server, messageOf } from "./server";
 import { StatusBar, describe } from "./statusBar";
 
@@ -17,14 +17,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Token Budget", { log: true });
   const bar = new StatusBar();
   const server: Server = new Server(context, log, {
-    onStatus: (status) => {
-      const toggled = status.concise !== bar.current?.concise;
-      bar.update(status);
-      if (toggled) {
-        refreshReport();
-      }
+    onStatus: (status) => bar.update(status),
+    onProjectClosed: (rootUri) => bar.forget(rootUri),
+    onReportStale: (rootUri) => report.outdate(rootUri),
+    onStart: () => {
+      bar.reset();
+      report.outdate();
     },
-    onStart: () => bar.reset(),
     onFailure: (reason) => {
       bar.reset(reason);
       void complain(reason, "Restart", "Show Log").then((choice) =>
@@ -33,8 +32,9 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     onCommand: (name, options) => reported(() => onCommand(name, options)),
   });
-  const report = new ReportPanel(server);
-  const refreshReport = (): void => void report.refresh().catch((error: unknown) => log.warn(messageOf(error)));
+  const report = new ReportPanel(server, context.workspaceState, (uri) =>
+    reported(() => propose(optimize(server, uri))),
+  );
   const changes = new PreviewView(reported);
   const propose = async (asked: Promise<Proposal | undefined>): Promise<void> => {
     const proposal = await asked;
@@ -46,21 +46,23 @@ export function activate(context: vscode.ExtensionContext): void {
     }
     return name === "concise" ? switchConcise(server, options) : server.ask(name, options);
   };
-  const project = (): string | undefined => bar.current?.rootUri;
+  // The status bar passes the project that it names. From the palette there is no argument.
+  const target = (named: unknown): string | undefined => (typeof named === "string" ? named : bar.toChange);
 
-  const commands: Record<string, (row: vscode.TreeItem) => unknown> = {
-    enableConcise: () => switchConcise(server, { state: "on", uri: project() }),
-    disableConcise: () => switchConcise(server, { state: "off", uri: project() }),
-    toggleConcise: () => switchConcise(server, { state: "toggle", uri: project() }),
-    showStatus: async () => void inform(describe(await server.ask<Status>("concise", { uri: project() })).join(" · ")),
-    showReport: () => report.show(project()),
-    showOptimize: () => propose(optimize(server, project())),
+  const commands: Record<string, (argument: unknown) => unknown> = {
+    enableConcise: (named) => switchConcise(server, { state: "on", uri: target(named) }),
+    disableConcise: (named) => switchConcise(server, { state: "off", uri: target(named) }),
+    toggleConcise: (named) => switchConcise(server, { state: "toggle", uri: target(named) }),
+    reachAgents: (named) => switchConcise(server, { reach: true, uri: target(named) }),
+    showStatus: async () => void inform(describe(await server.ask<Status>("concise", { uri: bar.toShow })).join(" · ")),
+    showReport: () => report.show(bar.toShow),
+    showOptimize: () => propose(optimize(server, bar.toShow)),
     slimFile: () => propose(slim(server)),
     extractTo: () => propose(extract(server)),
     applyChanges: () => changes.apply(),
     compareChanges: () => changes.compareAll(),
     cancelChanges: () => changes.close(),
-    editCondition: (row) => changes.edit(row),
+    editCondition: (row) => changes.edit(row as vscode.TreeItem),
     restart: () => server.restart(),
     showLog: () => log.show(),
   };
@@ -70,10 +72,10 @@ export function activate(context: vscode.ExtensionContext): void {
     report,
     changes,
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`tokenBudget.${name}`, (row: vscode.TreeItem) => reported(() => run(row))),
+      vscode.commands.registerCommand(`tokenBudget.${name}`, (argument: unknown) => reported(() => run(argument))),
     ),
     vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, changes),
-    vscode.workspace.onDidSaveTextDocument(refreshReport),
+    vscode.window.registerWebviewPanelSerializer(REPORT_VIEW, report),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (["path", "pythonPath"].some((setting) => change.affectsConfiguration(`tokenBudget.${setting}`))) {

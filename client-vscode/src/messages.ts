@@ -10,8 +10,8 @@ export function inform(text: string, ...buttons: string[]): Thenable<string | un
   return vscode.window.showInformationMessage(inert(text), ...buttons);
 }
 
-export function warn(text: string): void {
-  void vscode.window.showWarningMessage(inert(text));
+export function warn(text: string, ...buttons: string[]): Thenable<string | undefined> {
+  return vscode.window.showWarningMessage(inert(text), ...buttons);
 }
 
 export function complain(text: string, ...buttons: string[]): Thenable<string | undefined> {

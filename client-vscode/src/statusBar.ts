@@ -1,24 +1,26 @@
 /** The status-bar item, for the project of the active file. */
 
 import * as vscode from "vscode";
+import { reachLabel } from "./concise";
+import { activeFile, isOnlyFolder, nameOf, rootOf } from "./projects";
 import type { AgentCost, Status } from "./protocol";
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
   private readonly statuses = new Map<string, Status>();
   private readonly listeners: vscode.Disposable[];
-  private activeFile = vscode.window.activeTextEditor?.document.uri;
+  private file = activeFile();
   private failure: string | undefined;
 
   constructor() {
     this.item.name = "Token Budget";
+    const follow = (): void => {
+      this.file = activeFile(this.file);
+      this.draw();
+    };
     this.listeners = [
-      vscode.window.onDidChangeActiveTextEditor((editor) => {
-        if (editor?.document.uri.scheme === "file") {
-          this.activeFile = editor.document.uri;
-          this.draw();
-        }
-      }),
+      vscode.window.tabGroups.onDidChangeTabs(follow),
+      vscode.window.tabGroups.onDidChangeTabGroups(follow),
       vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
         removed.forEach((folder) => this.statuses.delete(folder.uri.toString()));
         this.draw();
@@ -26,16 +28,33 @@ export class StatusBar implements vscode.Disposable {
     ];
   }
 
-  /** That of the innermost project around the active file, or else of the first folder. */
-  get current(): Status | undefined {
-    const file = `${this.activeFile?.toString() ?? ""}/`;
-    const around = [...this.statuses.keys()].filter((root) => file.startsWith(`${root}/`));
-    const root = around.sort().at(-1) ?? vscode.workspace.workspaceFolders?.[0]?.uri.toString();
-    return this.statuses.get(root ?? "");
+  /** The project for a command that writes. A file outside all projects stands for itself, and the server refuses. */
+  get toChange(): string | undefined {
+    return this.root ?? this.file?.toString();
+  }
+
+  /** The project for a command that only shows something: the one in the bar, or else a folder of the window. */
+  get toShow(): string | undefined {
+    const folder = this.file && vscode.workspace.getWorkspaceFolder(this.file);
+    return this.current?.rootUri ?? (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.toString() ?? this.toChange;
+  }
+
+  private get root(): string | undefined {
+    return rootOf(this.file, this.statuses.keys());
+  }
+
+  private get current(): Status | undefined {
+    const status = this.statuses.get(this.root ?? "");
+    return status?.instructionFiles ? status : undefined;
   }
 
   update(status: Status): void {
     this.statuses.set(vscode.Uri.parse(status.rootUri).toString(), status);
+    this.draw();
+  }
+
+  forget(rootUri: string): void {
+    this.statuses.delete(vscode.Uri.parse(rootUri).toString());
     this.draw();
   }
 
@@ -56,13 +75,15 @@ export class StatusBar implements vscode.Disposable {
       item.tooltip = `${this.failure} Click to restart it.`;
       item.command = "tokenBudget.restart";
       item.backgroundColor = new vscode.ThemeColor("statusBarItem.errorBackground");
-    } else if (status?.instructionFiles) {
+    } else if (status) {
       const [problem] = problemsOf(status);
       const state = `Concise ${status.concise ? "on" : "off"}${problem ? ` (${problem.label})` : ""}`;
       const cost = status.agents[0] ? ` · ${figure(status.agents[0])} tokens/turn` : "";
-      item.text = `$(${problem ? "warning" : status.concise ? "mute" : "unmute"}) ${state}${cost}`;
+      const name = isOnlyFolder(status.rootUri) ? "" : `${nameOf(status.rootUri).replaceAll("$(", "\\$(")}: `;
+      const command = `tokenBudget.${status.concise ? "disable" : "enable"}Concise`;
+      item.text = `$(${problem ? "warning" : status.concise ? "mute" : "unmute"}) ${name}${state}${cost}`;
       item.tooltip = tooltip(status);
-      item.command = "tokenBudget.toggleConcise";
+      item.command = { title: "Switch concise mode", command, arguments: [status.rootUri] };
       item.backgroundColor = problem && new vscode.ThemeColor("statusBarItem.warningBackground");
     } else {
       item.hide();
@@ -77,11 +98,10 @@ function figure(agent: AgentCost): string {
 }
 
 function problemsOf(status: Status): { label: string; text: string }[] {
+  const unsaved = status.unsavedFiles?.join(" and ") ?? status.memoryFile;
   return [
     ...(status.damage ? [{ label: "damaged", text: `${status.damage}. Mend the markers by hand.` }] : []),
-    ...(status.unsaved
-      ? [{ label: "unsaved", text: `Agents will not see this until you save ${status.memoryFile}.` }]
-      : []),
+    ...(status.unsaved ? [{ label: "unsaved", text: `Agents will not see this until you save ${unsaved}.` }] : []),
     ...status.unreachable.map((text) => ({ label: "unreachable", text })),
   ];
 }
@@ -91,9 +111,11 @@ export function describe(status: Status): string[] {
   const toggled = new Date(status.lastToggled ?? "");
   return [
     `Concise mode: ${status.concise ? "on" : "off"}`,
+    `Project: ${nameOf(status.rootUri)}`,
     `Memory file: ${status.memoryFile}`,
     ...(status.lastToggled ? [`Last toggled: ${isNaN(+toggled) ? status.lastToggled : toggled.toLocaleString()}`] : []),
     ...status.agents.map((agent) => `${agent.name}: ${figure(agent)} tokens on every turn`),
+    ...(status.agents.some((agent) => agent.atLeast) ? ["≥ means that a start-up hook may add more."] : []),
   ];
 }
 
@@ -102,8 +124,13 @@ function tooltip(status: Status): vscode.MarkdownString {
   const plain = (line: string): string => line.replace(/[!-/:-@[-`{-~]/g, "\\$&");
   const [state = "", ...rest] = describe(status).map(plain);
   const problems = problemsOf(status).map((problem) => `$(warning) ${plain(problem.text)}`);
+  const reach = reachLabel(status);
+  const mend = reach ? [`[${reach}](command:tokenBudget.reachAgents)`] : [];
+  const about = "Concise mode tells agents not to narrate their work during slash commands.";
   const actions = `Click to turn it ${status.concise ? "off" : "on"} · [Show the report](command:tokenBudget.showReport)`;
-  text.value = [[`**${state}**`, ...rest].join("  \n"), ...problems, "---", actions].join("\n\n");
-  text.isTrusted = { enabledCommands: ["tokenBudget.showReport"] };
+  text.value = [[`**${state}**`, ...rest].join("  \n"), ...problems, ...mend, "---", `${about}  \n${actions}`].join(
+    "\n\n",
+  );
+  text.isTrusted = { enabledCommands: ["tokenBudget.showReport", "tokenBudget.reachAgents"] };
   return text;
 }
