@@ -6,7 +6,8 @@ local M = {}
 
 -- The answers that open in a split, each with the key of its argument.
 local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions' }
-local WORDS = { 'on', 'off', 'toggle', 'status', 'context', 'timeline', 'usage', 'diff', 'optimize', 'extract', 'restart' }
+local WORDS =
+  { 'on', 'off', 'toggle', 'reach', 'status', 'context', 'timeline', 'usage', 'diff', 'optimize', 'extract', 'restart' }
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -64,6 +65,9 @@ function M.concise(client, options)
     end
   end
   local lines = vim.list_extend(answer.messages or describe(answer), answer.unreachable)
+  if #(answer.unreachedAgents or {}) > 0 then
+    table.insert(lines, ':TokenBudget reach does that.')
+  end
   vim.notify(table.concat(lines, '\n'), #answer.unreachable > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
 end
 
@@ -158,7 +162,7 @@ function M.run(call)
     local answer = ask(client, word, options)
     return answer and show(answer.lines)
   end
-  M.concise(client, { state = word, uri = uri })
+  M.concise(client, word == 'reach' and { reach = true, uri = uri } or { state = word, uri = uri })
 end
 
 ---@param typed string

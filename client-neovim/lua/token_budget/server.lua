@@ -65,22 +65,26 @@ function M.client()
   if attached then
     return attached
   end
-  local here, found = M.here() .. '/', nil
+  local here, found, rootless = M.here() .. '/', nil, nil
   for _, client in ipairs(vim.lsp.get_clients({ name = NAME })) do
     local root = client.root_dir
-    if root and vim.startswith(here, root .. '/') and (not found or #root > #found.root_dir) then
+    if not root then
+      rootless = client
+    elseif vim.startswith(here, root .. '/') and (not found or #root > #found.root_dir) then
       found = client
     end
   end
-  return found
+  return found or (rootless and not M.root_of(M.here()) and rootless or nil)
 end
 
 --- Like `client`, but starts the server if no instruction file was opened yet.
+--- With no sign of a project it gets no root, or it would take any folder for one.
 ---@return vim.lsp.Client?
 function M.ready_client()
-  local root = M.root_of(M.here()) or vim.fn.getcwd()
   if not M.client() and vim.fn.executable(M.program()) == 1 then
-    vim.lsp.start(vim.tbl_extend('force', vim.lsp.config[NAME], { root_dir = root }), { attach = false })
+    local config = vim.tbl_extend('force', vim.lsp.config[NAME], {})
+    config.root_dir = M.root_of(M.here())
+    vim.lsp.start(config, { attach = false })
     vim.wait(10000, function()
       return M.client() ~= nil
     end)

@@ -6,28 +6,44 @@ local M = {}
 ---@type table<vim.lsp.Client, table<string, table>> by the project's root
 local statuses = setmetatable({}, { __mode = 'k' })
 
----@type lsp.Handler
-function M.receive(_, status, context)
+local function store(context, root, status)
   local client = vim.lsp.get_client_by_id(context.client_id)
   if client then
     statuses[client] = statuses[client] or {}
-    statuses[client][vim.fs.normalize(status.root)] = status
-    vim.api.nvim_exec_autocmds('User', { pattern = 'TokenBudgetStatus', data = status, modeline = false })
+    statuses[client][vim.fs.normalize(root)] = status
+    if status then
+      vim.api.nvim_exec_autocmds('User', { pattern = 'TokenBudgetStatus', data = status, modeline = false })
+    end
     vim.cmd('redrawstatus!')
   end
+end
+
+---@type lsp.Handler
+function M.receive(_, status, context)
+  store(context, status.root, status)
+end
+
+---@type lsp.Handler
+function M.forget(_, closed, context)
+  store(context, closed.root, nil)
 end
 
 --- That of the innermost project around the current buffer.
 ---@return table?
 function M.current()
-  local here, nearest, found = server.here() .. '/', -1, nil
+  local here, nearest, found = server.here() .. '/', 0, nil
   for root, status in pairs(statuses[server.client() or M] or {}) do
-    local nearness = vim.startswith(here, root .. '/') and #root or 0
-    if nearness > nearest then
-      nearest, found = nearness, status
+    if vim.startswith(here, root .. '/') and #root > nearest then
+      nearest, found = #root, status
     end
   end
   return found
+end
+
+--- The name of a project's folder.
+---@return string
+function M.name(status)
+  return vim.fs.basename(vim.fs.normalize(status.root))
 end
 
 --- An agent's always-on tokens, as in "≥1,204".
@@ -48,7 +64,8 @@ function M.line()
     or (#status.unreachable > 0 and ' (unreachable)')
     or ''
   local cost = status.agents[1] and (' · %s tokens'):format(M.figure(status.agents[1])) or ''
-  return 'concise ' .. (status.concise and 'on' or 'off') .. problem .. cost
+  local is_elsewhere = not vim.startswith(vim.fs.normalize(vim.fn.getcwd()) .. '/', vim.fs.normalize(status.root) .. '/')
+  return (is_elsewhere and M.name(status) .. ': ' or '') .. 'concise ' .. (status.concise and 'on' or 'off') .. problem .. cost
 end
 
 return M
