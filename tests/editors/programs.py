@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+INSTALLED = Path(sys.executable).parent  # the folder of `token-budget`
 
 
 def _required(found, what):

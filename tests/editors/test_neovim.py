@@ -1,13 +1,12 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
-from editors.programs import REPOSITORY, program
+from editors.programs import INSTALLED, REPOSITORY, program
 from gitrepo import repository
 from sandbox import BEGIN, Sandbox, words
 from sessions import ClaudeSession
@@ -37,11 +36,11 @@ vim.lsp.enable('token_budget')
 def neovim(box, tmp_path):
     nvim = program("nvim")
 
-    def run(script, path=Path(sys.executable).parent):
+    def run(script, path=INSTALLED, cwd=box.root):
         (tmp_path / "test.lua").write_text(PRELUDE + dedent(script) + "vim.cmd('qall!')", "utf-8")
         environment = {"PATH": str(path), "HOME": str(tmp_path), "PLUGIN": str(REPOSITORY / "client-neovim")}
         command = [nvim, "--clean", "--headless", "-l", tmp_path / "test.lua"]
-        done = subprocess.run(command, cwd=box.root, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, done.stderr
 
     return run
@@ -82,6 +81,103 @@ def test_the_toggle_saves_the_file_unless_it_holds_unsaved_work(neovim, box):
         line_says('^concise off')
     """)
     assert box.read("CLAUDE.md") == before
+
+
+def test_one_command_makes_the_block_reach_gemini(neovim, gemini_only):
+    before = gemini_only.snapshot()
+    script = """
+        vim.cmd('TokenBudget on')
+        assert(said[1]:find(':TokenBudget reach') and not said[1]:find('token%-budget concise'), said[1])
+        line_says('^concise on %(unreachable%)')
+        vim.cmd('TokenBudget reach')
+        line_says('^concise on · %d%d%d tokens')
+    """
+    neovim(script, cwd=gemini_only.root)
+    assert BEGIN in gemini_only.ok("context", "--agent", "gemini", "--text")
+    neovim("vim.cmd('TokenBudget off')", cwd=gemini_only.root)
+    assert gemini_only.snapshot() == before
+
+
+def test_off_takes_back_the_import_that_a_fix_added(neovim, gemini_only):
+    before = gemini_only.snapshot()
+    script = """
+        vim.cmd('TokenBudget on')
+        vim.cmd('edit AGENTS.md')
+        wait('the warning', function() return #vim.diagnostic.get(0) > 0 end)
+        act('Import AGENTS.md in GEMINI.md')
+        line_says('^concise on ·')
+        vim.cmd('edit GEMINI.md')
+        wait('the server', function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)
+        assert(buffer():find('^@AGENTS.md'), buffer())
+        vim.cmd('TokenBudget off')
+    """
+    neovim(script, cwd=gemini_only.root)
+    assert gemini_only.snapshot() == before
+
+
+def test_the_line_names_another_project_and_the_toggle_acts_on_that(neovim, box, gemini_only):
+    before = box.snapshot()
+    gemini_only.write({"GEMINI.md": "Mine\n", "logo.svg": "<svg/>"})
+    neovim(f"""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('edit {gemini_only.root}/logo.svg')
+        vim.cmd('TokenBudget on')
+        line_says('^rocket: concise on')
+    """)
+    assert (box.snapshot(), BEGIN in gemini_only.read("GEMINI.md")) == (before, True)
+
+
+def test_a_project_that_the_server_no_longer_follows_has_no_status(neovim, tmp_path):
+    loose = Sandbox(tmp_path / "loose").write({".cursor/rules/a.mdc": "A\n", "notes.txt": "N\n"})
+    script = """
+        vim.cmd('edit .cursor/rules/a.mdc')
+        line_says('^concise off')
+        vim.cmd('TokenBudget on')
+        line_says('^concise on')
+        vim.cmd('edit notes.txt | bdelete #')
+        line_says('^$')
+    """
+    neovim(script, cwd=loose.root)
+
+
+@pytest.mark.parametrize("attached", [True, False])
+def test_no_memory_file_appears_beside_a_stray_file(neovim, tmp_path, attached):
+    stray = Sandbox(tmp_path / "downloads").write({"notes.md": "Milk\n"})
+    before = stray.snapshot()
+    script = f"""
+        vim.cmd('edit notes.md')
+        wait('the server', function() return #vim.lsp.get_clients({{ bufnr = 0 }}) >= {int(attached)} end)
+        vim.cmd('TokenBudget on')
+        assert(said[1]:find('is not a project'), vim.inspect(said))
+    """
+    neovim(script, cwd=stray.root)
+    assert stray.snapshot() == before
+
+
+def test_the_lens_follows_a_limit_that_changes_on_disk(neovim):
+    neovim("""
+        local function lens_says(text)
+          wait(text, function() return vim.inspect(vim.lsp.codelens.get({ bufnr = 0 })):find(text) ~= nil end)
+        end
+        vim.cmd('edit .claude/commands/plan.md')
+        line_says('^concise off')
+        vim.lsp.codelens.enable()
+        lens_says('limit 3,000')
+        vim.fn.writefile({ 'limits: {body_tokens: 77}' }, 'token-budget-config.yml')
+        lens_says('limit 77')
+    """)
+
+
+def test_the_server_asks_to_be_told_of_changed_settings(neovim):
+    neovim("""
+        local workspace = { didChangeConfiguration = { dynamicRegistration = true } }
+        vim.lsp.config('token_budget', { capabilities = { workspace = workspace } })
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        local client = vim.lsp.get_clients({ bufnr = 0 })[1]
+        assert(vim.inspect(client.registrations):find('workspace/didChangeConfiguration'))
+    """)
 
 
 def test_quitting_without_saving_after_an_extract_loses_no_text(neovim, box):
@@ -189,7 +285,7 @@ def test_usage_and_diff(neovim, box, tmp_path):
         vim.cmd('TokenBudget diff HEAD')
         assert(buffer():find('%+4.*CLAUDE.md'), buffer())
         """,
-        path=f"{Path(sys.executable).parent}{os.pathsep}{Path(shutil.which('git')).parent}",
+        path=f"{INSTALLED}{os.pathsep}{Path(shutil.which('git')).parent}",
     )
 
 

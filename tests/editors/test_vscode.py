@@ -4,36 +4,17 @@ import re
 import shutil
 import signal
 import sys
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from editors.programs import package
-from editors.workbench import Workbench, code_server, eventually
+from editors.programs import INSTALLED
+from editors.workbench import eventually
 from gitrepo import repository
 from sandbox import BEGIN, words
 from sessions import ClaudeSession
 
 SKILL, ROLLBACK = ".claude/skills/release/SKILL.md", ".claude/skills/release/references/rollback.md"
-INSTALLED = Path(sys.executable).parent
-
-
-@pytest.fixture
-def start(box, page, tmp_path, save_picture):
-    """Opens the project. PATH has neither Python nor token-budget, unless a test adds them."""
-    (tools := tmp_path / "tools").mkdir()
-    for name in ("bash", "sh", "env", "dirname", "readlink", "realpath", "uname"):
-        (tools / name).symlink_to(shutil.which(name))
-    with ExitStack() as stack:
-
-        def start(*path, frozen=False, opens=f"folder={box.root}", **options):
-            url = stack.enter_context(code_server(tmp_path / "code", package(frozen), [*path, tools], **options))
-            return Workbench(page, f"{url}/?{opens}")
-
-        yield start
-        save_picture()
 
 
 def script(path, body):
@@ -198,18 +179,6 @@ def test_one_undo_takes_back_a_guard_in_a_closed_file_too(box, page, start):
     assert box.snapshot() == before
 
 
-def test_a_click_in_the_report_opens_the_place(page, start):
-    code = start(INSTALLED)
-    expect(code.status).to_be_visible()
-    code.command("Show Report")
-    report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
-    report.locator("tr", has_text="repeat").get_by_role("link").first.click()
-    expect(page.locator(".tab.active")).to_have_text([re.compile("Token Budget"), re.compile(r"work\.md")])
-    expect(page.locator(".statusbar")).to_contain_text("Ln 7, Col 1")
-    code.status.click()
-    expect(report.locator("section.agent")).to_contain_text("225 tokens")
-
-
 def test_a_crashed_server_gives_one_message_and_restarts(start, tmp_path):
     program = script(tmp_path / "server", f'echo $$ > "{tmp_path}/pid"; exec "{INSTALLED}/token-budget" "$@"')
     code = start(settings={"tokenBudget.path": program})
@@ -254,8 +223,7 @@ def test_usage_and_the_change_since_head(box, page, start, tmp_path, home, save_
     expect(code.hover(code.word("constitution"), "Really used")).to_contain_text("read again in 9 of 14 sessions")
     save_picture("-hover")
     code.command("Show Report")
-    report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
-    expect(report.locator(".usage")).to_contain_text(f"Never invoked: {SKILL}")
+    expect(code.report.locator(".usage")).to_contain_text(f"Never invoked: {SKILL}")
 
 
 def test_a_workspace_cannot_switch_on_the_reading_of_transcripts(box, page, start, home):
@@ -266,6 +234,6 @@ def test_a_workspace_cannot_switch_on_the_reading_of_transcripts(box, page, star
     expect(page.locator(".codelens-decoration").first).to_contain_text("invocation")
     page.wait_for_timeout(4000)  # for a reading that must not come
     code.command("Show Report")
-    report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
+    report = code.report.locator("body")
     expect(report).to_contain_text("The costliest files")
     expect(report).not_to_contain_text("What really happened")

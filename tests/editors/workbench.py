@@ -22,10 +22,13 @@ SETTINGS = {
     "workbench.enableExperiments": False,
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.editor.useModal": "off",
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "git.enabled": False,
 }
+
+NO_FOLDER = "ew=true"  # an empty window
 
 expect.set_options(timeout=60_000)
 
@@ -81,8 +84,10 @@ class Workbench:
         self.status = page.locator('[id="token-budget.token-budget.status"]')
         self.toasts = page.locator(".notification-toast")
         self.changes = page.locator(".part.panel")
+        self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         page.goto(url)
-        page.locator(".explorer-folders-view .monaco-list-row").first.wait_for()
+        ready = ".editor-group-watermark dl" if url.endswith(NO_FOLDER) else ".explorer-folders-view .monaco-list-row"
+        page.locator(ready).first.wait_for()
 
     def retry(self, gesture):
         """On a busy machine a hover or a menu may close by itself."""
@@ -107,6 +112,11 @@ class Workbench:
         name = path.rpartition("/")[2]
         self.pick(path, name)
         expect(self.page.locator(".tab.active").first).to_contain_text(name)
+
+    def open_outside(self, path):
+        """A file that is in no folder of the window."""
+        self.pick(str(path), path.name)
+        expect(self.page.locator(".tab.active").first).to_contain_text(path.name)
 
     def word(self, text):
         return self.page.locator(".view-line span > span", has_text=re.compile(text.replace(" ", r"\s"))).first
