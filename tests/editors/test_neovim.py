@@ -129,9 +129,9 @@ def test_the_line_names_another_project_and_the_toggle_acts_on_that(neovim, box,
 
 
 def test_a_project_that_the_server_no_longer_follows_has_no_status(neovim, tmp_path):
-    loose = Sandbox(tmp_path / "loose").write({".cursor/rules/a.mdc": "A\n", "notes.txt": "N\n"})
+    loose = Sandbox(tmp_path / "loose").write({".clinerules": "A\n", "notes.txt": "N\n"})
     script = """
-        vim.cmd('edit .cursor/rules/a.mdc')
+        vim.cmd('edit .clinerules')
         line_says('^concise off')
         vim.cmd('TokenBudget on')
         line_says('^concise on')

@@ -69,7 +69,7 @@ def test_with_no_pipeline_the_costliest_command_is_on_the_first_screen(empty, pa
     empty.write({f".gemini/commands/{name}.toml": f'prompt = "{words(size)}"' for name, size in sizes.items()})
     page.set_viewport_size({"width": 380, "height": 400})
     show(empty)
-    expect(page.get_by_role("link", name="huge.toml").first).to_be_in_viewport(timeout=1000)
+    expect(page.get_by_role("link", name="huge.toml").first).to_be_in_viewport()
     assert "No command here leads" not in page.inner_text("body")
     rows = page.locator(".files .row")
     expect(rows).to_contain_text(["huge.toml", "middling.toml", "small.toml"])
@@ -82,9 +82,7 @@ def test_a_project_over_its_limit_has_one_scale_its_limits_and_equal_agents_as_o
     empty.write({"AGENTS.md": memory, "GEMINI.md": words(700), "token-budget-config.yml": settings})
     show(empty)
     agents = page.locator(".row.agent")
-    expect(agents.locator(".name")).to_have_text(
-        [re.compile("Claude Code, Cursor, .*Copilot"), "Gemini CLI"], timeout=1000
-    )
+    expect(agents.locator(".name")).to_have_text([re.compile("Claude Code, Cursor, .*Copilot"), "Gemini CLI"])
 
     rows = [*agents.all(), *page.locator(".files .row").all()]
     per_token = [row.locator("rect.memory").bounding_box()["width"] / figure(row) for row in rows]

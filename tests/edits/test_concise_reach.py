@@ -1,8 +1,12 @@
 """Each way to get the block to an agent works, and `off` takes it back."""
 
-import pytest
+import tempfile
 
-from sandbox import BEGIN, BLOCK
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sandbox import BEGIN, BLOCK, Sandbox
 from token_budget.api.concise import make_it_reach
 from token_budget.api.projects import open_project, write
 from token_budget.errors import Refusal
@@ -111,3 +115,23 @@ def test_the_command_line_names_a_command_that_works(box):
 def test_an_offer_from_before_off_does_not_switch_the_mode_on(box):
     with pytest.raises(Refusal, match="Concise mode is off"):
         reach(box.write(GEMINI))
+
+
+@settings(max_examples=100)
+@given(
+    lines=st.lists(
+        st.sampled_from(["", "# Title", "## Workflow", "café  ", "- item", "```", "<!--", "---"]), max_size=6
+    ),
+    end=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252"]),
+    host=st.sampled_from(["GEMINI.md", "CLAUDE.md"]),
+    choice=st.sampled_from([0, -1]),
+)
+def test_a_fix_then_off_gives_back_the_same_bytes(lines, end, encoding, host, choice):
+    with tempfile.TemporaryDirectory() as folder:
+        box = Sandbox(folder).write({host: end.join([*lines, "Mine", *lines]).encode(encoding), "AGENTS.md": "Ours\n"})
+        before = box.snapshot()
+        box.ok("concise", "on")
+        box.act(*fixes(box)[choice])
+        box.ok("concise", "off")
+        assert box.snapshot() == before
