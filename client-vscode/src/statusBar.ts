@@ -68,6 +68,14 @@ export class StatusBar implements vscode.Disposable {
     vscode.Disposable.from(this.item, ...this.listeners).dispose();
   }
 
+  /** Setting a command with arguments withdraws the last one, and a click that is under way would fail. */
+  private onClick(command: string, rootUri: string): void {
+    const last = this.item.command;
+    if (typeof last !== "object" || last.command !== command || last.arguments?.[0] !== rootUri) {
+      this.item.command = { title: "Switch concise mode", command, arguments: [rootUri] };
+    }
+  }
+
   private draw(): void {
     const { item, current: status } = this;
     if (this.failure) {
@@ -80,10 +88,9 @@ export class StatusBar implements vscode.Disposable {
       const state = `Concise ${status.concise ? "on" : "off"}${problem ? ` (${problem.label})` : ""}`;
       const cost = status.agents[0] ? ` · ${figure(status.agents[0])} tokens/turn` : "";
       const name = isOnlyFolder(status.rootUri) ? "" : `${nameOf(status.rootUri).replaceAll("$(", "\\$(")}: `;
-      const command = `tokenBudget.${status.concise ? "disable" : "enable"}Concise`;
       item.text = `$(${problem ? "warning" : status.concise ? "mute" : "unmute"}) ${name}${state}${cost}`;
       item.tooltip = tooltip(status);
-      item.command = { title: "Switch concise mode", command, arguments: [status.rootUri] };
+      this.onClick(`tokenBudget.${status.concise ? "disable" : "enable"}Concise`, status.rootUri);
       item.backgroundColor = problem && new vscode.ThemeColor("statusBarItem.warningBackground");
     } else {
       item.hide();

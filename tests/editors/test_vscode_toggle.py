@@ -45,13 +45,14 @@ def test_off_takes_back_the_import_that_a_fix_added(gemini_only, page, start):
     assert gemini_only.snapshot() == before
 
 
-def test_with_an_image_active_the_bar_names_its_project_and_changes_that(box, gemini_only, start, tmp_path):
+def test_with_an_image_active_the_bar_names_its_project_and_changes_that(box, gemini_only, page, start, tmp_path):
     gemini_only.write({"GEMINI.md": "Mine\n", "logo.png": (REPOSITORY / "docs/screenshot.png").read_bytes()})
     (tmp_path / "two.code-workspace").write_text(json.dumps({"folders": [{"path": "lighthouse"}, {"path": "rocket"}]}))
     before, code = box.snapshot(), start(INSTALLED, opens=f"workspace={tmp_path / 'two.code-workspace'}")
     code.open("CLAUDE.md")
     expect(code.status).to_contain_text("104 tokens")
     code.open("logo.png")
+    expect(page.locator(".statusbar")).to_contain_text("Whole Image")  # the image's own items move ours
     expect(code.status).to_contain_text("rocket: Concise off · 2 tokens")
     code.status.click()
     expect(code.status).to_contain_text("rocket: Concise on")
