@@ -2,11 +2,14 @@
 
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from windows.wine import Wine
+
+NO_STREAMS = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 
 
 @pytest.fixture(scope="session")
@@ -14,8 +17,11 @@ def prepared():
     folder = os.environ.get("TOKEN_BUDGET_WINE")
     if not folder:
         pytest.skip("needs Wine; see `tests/run windows`")
+    run = partial(subprocess.run, env=Wine(Path(folder), None).environment, check=True, **NO_STREAMS)
+    run(["wineserver", "--persistent"])
+    run(["wineboot"])  # its services would otherwise keep the first program's pipes open
     yield Path(folder)
-    subprocess.run(["wineserver", "--wait"], env=Wine(Path(folder), None).environment, check=True)
+    run(["wineserver", "--kill"])
 
 
 @pytest.fixture

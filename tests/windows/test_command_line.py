@@ -61,7 +61,7 @@ def test_an_extraction_and_its_inverse(box, wine, title, there, name):
 
 def test_a_write_waits_for_a_program_that_has_the_file_open_for_a_moment(box, wine):
     box.write({"CLAUDE.md": MEMORY})
-    until_we_try = "while not glob.glob('.token-budget-*.tmp'): time.sleep(0.01)"
+    until_we_try = "any(glob.glob('.token-budget-*.tmp') or time.sleep(0.01) for _ in range(6000))"
     with wine.beside(f"import glob, time\nfile = open('CLAUDE.md')\nprint()\n{until_we_try}\ntime.sleep(0.3)"):
         wine.ok("concise", "on")
     assert "concise-mode" in box.read("CLAUDE.md")
@@ -106,9 +106,9 @@ def share(wine, tmp_path):
 
 WATCHING = """
 import sys
-from token_budget.cli.main import main
+from token_budget.cli.main import run
 sys.addaudithook(lambda event, given: event in ("open", "os.scandir") and "host" in str(given[0]) and print("TOUCHED"))
-main(sys.argv[1:])
+run()
 """
 
 

@@ -1,3 +1,5 @@
+from threading import Timer
+
 from rpc import Rpc
 from windows.wine import vs_code_uri
 
@@ -14,6 +16,9 @@ def test_a_session_with_vs_codes_uris(box, wine):
     root, memory, notes = (vs_code_uri(box.root / path) for path in ("", "CLAUDE.md", "My Notes/é.md"))
     on_import = {"textDocument": {"uri": memory}, "position": {"line": 2, "character": 3}}
     with Rpc([*wine.program, "serve"], cwd=box.root, env=wine.environment) as server:
+        watchdog = Timer(120, server.process.kill)
+        watchdog.daemon = True
+        watchdog.start()
         server.request("initialize", {"processId": None, "rootUri": root, "capabilities": CAPABILITIES})
         server.notify("initialized", {})
         assert [one["code"] for one in server.diagnostics(notes, None)] == ["broken-import"]

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from sandbox import Outcome
 
-PIPE = subprocess.PIPE
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine may give no other stream a handle
 
 
 def on_drive(path):
@@ -52,6 +52,6 @@ class Wine:
     def beside(self, program):
         """Another Windows program. It prints a line when it is ready, and may wait for its input to end."""
         command = [*self.python, "-u", "-c", program]
-        with subprocess.Popen(command, cwd=self.root, env=self.environment, stdin=PIPE, stdout=PIPE) as process:
+        with subprocess.Popen(command, cwd=self.root, env=self.environment, **PIPES) as process:
             assert process.stdout.readline()
             yield process

@@ -42,9 +42,11 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
 
 def prepare_streams() -> None:
     codecs.register_error("nearest", _nearest)
+    # In a pipe, Windows would use its old code page, which lacks most letters. Agents and CI read UTF-8 there.
+    encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="nearest")
+            stream.reconfigure(encoding=encoding, errors="nearest")
 
 
 def safe(text: str) -> str:

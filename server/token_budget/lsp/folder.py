@@ -1,11 +1,12 @@
 """One project in the editor: its open buffers, and what the client was last told about it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 from token_budget.document.encoding import normalise
 from token_budget.files.paths import is_outside
@@ -40,7 +41,9 @@ class Folder:
     def uri_of(self, path: str) -> str:
         if path in self.buffers:
             return self.buffers[path][-1].uri
-        return _uri(self.project.location.absolute(path)) if is_outside(path) else _uri(self.path, path)
+        if is_outside(path):
+            return Path(self.project.location.absolute(path)).as_uri()
+        return f"{self.uri.removesuffix('/')}/{quote(os.fsencode(path))}" if path else self.uri
 
     def sync(self, path: str) -> None:
         """Lay a file's buffer over the disk, unless it is unchanged and the disk has left it behind."""
@@ -77,11 +80,6 @@ class Folder:
 def _same_text(saved: str, buffer: str) -> bool:
     """Editors unify line ends, and some add the last one."""
     return normalise(saved).rstrip("\n") == normalise(buffer.removeprefix(BOM)).rstrip("\n")
-
-
-@lru_cache(maxsize=4096)
-def _uri(*parts: str) -> str:
-    return Path(*parts).as_uri()
 
 
 class File(NamedTuple):
