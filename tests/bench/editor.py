@@ -15,7 +15,8 @@ from rpc import Rpc
 SERVE = [BIN / "token-budget", "serve"]
 RUMDL = [BIN / "rumdl", "server", "--no-config"]
 BARE = [sys.executable, "-c", "from pygls.lsp.server import LanguageServer; LanguageServer('bare', '1').start_io()"]
-WATCHES = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
+WATCHES = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}, "window": {"workDoneProgress": True}}
+QUIET_STATUS = {"state": "status"}  # its reply comes after all that was due
 EDITS = 60
 
 
@@ -51,11 +52,16 @@ def kilobytes(path):
     return f"{path.stat().st_size / 1000:.0f} KB"
 
 
+def ends_the_index(message):
+    return message.get("method") == "$/progress" and message["params"]["value"]["kind"] == "end"
+
+
 @contextmanager
 def indexed(root):
     with Rpc(SERVE, env=ENV) as server:
         server.start(root, WATCHES)
-        server.wait_for(lambda message: message.get("method") == "tokenBudget/status")
+        server.wait_for(ends_the_index)
+        server.request("workspace/executeCommand", {"command": "tokenBudget.concise", "arguments": [QUIET_STATUS]})
         yield server
 
 
@@ -67,6 +73,14 @@ def to_initialize(command, root):
 
 
 def to_status(root):
+    start = time.perf_counter()
+    with Rpc(SERVE, env=ENV) as server:
+        server.start(root, WATCHES)
+        server.wait_for(lambda message: message.get("method") == "tokenBudget/status")
+        return time.perf_counter() - start
+
+
+def to_the_end_of_the_index(root):
     start = time.perf_counter()
     with indexed(root):
         return time.perf_counter() - start
@@ -83,9 +97,10 @@ def to_diagnostics(root, path):
 def starting(root, rounds):
     skill = skill_of(root, 250_000)
     measures = partial(to_status, root), partial(to_diagnostics, root, skill), partial(wall, AGNIX, root)
-    status, diagnostics, check = in_turns(rounds, *measures)
+    status, diagnostics, check, index = in_turns(rounds, *measures, partial(to_the_end_of_the_index, root))
     yield Row("Server's start to its first status (agnix's check)", status, check, "s", 1.5)
     yield Row(f"Start to the first diagnostics, {kilobytes(skill)} skill (agnix's check)", diagnostics, check, "s", 1.0)
+    yield Row("Start to all findings of all files (agnix's check)", index, check, "s", None)
     times = in_turns(rounds, partial(to_initialize, SERVE, root), partial(to_initialize, BARE, root))
     yield Row("Reply to initialize (bare pygls)", *times, "s", 1.2)
 

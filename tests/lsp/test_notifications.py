@@ -1,10 +1,13 @@
 """What the server tells a client unasked, and what it asks to be told."""
 
+import sys
+
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lsp.editor import FULL, span, until
+from rpc import Rpc
 from sandbox import BEGIN, Sandbox, words
 
 GO = ".claude/commands/go.md"
@@ -77,3 +80,15 @@ async def test_the_status_names_the_file_that_must_be_saved(box, editor):
     (await editor.start()).open("GEMINI.md", "Mine, and more\n")
     await editor.command("concise", reach=True)
     await editor.status(memoryFile="AGENTS.md", unreachable=[], unsavedFiles=["GEMINI.md"])
+
+
+def test_in_a_large_project_an_open_files_size_comes_first_and_then_the_rest(box):
+    large = ".claude/commands/large.md"
+    text = f"See @gone.md\n\n{words(2000)}\n"
+    box.write({f".claude/commands/c{number}.md": "Go.\n" for number in range(250)} | {large: text})
+    opened = {"textDocument": {"uri": box.uri(large), "languageId": "markdown", "version": 0, "text": text}}
+    with Rpc([sys.executable, "-m", "token_budget", "serve"]) as server:
+        server.request("initialize", {"processId": None, "rootUri": box.root.as_uri(), "capabilities": {}})
+        server.notify("textDocument/didOpen", opened)
+        first, second = ([one["code"] for one in server.diagnostics(box.uri(large), 0)] for _ in range(2))
+    assert (first, second) == (["oversized-body"], ["oversized-body", "broken-import"])

@@ -38,7 +38,7 @@ def test_a_session_with_vs_codes_uris(box, wine):
         assert server.diagnostics(notes, None) == []
 
         server.notify("textDocument/didClose", {"textDocument": {"uri": memory}})
-        toggle = {"command": "tokenBudget.concise", "arguments": [{"mode": "on", "uri": root}]}
+        toggle = {"command": "tokenBudget.concise", "arguments": [{"state": "on", "uri": root}]}
         assert "error" not in server.request("workspace/executeCommand", toggle)
         assert "concise-mode" in box.read("CLAUDE.md")
         server.request("shutdown", None)

@@ -16,7 +16,7 @@ from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules import baseline
 from token_budget.rules.engine import automatic_fixes_for, checked_files, findings_in, fixes_for
 from token_budget.rules.finding import SEVERITIES, Finding
-from token_budget.rules.preparation import files_with_steps, prepare
+from token_budget.rules.preparation import compare, files_with_steps, prepare
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]  # yields the files, while it shows how far it is
 
@@ -69,6 +69,7 @@ def include_named(project: Project, request: CheckRequest) -> None:
 def check(project: Project, request: CheckRequest, progress: Progress) -> CheckResult:
     for _ in zip_longest(prepare(project), progress(files_with_steps(project), "Reading")):
         pass
+    compare(project)
     files = _chosen(project, request)
     result = CheckResult(project.settings().limits_body_words, files=len(files))
     result.findings = [found for path in progress(files, "Checking") for found in findings_in(project, path)]

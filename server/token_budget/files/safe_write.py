@@ -3,7 +3,6 @@
 import os
 import stat
 import sys
-import tempfile
 import time
 import zlib
 from collections.abc import Iterator
@@ -43,7 +42,9 @@ def refuse_hard_link(path: str, target: Path) -> None:
 @contextmanager
 def exclusive(location: Location) -> Iterator[None]:
     """Keep this user's other Token Budget processes from writing in the project. It leaves no file there."""
-    from filelock import FileLock  # slow to import
+    import tempfile  # both are slow to import
+
+    from filelock import FileLock
 
     name = f"token-budget-{zlib.crc32(os.fsencode(f'{location.home} {location.root}')):x}.lock"
     with FileLock(Path(tempfile.gettempdir(), name), timeout=_PATIENCE):

@@ -25,7 +25,7 @@ SOURCE = "token-budget"
 
 _SEVERITY = {"error": 1, "warning": 2, "info": 3}
 _PROGRESS_EVERY = 0.1  # seconds
-_MANY_FILES = 200  # from here on, the first pass is long enough for open files to get some findings ahead of it
+_MANY_FILES = 200  # from here on, the first pass is long enough for the status and some findings to go ahead
 
 
 def diagnostics(workspace: Workspace, file: File, findings: list[Finding]) -> list[Json]:
@@ -104,6 +104,8 @@ class Publisher:
             if total > _MANY_FILES and folder.revision != project.revision:
                 self._publish_quick_findings(folder)
             yield path, done / max(total, done, 1) / 2
+        if total > _MANY_FILES:
+            self._publish_status(folder)
         paths = [*folder.buffers, *checked_files(project)]
         for done, path in enumerate(paths):
             findings = diagnostics_of(project, path)
@@ -142,12 +144,16 @@ class Publisher:
                 current.update(self._publish_file(folder, path, findings))
         self.withdraw(folder, folder.published.keys() - current)
         self._report_settings(folder)
+        self._publish_status(folder)
+        folder.revision = project.revision
+
+    def _publish_status(self, folder: Folder) -> None:
+        project = folder.project
         now = status_of(folder)
         self._keep_lenses_current(folder, (project.commit(), project.settings(), now["concise"]))
         if now != folder.status:
             folder.status = now
             self._transport.send(method="tokenBudget/status", params=now)
-        folder.revision = project.revision
 
     def _keep_lenses_current(self, folder: Folder, basis: object) -> None:
         if folder.basis_of_lenses not in (None, basis):

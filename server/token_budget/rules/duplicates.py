@@ -6,7 +6,6 @@ from functools import partial
 
 from token_budget.agents import profile
 from token_budget.edits.action import Action
-from token_budget.edits.guard.read import guard, guard_edit
 from token_budget.model.commands import display_name
 from token_budget.model.costs import file_tokens
 from token_budget.model.repeated_reads import RepeatedRead, repeated_reads_in
@@ -58,6 +57,9 @@ def repeats_of(project: Project, path: str, *, constitution: bool) -> Iterator[F
 
 
 def guard_fix(project: Project, finding: Finding) -> Iterator[Action]:
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.guard.read import guard, guard_edit
+
     if guard_edit(project, finding.site):
         title = f"Guard this read of {posixpath.basename(finding.subject)}"
         yield Action(f"guard:{finding.step}", title, partial(guard, project, finding.site))

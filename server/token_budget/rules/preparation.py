@@ -27,6 +27,11 @@ def prepare(project: Project) -> Iterator[str]:
         for path in paths:
             steps(project, path)
             yield path
+
+
+def compare(project: Project) -> None:
+    """The work across files that needs no count."""
+    with suppress(Exception):
         repeated_reads(project)
         compare_files(project)
 

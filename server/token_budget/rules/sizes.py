@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from token_budget.document.document import Document
 from token_budget.document.text import Place, Span
 from token_budget.edits.action import Action
-from token_budget.edits.extract.actions import extract_action
-from token_budget.edits.extract.parts import section_unit
-from token_budget.edits.slim.actions import slim_action
 from token_budget.project.project import Project
 from token_budget.rules.finding import Finding
 from token_budget.wording import shorten
@@ -61,6 +58,11 @@ def name_heaviest(document: Document) -> str:
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:
     """Slim, and Extract for each of the heaviest sections that can move."""
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.extract.actions import extract_action
+    from token_budget.edits.extract.parts import section_unit
+    from token_budget.edits.slim.actions import slim_action
+
     document = project.require(finding.place.path)
     yield from slim_action(project, document.path)
     for _, number, span in heaviest_sections(document)[:_NAMED]:

@@ -191,7 +191,7 @@ class Cues:
             if words := "|".join(table.get(key, ())):
                 # Latin cues also stand next to CJK letters, so their edges are not plain word boundaries.
                 letter = whole_words and table.get("letters")
-                parts.append(f"(?<![{letter}])(?:{words})(?![{letter}])" if letter else words)
+                parts.append(f"(?<!{letter})(?:{words})(?!{letter})" if letter else words)
         return "|".join(parts) or _NEVER
 
     def stems(self, key: str) -> list[str]:
@@ -202,7 +202,7 @@ class Cues:
         """Any verb that may stand before a path. `lastgroup` tells its kind."""
         kinds = ("read", "glance", "write", "other")
         any_verb = "|".join(f"(?P<{kind}>{self.source(kind)})" for kind in kinds)
-        at_a_word = r"(?<![a-z0-9_])(?=[a-z])" if self.is_english else ""  # saves trying each kind everywhere else
+        at_a_word = r"(?a:\b(?=\w))" if self.is_english else ""  # saves trying each kind everywhere else
         return re.compile(f"{at_a_word}(?:{any_verb})", re.IGNORECASE)
 
     def states_condition(self, text: str, *, looks: bool = True) -> bool:

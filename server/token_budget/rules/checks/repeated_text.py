@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.edits.action import Action
-from token_budget.edits.share.copies import identical_copies, share
 from token_budget.model.repeated_text import passage_place, repeated_text_in
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
@@ -49,6 +48,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.share.copies import identical_copies, share
+
     for first, *others in repeated_text_in(project, finding.place.path):
         passages = (first.passage, first.original, *(copy.passage for copy in others))
         is_meant = passage_place(project, first.passage).line == finding.place.line

@@ -9,7 +9,6 @@ from functools import partial
 
 from token_budget.agents.profile import MEMORY_OR_RULE
 from token_budget.edits.action import Action
-from token_budget.edits.isolate.state import read_state_later
 from token_budget.model.state_file import around_writes, reads_state, state_readers, state_steps
 from token_budget.model.steps import Does, place_of
 from token_budget.project.project import Project
@@ -31,6 +30,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.isolate.state import read_state_later
+
     if not reads_state(project, path := finding.place.path):
         later = list(around_writes(project)[finding.site].later_commands)
         yield Action("read-state", "Add the read of the state file", partial(read_state_later, project, path, later))

@@ -16,9 +16,6 @@ from token_budget.agents.profile import Kind, Profile
 from token_budget.document.document import Document
 from token_budget.document.text import Place
 from token_budget.edits.action import Action
-from token_budget.edits.agent_limit import raise_limit_action
-from token_budget.edits.extract.places import MOVABLE
-from token_budget.edits.slim.actions import slim_action
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.memory import Cut, sent_memory, start_folders
 from token_budget.project.detection import detected_agents
@@ -78,6 +75,11 @@ def check_file(project: Project, path: str) -> Iterator[Finding]:
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
     """Those that clear it come first."""
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.agent_limit import raise_limit_action
+    from token_budget.edits.extract.places import MOVABLE
+    from token_budget.edits.slim.actions import slim_action
+
     path, agent = finding.place.path, configured(project, finding.subject)
     if kind_of(project, path) not in MOVABLE:
         return

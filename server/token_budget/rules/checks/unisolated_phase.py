@@ -14,7 +14,6 @@ from typing import NamedTuple
 from token_budget.agents.profile import Kind
 from token_budget.document.cues import cues_for
 from token_budget.edits.action import Action
-from token_budget.edits.isolate.actions import isolate_action
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import answers_to, display_name
 from token_budget.model.loads import Load
@@ -109,6 +108,9 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
+    # Imported here, since a check needs no edit.
+    from token_budget.edits.isolate.actions import isolate_action
+
     if phase := _phases(project)[path := finding.place.path]:
         yield isolate_action(project, path, [located_steps(project, path)[index] for index in phase.steps])
 
