@@ -82,6 +82,7 @@ class Publisher:
         progress = await self._progress(f"token-budget/index/{id(folder)}")
         progress({"kind": "begin", "title": "Token Budget", "message": "Indexing", "percentage": 0})
         due = time.monotonic() + _PROGRESS_EVERY
+        gc.disable()  # nearly all that is made now stays
         try:
             for path, share in self._first_pass(folder):
                 if is_due := time.monotonic() > due:
@@ -96,6 +97,7 @@ class Publisher:
         folder.indexed, folder.revision = True, -1
         self.run()
         gc.freeze()
+        gc.enable()
 
     def _first_pass(self, folder: Folder) -> Iterator[tuple[str, float]]:
         """Each file as it is done, with the share of all work that is. Open files come first."""

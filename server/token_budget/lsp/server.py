@@ -79,7 +79,7 @@ class Server(LanguageServer):
         # These replace pygls's handlers, whose copy of a document drifts after U+2028 or a form feed.
         replace = self.protocol.fm.add_builtin_feature
         replace(types.TEXT_DOCUMENT_DID_OPEN, lambda params: self.handlers.opened(params))
-        replace(types.TEXT_DOCUMENT_DID_CHANGE, lambda params: self.handlers.changed(params))
+        self.transport.when_edited = lambda params: self.handlers.changed(params)
         replace(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self.handlers.closed(params))
 
     def _add_requests(self) -> None:

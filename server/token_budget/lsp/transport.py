@@ -6,6 +6,7 @@ lets edits be coalesced without a timer.
 
 import asyncio
 import json
+import logging
 import os
 import re
 import sys
@@ -31,6 +32,7 @@ class Transport:
         self._inbox: deque[bytes | None] = deque()
         self._state: _State = "new"
         self.when_idle: Callable[[], None] = lambda: None
+        self.when_edited: Callable[[types.DidChangeTextDocumentParams], None] = lambda _: None
         protocol.set_writer(self)
 
     @property
@@ -129,9 +131,19 @@ class Transport:
             if method not in self._protocol.fm.features | self._protocol.fm.builtin_features:
                 return types.ErrorCodes.MethodNotFound, f"Unknown method {method}."
             return types.ErrorCodes.InvalidParams, f"Invalid parameters for {method}."
-        self._protocol.handle_message(structured)
+        if isinstance(structured, types.DidChangeTextDocumentNotification):
+            self._edit(structured.params)
+        else:
+            self._protocol.handle_message(structured)
         self._state = _STATE_AFTER.get(method, self._state)
         return 0, ""
+
+    def _edit(self, params: types.DidChangeTextDocumentParams) -> None:
+        """Past pygls, whose dispatch takes a twentieth of a keystroke's time."""
+        try:
+            self.when_edited(params)
+        except Exception:
+            logging.getLogger(__name__).exception("Could not apply an edit to %s", params.text_document.uri)
 
     def _refuse(self, id_: object, code: int, reason: str) -> None:
         self.send(id=id_ if isinstance(id_, int | str) else None, error={"code": int(code), "message": reason})

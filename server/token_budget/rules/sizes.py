@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from token_budget.document.document import Document
 from token_budget.document.text import Place, Span
@@ -14,6 +15,7 @@ _NAMED = 3
 _CLOSING_TAG = re.compile(r"\n</([A-Za-z][\w-]*)>")  # "</rules>", at the margin
 
 
+@lru_cache(maxsize=1)  # a finding asks twice
 def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
     """The tokens, number and span of sections that do not overlap, heaviest first.
 
