@@ -121,3 +121,9 @@ def test_geminis_count_is_exact_with_the_extra():
     text = "Tests come first.\n\n漢字 12345"
     expected = len(splintr.Tokenizer.from_pretrained("gemma3").encode_raw(text))
     assert native_count("gemini", [text]) == ("Gemini", expected, False)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="ctok needs Python 3.12")
+def test_a_count_that_is_wanted_at_once_is_an_estimate_only_for_long_text():
+    line = "Tests come first.\n"
+    assert [native_count("claude", [line * times], at_once=True).estimate for times in (100, 10_000)] == [False, True]

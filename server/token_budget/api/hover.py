@@ -137,7 +137,7 @@ def _on_block(project: Project, document: Document, offset: int) -> Hover | None
 def _beside(agents: tuple[str, ...], *texts: str) -> str:
     """The same text in these agents' own tokenizers."""
     tokenizers = dict.fromkeys(profile(agent).tokenizer for agent in agents)
-    counts = [str(count) for tokenizer in tokenizers if (count := native_count(tokenizer, texts))]
+    counts = [str(count) for tokenizer in tokenizers if (count := native_count(tokenizer, texts, at_once=True))]
     return f" ({', '.join(counts)})" if counts else ""
 
 

@@ -19,6 +19,7 @@ from token_budget.lsp.transport import Transport
 
 if TYPE_CHECKING:
     from token_budget.lsp.handlers import Handlers
+    from token_budget.lsp.requests import Requests
 
 Command = Literal[
     "concise",
@@ -70,6 +71,13 @@ class Server(LanguageServer):
         assert self.start_params
         return Handlers(self, self.start_params)
 
+    @cached_property
+    def requests(self) -> "Requests":
+        """Imported later still, so that the index does not wait for the edits and the report."""
+        from token_budget.lsp.requests import Requests
+
+        return Requests(self.handlers.workspace)
+
     def _add_notifications(self) -> None:
         self.feature(types.INITIALIZED)(lambda _: self.handlers.initialized())
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.handlers.disk_changed())
@@ -85,16 +93,16 @@ class Server(LanguageServer):
     def _add_requests(self) -> None:
         lenses = types.CodeLensOptions(resolve_provider=False)
         actions = types.CodeActionOptions(code_action_kinds=_ACTION_KINDS)
-        self.feature(types.TEXT_DOCUMENT_HOVER)(lambda params: self.handlers.hover(params))
-        self.feature(types.TEXT_DOCUMENT_INLAY_HINT)(lambda params: self.handlers.inlay_hints(params))
-        self.feature(types.TEXT_DOCUMENT_CODE_LENS, lenses)(lambda params: self.handlers.code_lenses(params))
-        self.feature(types.TEXT_DOCUMENT_DEFINITION)(lambda params: self.handlers.definition(params))
-        self.feature(types.TEXT_DOCUMENT_REFERENCES)(lambda params: self.handlers.references(params))
-        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(lambda params: self.handlers.code_actions(params))
+        self.feature(types.TEXT_DOCUMENT_HOVER)(lambda params: self.requests.hover(params))
+        self.feature(types.TEXT_DOCUMENT_INLAY_HINT)(lambda params: self.requests.inlay_hints(params))
+        self.feature(types.TEXT_DOCUMENT_CODE_LENS, lenses)(lambda params: self.requests.code_lenses(params))
+        self.feature(types.TEXT_DOCUMENT_DEFINITION)(lambda params: self.requests.definition(params))
+        self.feature(types.TEXT_DOCUMENT_REFERENCES)(lambda params: self.requests.references(params))
+        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(lambda params: self.requests.code_actions(params))
 
     def _command(self, name: Command) -> Callable[..., Any]:
         async def command(*arguments: Any) -> object:
-            return await self.handlers.execute(name, arguments)
+            return await self.requests.execute(name, arguments)
 
         return command
 

@@ -3,7 +3,7 @@
 These are far slower than o200k, so no rule and nothing on the path of a keystroke may call them.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ Counter = Callable[[str], int]
 
 _CLAUDE_FAMILY = "4.8"
 _CLAUDE_MESSAGE_FRAME = 6
+_CLAUDE_AT_ONCE = 32_000  # characters; about a tenth of a second
 
 
 class NativeCount(NamedTuple):
@@ -59,12 +60,16 @@ _TOKENIZERS: dict[str, tuple[str, Callable[[], Counter | None], float]] = {
 }
 
 
-def native_count(tokenizer: str, texts: Iterable[str]) -> NativeCount | None:
-    """The count of `texts` in a profile's tokenizer. None where that is o200k or depends on the model."""
+def native_count(tokenizer: str, texts: Sequence[str], *, at_once: bool = False) -> NativeCount | None:
+    """The count of `texts` in a profile's tokenizer. None where that is o200k or depends on the model.
+
+    With `at_once`, text that would take Claude's tokenizer long gets the estimate.
+    """
     if tokenizer not in _TOKENIZERS:
         return None
     name, load, ratio = _TOKENIZERS[tokenizer]
-    count = load()
+    is_too_slow = at_once and tokenizer == "claude" and sum(map(len, texts)) > _CLAUDE_AT_ONCE
+    count = None if is_too_slow else load()
     if count is None:
         return NativeCount(name, round(sum(map(o200k.count, texts)) * ratio), estimate=True)
     return NativeCount(name, sum(count(text) for text in texts if text), estimate=False)
