@@ -180,7 +180,7 @@ def _find_command(project: Project, sessions: list[Session], name: str) -> tuple
 
 
 def _native(session: Session, texts: list[SentText]) -> Native | None:
-    count = native_count(profile(session.agent).tokenizer, (sent.text for sent in texts))
+    count = native_count(profile(session.agent).tokenizer, [sent.text for sent in texts])
     return {"tokenizer": count.tokenizer, "tokens": count.tokens, "estimate": count.estimate} if count else None
 
 

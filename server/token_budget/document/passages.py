@@ -29,7 +29,7 @@ class Paragraph:
     def text(self) -> str:
         return self._whole[self.span.start : self.span.end]
 
-    def sketch(self, shared: set[str]) -> list[int]:
+    def sketch(self, shared: set[int]) -> list[int]:
         """Nearly equal paragraphs very likely share two of these. It is empty without one of the `shared` landmarks."""
         return self._sketch if self.length >= _SKETCHED and not shared.isdisjoint(landmarks(self.text)) else []
 
@@ -38,10 +38,10 @@ class Paragraph:
         return sorted(_shingles(_words(self.text)))[:_SKETCH]
 
 
-def landmarks(text: str) -> list[str]:
+def landmarks(text: str) -> list[int]:
     """How lines and sentences start, and long lines end. Nearly equal passages share some; they are quick to get."""
     text = "\n" + text
-    return list(chain.from_iterable(pattern.findall(text) for pattern in _LANDMARKS))
+    return list(map(hash, chain.from_iterable(pattern.findall(text) for pattern in _LANDMARKS)))
 
 
 def find_paragraphs(text: str) -> list[Paragraph]:

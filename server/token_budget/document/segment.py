@@ -100,7 +100,7 @@ class Segment:
         return list(SYNTAXES["claude-memory"](self.text))
 
     @cached_property
-    def landmarks(self) -> list[str]:
+    def landmarks(self) -> list[int]:
         return landmarks(self.text)
 
     @cached_property

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from token_budget import bounds
 from token_budget.errors import Unreadable
-from token_budget.files.interface import Entries
+from token_budget.files.interface import NO_NAMES, Entries
 from token_budget.files.paths import Location, is_outside, join
 
 _CLOCK_TICK = 2.0  # seconds; the coarsest time stamps in use are FAT's
@@ -44,7 +44,7 @@ class Disk:
                     files.append(entry.name)
         except (OSError, ValueError):
             return None
-        return Entries(frozenset(files), frozenset(folders), links)
+        return Entries(frozenset(files), frozenset(folders) or NO_NAMES, links)
 
     def stamp(self, path: str) -> Hashable:
         try:

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from token_budget.files.paths import Location
 
+NO_NAMES = frozenset[str]()  # one for all, since most folders hold no folder
+
 
 class Entries(NamedTuple):
     """The names in a folder."""

@@ -61,7 +61,7 @@ class _Match(NamedTuple):
 class _Paragraphs:
     """The paragraphs of the segments in which some landmarks stand."""
 
-    def __init__(self, document: Document, shared: set[str]) -> None:
+    def __init__(self, document: Document, shared: set[int]) -> None:
         self._shared = shared
         self._paragraphs: dict[int, tuple[Paragraph, int]] = {}  # each with its segment's start
         number = last = -1
@@ -95,16 +95,16 @@ class _Paragraphs:
 
 
 class _Landmarks(NamedTuple):
-    all: set[str]
-    repeated: set[str]
+    all: set[int]
+    repeated: set[int]
 
 
 @query
 def _landmarks(project: Project, path: str) -> _Landmarks:
     document = project.document(path)
-    found = [text for segment in document.segments for text in segment.landmarks] if document else []
+    found = [one for segment in document.segments for one in segment.landmarks] if document else []
     distinct = set(found)
-    repeated = {text for text, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
+    repeated = {one for one, times in Counter(found).items() if times > 1} if len(distinct) < len(found) else set()
     return _Landmarks(distinct, repeated)
 
 
@@ -114,7 +114,7 @@ def passage_place(project: Project, passage: Passage) -> Place:
 
 
 @firewall
-def _shared(project: Project, path: str, earlier: str) -> set[str]:
+def _shared(project: Project, path: str, earlier: str) -> set[int]:
     ours = _landmarks(project, path)
     return ours.repeated if path == earlier else ours.all & _landmarks(project, earlier).all
 

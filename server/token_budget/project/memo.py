@@ -30,9 +30,22 @@ class _Node:
         self.key = key
         self.value: Any = None
         self.inputs: tuple[_Node, ...] = ()
-        self.dependents: set[_Node] = set()
+        self.dependents: list[_Node] = []  # a set would take several times the memory
         self.marked = True
         self.changed_at = self.checked_at = self.asked_at = -1
+
+    def depend_on(self, inputs: "dict[_Node, None]") -> None:
+        now = tuple(inputs)
+        if now == self.inputs:
+            return
+        for source in self.inputs:
+            if source in inputs:
+                del inputs[source]
+            else:
+                source.dependents.remove(self)
+        for source in inputs:
+            source.dependents.append(self)
+        self.inputs = now
 
 
 class Memo:
@@ -85,12 +98,7 @@ class Memo:
             raise
         finally:
             self._reading = outer
-            if (now := tuple(inputs)) != node.inputs:
-                for source in node.inputs:
-                    source.dependents.discard(node)
-                for source in now:
-                    source.dependents.add(node)
-                node.inputs = now
+            node.depend_on(inputs)
         if node.changed_at < 0 or value != node.value:
             node.value, node.changed_at = value, self._clock
 
@@ -140,7 +148,7 @@ class Memo:
             if node.asked_at < max(horizon, 0):
                 del self._nodes[node.key]
                 for source in node.inputs:
-                    source.dependents.discard(node)
+                    source.dependents.remove(node)
                     if not source.dependents:
                         unused.append(source)
 

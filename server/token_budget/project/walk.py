@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from token_budget.agents import agent_folders
 from token_budget.document.encoding import normalise
-from token_budget.files.interface import Entries
+from token_budget.files.interface import NO_NAMES, Entries
 from token_budget.files.paths import join
 from token_budget.files.root import SETTINGS_NAME
 from token_budget.project import gitignore
@@ -65,7 +65,7 @@ def tree(project: Project) -> Tree:
 def _layout(project: Project, folder: str) -> Entries | None:
     """A folder's entries, without the files that have no say in the search."""
     entries = project.entries(folder)
-    return entries and Entries(entries.files & _deciding_names(), entries.folders, entries.links)
+    return entries and Entries(entries.files & _deciding_names() or NO_NAMES, entries.folders, entries.links)
 
 
 @cache
