@@ -61,8 +61,16 @@ def test_sarif_is_valid_against_its_schema(tmp_path):
     assert len(log["runs"][0]["results"]) == 3
 
 
-def test_the_readme_shows_what_check_prints():
-    assert Sandbox(REPOSITORY).ok("check", "docs/example") in text("README.md")
+def test_the_readme_shows_what_optimize_prints():
+    assert Sandbox(REPOSITORY / "docs/example").ok("optimize") in text("README.md")
+
+
+def test_the_readme_shows_what_a_real_project_gets(corpus):
+    project = corpus("field", "compound")
+    for session in text("README.md").partition("```console\n")[2].partition("```")[0].split("$ token-budget ")[1:]:
+        command, *shown = session.strip().splitlines()
+        printed = project.run(command).out
+        assert [line for line in shown if line.removesuffix(" …") not in printed] == []
 
 
 def test_what_is_written_from_the_source_is_current():
