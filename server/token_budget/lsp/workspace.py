@@ -125,6 +125,7 @@ class Workspace:
         created = [file for kind, file in events if kind == types.FileChangeType.Created and file]
         if self.after_refresh or not created or len(created) < len(events):
             self.refresh()
+            return
         for file in created:
             file.folder.refresh(only=folders_down_to(file.path))
 
