@@ -26,6 +26,7 @@ def loads(box, body, files=None):
         "Invoke `pack` with the result.",
         "## Wrap up\n\n- **REQUIRED:** Use the **pack** skill.",
         "1. Invoke the `pack` skill, passing the branch if one was named.",
+        "1. Invoke the built-in `pack` skill.",
         "1. Run /pack with the version, or with `latest` when there is none.",
         "**Owner:** whoever asked. | **Next:** `/pack <id>`",
         "Use your Skill tool to engage the `pack` skill.",

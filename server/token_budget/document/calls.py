@@ -213,8 +213,9 @@ def _is_object(cues: Cues, gap: str) -> bool:
         is_near = len(_WORD.findall(joint)) <= _LONGEST_GAP
         return bool(is_joined) and is_near and _is_object(cues, gap[: earlier[0].start()])
     names_the_object = gap.rstrip("`*").endswith("(")  # "run the security pass (/audit)"
-    is_near = len(_WORD.findall(cues.filler.sub("", gap))) <= (1 if cues.is_english and not names_the_object else 4)
-    return is_near and not cues.not_callee.search(gap)
+    rest = cues.filler.sub("", gap).replace("-", "")  # "built-in" is one word
+    is_near = len(_WORD.findall(rest)) <= (1 if cues.is_english and not names_the_object else 4)
+    return is_near and not cues.not_callee.search(rest)
 
 
 def _is_bare_order(use: _Use, label: str, *, fenced: bool) -> bool:
