@@ -14,6 +14,7 @@ from token_budget.document.text import occurrences
 
 _NEVER = "(?!)"  # matches nothing
 _ASCII = bytes(range(128))
+_CODE_SPAN = re.compile(r"`[^`\n]+`")
 
 
 @cache
@@ -73,6 +74,8 @@ class _RareCue:
 
 class Cues:
     """The cues of some languages."""
+
+    common = _Cue()
 
     # Reads and writes
     read = _Cue()
@@ -182,7 +185,8 @@ class Cues:
     vague_condition = _Cue()
 
     def __init__(self, languages: tuple[str, ...]) -> None:
-        self.is_english = len(languages) == 1
+        self.languages = languages
+        self.is_english = languages == ("en",)
         self._tables = [_languages()[language] for language in languages]
 
     def source(self, key: str, *, whole_words: bool = True) -> str:
@@ -211,7 +215,7 @@ class Cues:
         return bool(self.otherwise.search(rest) or (self.condition.search(rest) and not self.guard.search(rest)))
 
     def phrase(self, key: str) -> str:
-        """Our own words, in the language of the text."""
+        """Our own words, in the last of the languages. `language_of` chooses it."""
         return str(self._tables[-1][key])
 
 
@@ -230,6 +234,18 @@ def cues_for(text: str) -> Cues:
     if any(map(str.isalpha, rest)):
         found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
     return _for_languages(("en", *sorted(found)))
+
+
+def language_of(text: str) -> Cues:
+    """The language to write in beside `text`. A name or a quoted word from another language does not decide it."""
+    prose, others = _CODE_SPAN.sub(" ", text), cues_for(text).languages[1:]
+
+    def words_in(language: str) -> int:
+        return len(_for_languages((language,)).common.findall(prose))
+
+    # In a tie English wins, and then the later name, which is the more special one: "zh-hant" before "zh".
+    language = max(("en", *reversed(others)), key=words_in)
+    return _for_languages(("en",) if language == "en" else ("en", language))
 
 
 def phrases(key: str) -> list[str]:

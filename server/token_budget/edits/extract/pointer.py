@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from token_budget.document.cues import cues_for, phrases
+from token_budget.document.cues import language_of, phrases
 from token_budget.document.document import Document
 from token_budget.document.prose import ITEM, PROSE_FENCES
 from token_budget.document.text import line_around
@@ -22,7 +22,7 @@ _NAMED_PARTS = 3
 
 def pointer(document: Document, unit: Unit, written: str) -> str:
     in_english = document.encoding.is_legacy or (unit.when.isascii() and _CONJUNCTION.match(unit.when))
-    cues = cues_for("" if in_english else document.slice(unit.span)[:2000])
+    cues = language_of("" if in_english else document.slice(unit.span)[:2000])
     form = cues.phrase("pointer_when" if unit.when else "pointer_now")
     return form.format(when=unit.when, path=written, what=_what_it_holds(document, unit))
 
@@ -30,7 +30,7 @@ def pointer(document: Document, unit: Unit, written: str) -> str:
 def as_condition(words: str) -> str:
     """A user's words for when to read a part, ready to open a sentence."""
     words = " ".join(words.split()).rstrip(".,:;")
-    if words and cues_for(words).is_english and not _CONJUNCTION.match(words):
+    if words and language_of(words).is_english and not _CONJUNCTION.match(words):
         return f"If {words}"
     return words[:1].upper() + words[1:]
 

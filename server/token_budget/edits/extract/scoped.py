@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, get_args
 
 from token_budget.agents import profile
 from token_budget.agents.profile import MEMORY_OR_RULE, Rules
-from token_budget.document.cues import cues_for
+from token_budget.document.cues import language_of
 from token_budget.document.document import Document
 from token_budget.edits.extract.move import extract, into_file, leave_pointer, moved_text, require_movable
 from token_budget.edits.extract.parts import Unit
@@ -80,7 +80,7 @@ def move_to_scope(
 
 
 def _condition_for(document: Document, unit: Unit, globs: Sequence[str]) -> str:
-    form = cues_for(document.slice(unit.span)).phrase("pointer_for_paths")
+    form = language_of(document.slice(unit.span)).phrase("pointer_for_paths")
     return form.format(globs=", ".join(f"`{glob}`" for glob in globs))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from token_budget.document.cues import Cues, cues_for
+from token_budget.document.cues import Cues, cues_for, language_of
 from token_budget.document.document import Document
 from token_budget.document.prose import PARENTHESES
 from token_budget.document.text import Edit, Span, line_around
@@ -40,10 +40,10 @@ def _language(document: Document, line: Span) -> Cues:
     """A line that only lists a path is in the language of its section."""
     if document.encoding.is_legacy:
         return cues_for("")
-    own, section = cues_for(document.slice(line)), document.section_at(line.start)
-    if not own.is_english or own.verb.search(document.slice(line)):
-        return own
-    return cues_for(document.slice(section.span) if section else document.body)
+    text, section = document.slice(line), document.section_at(line.start)
+    if cues_for(text).verb.search(text):
+        return language_of(text)
+    return language_of(document.slice(section.span) if section else document.body)
 
 
 def _end_of_sentence(document: Document, path: Span, line: Span) -> int:
