@@ -48,3 +48,19 @@ def test_a_change_can_be_tried_and_leaves_no_trace(box):
         "Unsaved",
         False,
     )
+
+
+def test_a_frozen_project_keeps_what_is_current_and_works_out_the_rest_once(box):
+    runs = []
+
+    @query
+    def length(project, path):
+        runs.append(path)
+        return len(project.text(path))
+
+    project = open_project(box.write({"a.md": "A", "b.md": "B", "c.md": "C"}).root)
+    assert [length(project, "a.md"), length(project, "b.md")] == [1, 1]
+    project.set_unsaved("b.md", "Changed")
+    project.freeze()
+    assert [length(project, path) for path in ("a.md", "b.md", "c.md") * 2] == [1, 7, 1] * 2
+    assert runs == ["a.md", "b.md", "b.md", "c.md"]

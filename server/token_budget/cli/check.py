@@ -51,6 +51,8 @@ def _check_projects(arguments: Namespace, options: CheckRequest) -> tuple[CheckR
         request = options._replace(paths=tuple(path_in(project, path) for path in paths))
         include_named(project, request)
         total.fixed += fix(project, request) if arguments.fix and not arguments.diff else []
+        if not arguments.diff:
+            project.freeze()
         result, root = check(project, request, with_progress), project.location.root
         result.move_under((root.relative_to(base) if root.is_relative_to(base) else root).as_posix())
         total.add(result)

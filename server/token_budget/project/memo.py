@@ -5,6 +5,8 @@ if something it read has really changed. A query that comes out equal therefore 
 
 Marking alone would reach most of a project from any file, so it stops at a `firewall`: a query that an edit seldom
 changes. Those run before the next answer is given, and marking goes on only behind one that did change.
+
+A command that only looks has no use for any of this, and freezes the project.
 """
 
 from collections import deque
@@ -19,6 +21,7 @@ R = TypeVar("R")
 
 _Key = tuple[Callable[..., Any], tuple[Any, ...]]
 _SWEEP_EVERY = 64
+_UNKNOWN = object()
 _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}  # behind each query
 _FIREWALLS: set[Callable[..., Any]] = set()
 
@@ -55,6 +58,17 @@ class Memo:
         self._firewalls_hit: deque[tuple[_Node, int]] = deque()  # each with the date of its last change
         self._clock = 0  # dates the nodes
         self.revision = 0  # counts the changes to inputs
+        self._final: dict[_Key, Any] | None = None  # the answers, once frozen
+
+    @property
+    def is_frozen(self) -> bool:
+        return self._final is not None
+
+    def freeze(self) -> None:
+        """From now on no input changes. Answers are kept without what they depend on, which is quicker."""
+        self._settle_firewalls()
+        self._final = {key: node.value for key, node in self._nodes.items() if not node.marked}
+        self._itself = self  # a cycle, or the answers would be freed one by one just before the command exits
 
     def ask(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
         node = self._nodes.get(key := (function, arguments))
@@ -104,6 +118,7 @@ class Memo:
 
     def recheck(self, query: Callable[..., Any], *arguments: Hashable) -> None:
         """Run a query that looks at the outside world again, and mark what depends on it if its answer has changed."""
+        assert not self.is_frozen
         node = self._nodes.get((_FUNCTIONS[query], arguments))
         if node is None:
             return
@@ -158,7 +173,13 @@ def query(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
 
     @wraps(function)
     def remembered(memo: D, /, *arguments: *A) -> R:
-        node = memo._nodes.get((function, arguments))
+        key = function, arguments
+        if (final := memo._final) is not None:
+            answer: R = final.get(key, _UNKNOWN)
+            if answer is _UNKNOWN:
+                answer = final[key] = function(memo, *arguments)
+            return answer
+        node = memo._nodes.get(key)
         if node is None or node.marked or memo._reading is None:
             return memo.ask(function, arguments)
         memo._reading[node] = None  # the usual case, which is spared a call

@@ -62,7 +62,8 @@ class Project(Memo):
     # Inputs
 
     def _watch(self, input_: Callable[..., object], path: str) -> None:
-        self._stamps[input_, path] = self._files.stamp(path)
+        if not self.is_frozen:
+            self._stamps[input_, path] = self._files.stamp(path)
 
     @query
     def entries(self, folder: str) -> Entries | None:
