@@ -29,7 +29,7 @@ class Changed(NamedTuple):
     def spliced(self, earlier: list[Span], found: Iterable[Span]) -> list[Span]:
         """The old version's spans, which are in order, with those `found` in the new lines in place of the old."""
         before, after, by = bisect_left(earlier, (self.start,)), bisect_left(earlier, (self.old_end,)), self.growth
-        return [*earlier[:before], *found, *[Span(start + by, end + by) for start, end in earlier[after:]]]
+        return [*earlier[:before], *found, *[span.shifted(by) for span in earlier[after:]]]
 
 
 def changed_lines(old: str, new: str) -> Changed:

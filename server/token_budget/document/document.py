@@ -280,8 +280,17 @@ class Document:
         return self._position(self.to_file(offset))[0]
 
     def line_place(self, line: int = 1) -> Place:
-        length = line_around(self.text, 0).end if line == 1 else len(self.lines.line(line - 1))
-        return Place(self.path, line, 0, line, length)
+        return Place(self.path, line, 0, line, len(self.line_text(line)))
+
+    def line_text(self, line: int) -> str:
+        """Empty past the end. A finding needs a few lines after every edit, which is too few to build `lines` for."""
+        if line == 1:
+            return self.text[: line_around(self.text, 0).end]
+        return "".join(self._line_texts[line - 1 : line])
+
+    @cached_property
+    def _line_texts(self) -> list[str]:
+        return self.text.split("\n")
 
     def to_raw(self, offset: int) -> int:
         """The offset in `raw` of a body offset."""

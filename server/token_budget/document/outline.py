@@ -31,7 +31,7 @@ class Fence(NamedTuple):
     closed: bool = True
 
     def shifted(self, by: int) -> "Fence":
-        return self._replace(start=self.start + by, end=self.end + by)
+        return Fence(self.start + by, self.end + by, self.language, self.closed)
 
 
 Located = TypeVar("Located", Span, Fence)

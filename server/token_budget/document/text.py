@@ -26,7 +26,7 @@ class Span(NamedTuple):
         return self.start < other.end and other.start < self.end
 
     def shifted(self, by: int) -> "Span":
-        return Span(self.start + by, self.end + by)
+        return tuple.__new__(Span, (self.start + by, self.end + by))  # half the time of Span(...)
 
 
 class Place(NamedTuple):

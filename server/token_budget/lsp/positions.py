@@ -67,7 +67,7 @@ class Positions:
         self._bom = BOM if buffer and buffer.text.startswith(BOM) else ""
 
     def _line(self, line: int) -> str:
-        return (self._bom if line == 0 else "") + (self._document.lines.line(line) if self._document else "")
+        return (self._bom if line == 0 else "") + (self._document.line_text(line + 1) if self._document else "")
 
     def position(self, line: int, column: int) -> Json:
         """From a line that counts from 0."""
