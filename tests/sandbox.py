@@ -16,7 +16,7 @@ from token_budget.api.actions import offers
 from token_budget.api.projects import open_project
 from token_budget.cli.main import main
 from token_budget.document.text import Place
-from token_budget.files.disk import Disk
+from token_budget.edits.gate import checked
 from token_budget.files.transaction import apply
 from token_budget.model.instruction_files import instruction_files
 from token_budget.rules.engine import automatic_fixes_for, findings_in, fixes_for
@@ -125,7 +125,7 @@ class Sandbox:
             for action in (*fixes_for(project, finding), *automatic_fixes_for(project, finding))
             if title in action.title
         )
-        apply(project.location, action.make())
+        apply(project.location, checked(project, action.make()))
         after = [found.rule for found in all_findings(open_project(self.root))]
         assert after.count(rule) < sum(found.rule == rule for found in before)
         assert set(after) <= {found.rule for found in before}
@@ -140,4 +140,5 @@ class Sandbox:
 
     def act(self, title, path, line, end_line=None):
         action = next(one for name, one in self.actions(path, line, end_line).items() if name.startswith(title))
-        apply(Disk(self.root).location, action.make())
+        project = open_project(self.root)
+        apply(project.location, checked(project, action.make()))

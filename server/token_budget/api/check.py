@@ -7,8 +7,9 @@ from itertools import zip_longest
 from token_budget.agents.profile import INVOKED
 from token_budget.api.projects import write
 from token_budget.api.requests import CheckRequest, FailOn
+from token_budget.edits.gate import checked
 from token_budget.edits.guard.memory_line import GUARD_LINE_ACTION
-from token_budget.files.change import Change
+from token_budget.files.change import Change, Checked
 from token_budget.files.paths import join
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
@@ -89,7 +90,7 @@ def _chosen(project: Project, request: CheckRequest) -> list[str]:
     return list(filter(is_chosen, checked_files(project)))
 
 
-def automatic_change(project: Project, request: CheckRequest) -> Change:
+def automatic_change(project: Project, request: CheckRequest) -> Checked:
     """A generated file is changed only if it is named."""
     change = Change()
     for path in _chosen(project, request):
@@ -102,7 +103,7 @@ def automatic_change(project: Project, request: CheckRequest) -> Change:
                 actions = (action for action in offered if action.id == GUARD_LINE_ACTION)
             for action in actions:
                 change.merge(action.make())
-    return change
+    return checked(project, change)
 
 
 def fix(project: Project, request: CheckRequest) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from token_budget.files.change import Change
+from token_budget.files.change import Checked
 from token_budget.files.disk import Disk, locate
 from token_budget.files.transaction import apply
 from token_budget.project.project import Project
@@ -27,7 +27,7 @@ def path_in(project: Project, typed: str | Path) -> str:
     return project.real(path) or path
 
 
-def write(project: Project, change: Change) -> None:
+def write(project: Project, change: Checked) -> None:
     """Make a change on disk, and look at the result."""
     try:
         apply(project.location, change)

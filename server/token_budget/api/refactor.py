@@ -18,7 +18,7 @@ from token_budget.edits.isolate.wrap import isolate, steps_named
 from token_budget.edits.slim.figures import Figures, figures
 from token_budget.edits.slim.plan import Size, is_over, size_limit, size_of, slim, words_before_any_move
 from token_budget.errors import UserError
-from token_budget.files.change import Change
+from token_budget.files.change import Change, Checked
 from token_budget.model.instruction_files import instruction_files
 from token_budget.project.generated import generator_of, is_generated
 from token_budget.project.project import Project
@@ -47,7 +47,7 @@ class ChangeSummary(TypedDict):
     diff: str
 
 
-def summarise(change: Change, *, written: bool) -> ChangeSummary:
+def summarise(change: Checked, *, written: bool) -> ChangeSummary:
     return {
         "changed": [document.path for document in change.edits],
         "created": [new.path for new in change.new_files],

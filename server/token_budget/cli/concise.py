@@ -7,6 +7,7 @@ from token_budget.api.projects import path_in, write
 from token_budget.api.requests import ConciseRequest
 from token_budget.cli.locate import project_around
 from token_budget.cli.terminal import print_json, say, warn
+from token_budget.edits.gate import checked
 from token_budget.errors import Refusal, UserError
 
 
@@ -15,7 +16,7 @@ def run_concise(arguments: Namespace) -> int:
     request = ConciseRequest(arguments.state, path_in(project, arguments.file) if arguments.file else None)
     if request.state != "status":
         change = switch(project, request)
-        write(project, change)
+        write(project, checked(project, change))
         notes = change.notes
     state = concise_state(project, request.file)
     if request.state != "status" and state["concise"] != (request.state == "on"):

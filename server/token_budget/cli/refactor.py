@@ -20,6 +20,7 @@ from token_budget.cli.history import usage_if_asked
 from token_budget.cli.locate import project_around, section_request
 from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
 from token_budget.edits.extract.scoped import SCOPES
+from token_budget.edits.gate import checked
 from token_budget.edits.optimize import plan_file
 from token_budget.files.change import Change
 from token_budget.files.transaction import apply
@@ -32,6 +33,7 @@ def _finish(
     arguments: Namespace, project: Project, change: Change, figures: Mapping[str, object], lines: Sequence[str] = ()
 ) -> int:
     """Warnings come before the change is made."""
+    change = checked(project, change)
     change.notes += on_generated(project, change)
     if arguments.format != "json":
         say(*(f"Warning: {warning}" for warning in change.warnings))

@@ -1,11 +1,11 @@
 """A change to several files, as every edit describes it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, NewType
 
 from token_budget.document.document import Document
 from token_budget.document.encoding import Encoding, normalise
-from token_budget.document.text import Edit, apply_edits
+from token_budget.document.text import Edit, Span, apply_edits
 from token_budget.errors import Refusal, Unreadable
 from token_budget.wording import one_line
 
@@ -36,6 +36,8 @@ class Change:
     new_files: list[NewFile] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
     destinations: set[str] = field(default_factory=set)  # the files to which text moves, new or not
+    # What the change is there to take away, such as a concise block or a pointer. The gate lets only that go.
+    gives_up: list[tuple[str, Span]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # for the user, before it is made
     notes: list[str] = field(default_factory=list)  # for the user, once it is made
 
@@ -54,6 +56,7 @@ class Change:
             self._create(new)
         self.removals += other.removals
         self.destinations |= other.destinations
+        self.gives_up += other.gives_up
         self.warnings += other.warnings
         self.notes += [note for note in other.notes if note not in self.notes]
         return self
@@ -101,3 +104,7 @@ class Change:
         pairs += [(f"a/{gone.document.path}", gone.document.raw, "/dev/null", "") for gone in self.removals]
         diffs = (unified_diff(lines(old), lines(new), one_line(a), one_line(b)) for a, old, b, new in pairs)
         return "".join(line for diff in diffs for line in diff)
+
+
+# A change that has passed `edits/gate.py`. Nothing else can be shown or written, and the type checker holds that.
+Checked = NewType("Checked", Change)

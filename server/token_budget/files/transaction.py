@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from token_budget.errors import Refusal
-from token_budget.files import git, safe_write
-from token_budget.files.change import Change
+from token_budget.files import safe_write
+from token_budget.files.change import Checked
 from token_budget.files.paths import Location
 
 
@@ -20,7 +20,7 @@ class _Write(NamedTuple):
 
 
 class Transaction:
-    def __init__(self, location: Location, change: Change, in_editor: Container[str] = ()) -> None:
+    def __init__(self, location: Location, change: Checked, in_editor: Container[str] = ()) -> None:
         """Checks all that can be checked beforehand. The files `in_editor` are left to the editor."""
         self._location = location
         self._removals = change.removals
@@ -35,7 +35,6 @@ class Transaction:
                 self._writes.append(_Write(document.path, target, document.data, after.data))
         for removal in change.removals:
             safe_write.writable(location, removal.document.path)
-        _refuse_ignored_destination(location, change)
 
     def write(self) -> None:
         """Create and edit. On failure, take back what was done and raise `Refusal`."""
@@ -78,20 +77,6 @@ def _take_back(write: _Write) -> None:
         safe_write.remove(write.target, write.new_folders)
 
 
-def _refuse_ignored_destination(location: Location, change: Change) -> None:
-    """Text that leaves a file in git for one outside it would be in no file of the next commit."""
-    sources = [document.path for document in change.edits]
-    if not change.destinations or not sources:
-        return
-    ignored = git.ignored(location.root, [*change.destinations, *sources])
-    lost, tracked = sorted(change.destinations & ignored), [path for path in sources if path not in ignored]
-    if lost and tracked:
-        raise Refusal(
-            f"The text of {tracked[0]} would move to {lost[0]}, which git ignores, so the next commit would hold it"
-            " nowhere. Allow that folder in .gitignore. Nothing was changed."
-        )
-
-
 def remove_if_unchanged(location: Location, path: str, expected: bytes, folders: int) -> None:
     with suppress(OSError, Refusal), safe_write.exclusive(location):
         target = safe_write.writable(location, path)
@@ -99,7 +84,7 @@ def remove_if_unchanged(location: Location, path: str, expected: bytes, folders:
             safe_write.remove(target, min(folders, path.count("/")))
 
 
-def apply(location: Location, change: Change) -> None:
+def apply(location: Location, change: Checked) -> None:
     transaction = Transaction(location, change)
     transaction.write()
     transaction.finish()

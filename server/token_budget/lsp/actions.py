@@ -9,6 +9,7 @@ from token_budget.api.optimize import Listed, at_lines
 from token_budget.document.text import Place
 from token_budget.edits.action import Group
 from token_budget.edits.concise.location import candidates, status
+from token_budget.edits.gate import checked
 from token_budget.errors import Refusal
 from token_budget.files.safe_write import writable
 from token_budget.lsp.editing import refuse_garbling, workspace_edit
@@ -115,7 +116,7 @@ def _saving(file: File, item: Listed) -> Json:
 
 def _plain_edit(workspace: Workspace, file: File, offer: Offer) -> Json | None:
     try:
-        change = offer.action.make()
+        change = checked(file.project, offer.action.make())
         for document in change.edits:
             writable(file.project.location, document.path)
         refuse_garbling(file.folder, change)

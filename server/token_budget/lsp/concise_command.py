@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from token_budget.api.concise import make_it_reach, switch
 from token_budget.api.requests import ConciseRequest, parse
+from token_budget.edits.gate import checked
 from token_budget.errors import Refusal
 from token_budget.files.change import Change
 from token_budget.lsp.call import Call
@@ -22,7 +23,7 @@ async def run_concise(call: Call) -> Json:
         if request.state == "status" and not options.reach:
             return status_of(folder, request.file)
         with folder.on_disk(map(call.path_of, options.saved)):
-            change = _change(call, request)
+            change = checked(call.project, _change(call, request))
             await make(workspace, folder, change, "Concise mode")
         result = _status_after(folder, change, request)
     if not options.quiet:

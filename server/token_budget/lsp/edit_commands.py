@@ -5,6 +5,7 @@ from token_budget.api.optimize import by_usage, change_for, effects, options, sa
 from token_budget.api.refactor import on_generated, plan_extract, plan_slim
 from token_budget.api.requests import ExtractRequest, OptimizeRequest, SlimRequest, parse
 from token_budget.document.text import Place
+from token_budget.edits.gate import checked
 from token_budget.edits.optimize.plan_file import choices_in
 from token_budget.edits.slim.figures import summary
 from token_budget.errors import Refusal, UserError
@@ -17,6 +18,7 @@ from token_budget.report import text as render
 
 async def _conclude(call: Call, change: Change, label: str, *, write: bool) -> Json:
     """Make a change, or only show it."""
+    change = checked(call.project, change)
     change.notes += on_generated(call.project, change)
     texts = [(old.path, change.result(old), False) for old in change.edits]
     texts += [(new.path, new.text, True) for new in change.new_files]

@@ -10,7 +10,7 @@ from token_budget.document.document import Document
 from token_budget.document.encoding import Encoding
 from token_budget.document.text import Edit
 from token_budget.errors import Refusal
-from token_budget.files.change import Change, Removal
+from token_budget.files.change import Change, Checked, Removal
 from token_budget.files.transaction import Transaction, remove_if_unchanged
 from token_budget.lsp.folder import Folder
 from token_budget.lsp.positions import Json, Positions
@@ -48,7 +48,7 @@ def _for_the_editor(workspace: Workspace, folder: Folder, change: Change) -> lis
     return list(change.edits) if opened and is_one_step and is_plain and not change.removals else opened
 
 
-def workspace_edit(workspace: Workspace, folder: Folder, change: Change) -> Json:
+def workspace_edit(workspace: Workspace, folder: Folder, change: Checked) -> Json:
     """The edits that the editor makes, with their files' versions if it takes those."""
     edits, documents = [], _for_the_editor(workspace, folder, change)
     for document in documents:
@@ -75,7 +75,7 @@ def refuse_garbling(folder: Folder, change: Change) -> None:
             )
 
 
-async def make(workspace: Workspace, folder: Folder, change: Change, label: str) -> None:
+async def make(workspace: Workspace, folder: Folder, change: Checked, label: str) -> None:
     """New files reach the disk first, so no text depends on the user saving. They go again if the editor declines."""
     refuse_garbling(folder, change)
     opened = [document.path for document in _for_the_editor(workspace, folder, change)]
@@ -101,7 +101,7 @@ def _refuse_unsaved(folder: Folder, change: Change) -> None:
 
 
 async def _through_editor(
-    workspace: Workspace, folder: Folder, change: Change, label: str, transaction: Transaction
+    workspace: Workspace, folder: Folder, change: Checked, label: str, transaction: Transaction
 ) -> None:
     versions = [(buffer, buffer.version) for document in change.edits if (buffer := folder.buffer(document.path))]
     edit = workspace.server.converter.structure(workspace_edit(workspace, folder, change), types.WorkspaceEdit)

@@ -1,0 +1,1 @@
+"""Two states of a project in; the fate and the reach of each statement out."""
