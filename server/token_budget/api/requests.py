@@ -131,8 +131,7 @@ def checked(name: str, hint: Any, value: object) -> Any:
             raise UserError(f"Bad value for {name}: expected a whole number from {allowed[0]} to {allowed[-1]:,}.")
     elif origin is tuple and isinstance(value, list | tuple):
         return tuple(checked(name, arguments[0], item) for item in value)
-    elif hint is not bool and type(value) is not hint:
-        raise UserError(
-            f"Bad value for {name}: expected {'a list' if origin is tuple else 'text' if hint is str else 'a number'}."
-        )
-    return bool(value) if hint is bool else value
+    elif type(value) is not hint:
+        expected = {tuple: "a list", str: "text", bool: "true or false"}.get(origin or hint, "a number")
+        raise UserError(f"Bad value for {name}: expected {expected}.")
+    return value
