@@ -1,19 +1,25 @@
 """Getting text to an agent that does not load it."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import partial
 
-from token_budget.document.text import Edit
+from token_budget.agents import profiles
+from token_budget.document.document import Document
+from token_budget.document.text import Edit, Span
 from token_budget.edits.action import Action
 from token_budget.edits.concise.toggle import add_import, goes_with_block
 from token_budget.edits.memory_text import append_to_memory
+from token_budget.errors import Refusal
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.costs import file_tokens
 from token_budget.model.memory_sources import Applies, sources
 from token_budget.project.project import Project
+
+_FIRST_KEY = re.compile(r"^( *)[\w\"']", re.MULTILINE)  # "  name", with its indent as the group
 
 
 def memory_file_of(project: Project, agent: str, folder: str = "") -> str:
@@ -53,9 +59,25 @@ def _cost(project: Project, session: Session, path: str) -> str:
     return f"adds {file_tokens(project, path):,} tokens to every turn of {configured(project, session.agent).name}"
 
 
-def add_front_matter(project: Project, path: str, header: str) -> Change:
-    document = project.require(path)
+def add_front_matter(project: Project, path: str, line: str) -> Change:
+    """Set one key. One that hides a skill gives up the skill's body."""
+    document, key = project.require(path), line.partition(":")[0]
+    change = Change().edit(document, _setting(document, key, document.own_words(line)))
+    before, after = (one.front_matter.as_parsed_by("strict") for one in (document, change.after(document)))
+    if key not in change.after(document).fields or (before and after.keys() != {*before, key}):
+        raise Refusal(f"{path}: `{line}` would make its front matter invalid. Add it by hand. Nothing was changed.")
+    if any(key == agent.skills.hidden_by for agent in profiles().values()):
+        change.gives_up.append((path, Span(0, len(document.body))))
+    return change
+
+
+def _setting(document: Document, key: str, line: str) -> Edit:
+    """In place of the key's line, or else as the last one, with the indent of the others."""
     if not document.body_start:
-        return Change().edit(document, Edit(0, 0, document.native(f"---\n{header}\n---\n")))
-    at = document.raw_lines.offset(document.text.count("\n", 0, document.body_start - 1))
-    return Change().edit(document, Edit(at, at, document.native(header + "\n")))
+        return Edit(0, 0, document.native(f"---\n{line}\n---\n"))
+    closing = document.raw_lines.offset(document.text.count("\n", 0, document.body_start - 1))
+    first = _FIRST_KEY.search(document.front_matter.source)
+    indent = first[1] if first else ""
+    if known := re.search(rf"(?<=[\r\n]){indent}{re.escape(key)} *:[^\r\n]*", document.raw[:closing]):
+        return Edit(*known.span(), indent + line)
+    return Edit(closing, closing, document.native(f"{indent}{line}\n"))

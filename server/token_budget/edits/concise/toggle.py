@@ -163,4 +163,4 @@ def remove_blocks(document: Document, blocks: list[Span]) -> Change:
     for span in spans:
         edit = removal(document, span)
         edits.append(edit._replace(start=max(edit.start, edits[-1].end)) if edits else edit)
-    return Change().edit(document, *edits)
+    return Change(gives_up=[(document.path, block) for block in blocks]).edit(document, *edits)

@@ -25,7 +25,8 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
     span, step = located[site.step]
     line = line_around(document.body, span.start)
     if step.sent_by:
-        return _instead_of_attaching(document, located[site.step], line)
+        attachment = _attachment(document, located[site.step])
+        return attachment and document.replace(attachment, _INSTEAD_OF_ATTACHING.format(step.written))
     if step.form is Form.SHELL and document.in_fence(span.start):
         shares_line = any(line.covers(other) and other != span for other, _ in located)
         comment = _IN_SHELL.format(step.written if shares_line else "this file")
@@ -34,15 +35,15 @@ def guard_edit(project: Project, site: Site) -> Edit | None:
     return words_for(document, span, [at for at, other in repeats if not other.sent_by])
 
 
-def _instead_of_attaching(document: Document, located: Located, line: Span) -> Edit | None:
-    """A program cannot skip a file, so the model is told to read it."""
+def _attachment(document: Document, located: Located) -> Span | None:
+    """What has a program attach a file. A program cannot skip one, so a guard tells the model to read it instead."""
     span, step = located
-    words = _INSTEAD_OF_ATTACHING.format(step.written)
+    line = line_around(document.body, span.start)
     if step.form is Form.SHELL:
         injections = (Span(*found.span()) for found in _ONLY_CAT.finditer(document.body, line.start, line.end))
-        return next((document.replace(whole, words) for whole in injections if whole.covers(span)), None)
+        return next((whole for whole in injections if whole.covers(span)), None)
     in_code = document.in_fence(span.start) or document.body.count("`", line.start, span.start) % 2
-    return None if in_code else document.replace(span, words)
+    return None if in_code else span
 
 
 def guard(project: Project, site: Site) -> Change:
@@ -51,7 +52,10 @@ def guard(project: Project, site: Site) -> Change:
     again = (at for one in repeated_reads_in(project, site.path) if one.site == site for at in one.restated_at)
     for one in dict.fromkeys([*chain_of(project, site), *again]):
         if (one == site or _wants_guard(project, one, site.path)) and (edit := guard_edit(project, one)):
-            change.edit(project.require(one.path), edit)
+            document, located = project.require(one.path), located_steps(project, one.path)[one.step]
+            change.edit(document, edit)
+            if located.step.sent_by and (attachment := _attachment(document, located)):
+                change.gives_up.append((one.path, attachment))
     return change
 
 

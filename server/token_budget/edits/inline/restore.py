@@ -25,7 +25,7 @@ def inline(project: Project, path: str, found: Pointer) -> Change:
     text = re.sub(r"(?:\r\n|\r|\n)\Z", "", relink(project, reference.raw, reference.path, path))
     if _has_one_kind(reference.raw, reference.newline) and _has_one_kind(document.raw, document.newline):
         text = text.replace(reference.newline, document.newline)
-    return Change().edit(document, document.replace(found.span, text, verbatim=True))
+    return Change(gives_up=[(path, found.span)]).edit(document, document.replace(found.span, text, verbatim=True))
 
 
 def _has_one_kind(text: str, newline: str) -> bool:
