@@ -2,9 +2,13 @@
 
 import json
 import re
+import subprocess
+from pathlib import Path
 
+from gitrepo import repository
 from rpc import Rpc
-from sandbox import BEGIN, words
+from sandbox import BEGIN, Sandbox, words
+from sessions import ClaudeSession
 
 GO, PLAN, SKILL = ".claude/commands/go.md", ".claude/commands/plan.md", ".claude/skills/ship/SKILL.md"
 PROJECT = {
@@ -95,6 +99,49 @@ REQUESTS = [
     ("slim", {"file": SKILL}, {"target": 99, "version": 7}),
     ("concise", {}, {"file": "api/CLAUDE.md", "uri": "untitled:1"}),
 ]
+# The same three lists, for the project once it has commits and a transcript.
+HISTORY_ANSWERS = [
+    "usage",
+    "usage --since all --agent claude --limit 1",
+    "diff",
+    "diff HEAD --fail-over 5% --limit 1",
+    "optimize",
+    "optimize --usage --generated --limit 1",
+    "optimize --diff",
+    "optimize --plan plan.yml",
+    "optimize --apply plan.yml",
+]
+HISTORY_EXITS = [
+    "usage --since soon",
+    "usage --agent no-such",
+    "diff HEAD HEAD --fail-over 0",
+    "diff main...HEAD --format markdown",
+    "diff --fail-over 0",
+    "diff --fail-over 100000",
+    "diff no-such",
+    "optimize --only no-such --write",
+    "optimize --apply missing.yml",
+    "optimize --plan guide.md",
+    "optimize --write",
+    "context --usage --format html",
+]
+HISTORY_REQUESTS = [
+    ("usage", {}, {"since": "all", "agent": "codex", "limit": 1, "format": "text"}),
+    ("diff", {}, {"revisions": ["HEAD", "HEAD"], "fail_over": "0", "limit": 0, "format": "text"}),
+    ("optimize", {}, {"limit": 0, "only": ["no-such"], "preview": True, "format": "text"}),
+    ("optimize", {"preview": True}, {"items": []}),
+    ("extract", {"file": SKILL, "section": "Announce"}, {"when": "it is out", "to": "notes.md", "version": 7}),
+    ("extract", {"file": "CLAUDE.md", "lines": "3-3", "to": "rule"}, {"paths": ["api/**"]}),
+]
+TOOL_CALLS = [
+    ("context", {"agent": "claude", "invoke": "plan", "detail": "full", "limit": 1}),
+    ("timeline", {"name": "go", "limit": 1}),
+    ("search", {"query": "tabs", "limit": 1}),
+    ("show", {"file": f"{PLAN}#Input"}),
+    ("show", {"file": "missing.md"}),
+    ("check", {"path": ".claude", "limit": 1}),
+    ("optimize", {"limit": 1}),
+]
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
 
 
@@ -148,8 +195,8 @@ def agents(box, _program):
     return (agent for agent in AGENTS.split() if box.run("context", "--agent", agent).code == 0)
 
 
-def answers(box, _program):
-    for line in ANSWERS:
+def answers(box, _program, lines=ANSWERS):
+    for line in lines:
         answer = json.loads(box.ok(*line.split())) if "--format" in line else box.json(*line.split())
         yield from shape(answer, f"{line} → $")
 
@@ -187,11 +234,11 @@ def _execute(server, name, options):
     return reply["result"] if "result" in reply else reply["error"]["code"]
 
 
-def server_commands(box, program):
+def server_commands(box, program, requests=REQUESTS):
     with Rpc([*program, "serve"]) as server:
         server.start(box.root)
         server.open(box.uri(SKILL), box.read(SKILL))
-        for name, needed, further in REQUESTS:
+        for name, needed, further in requests:
             plain = _execute(server, name, needed)
             yield from shape(plain, f"{name} → $")
             for key, value in further.items():
@@ -218,6 +265,45 @@ def server_writes(box, program):
             yield f"slim write={write} {'keeps' if box.read(SKILL) == PROJECT[SKILL] else 'changes'} the file"
 
 
+def _with_history(box):
+    repository(box).write({"guide.md": words(40), "CLAUDE.md": PROJECT["CLAUDE.md"] + "\nBe kind.\n"})
+    session = ClaudeSession(box.root).invoke("plan").read("guide.md").read("guide.md").reply()
+    session.save(Sandbox(Path.home()))
+    return box
+
+
+def history_answers(box, program):
+    return answers(_with_history(box), program, HISTORY_ANSWERS)
+
+
+def history_exit_codes(box, _program):
+    _with_history(box)
+    return (f"{line} exits with {box.run(*line.split()).code}" for line in HISTORY_EXITS)
+
+
+def history_server_commands(box, program):
+    return server_commands(_with_history(box), program, HISTORY_REQUESTS)
+
+
+def mcp_tools(box, program):
+    def ask(method, **params):
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin, flush=True
+        )
+        return json.loads(server.stdout.readline())["result"]
+
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*program, "mcp"], cwd=box.root, stdin=pipe, stdout=pipe, encoding="utf-8") as server:
+        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "a", "version": "1"})
+        print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin, flush=True)
+        for tool in ask("tools/list")["tools"]:
+            yield f"{tool['name']} needs {tool['inputSchema'].get('required', [])}"
+            yield from leaves(tool["inputSchema"]["properties"], f"{tool['name']} $")
+        for name, arguments in TOOL_CALLS:
+            failed = ask("tools/call", name=name, arguments=arguments).get("isError")
+            yield f"{name} {'refuses' if failed else 'answers'} {json.dumps(arguments)}"
+
+
 AREAS = {
     area.__name__: area
     for area in (
@@ -231,6 +317,10 @@ AREAS = {
         status,
         server_commands,
         server_writes,
+        history_answers,
+        history_exit_codes,
+        history_server_commands,
+        mcp_tools,
     )
 }
 

@@ -4,12 +4,13 @@ import base64
 import codecs
 import hashlib
 import json
+import re
 from contextlib import suppress
 
 from rpc import Rpc
 from sandbox import BEGIN, BLOCK, words
 
-SETTINGS, BASELINE = "token-budget-config.yml", "baseline.json"
+SETTINGS, BASELINE, PLAN = "token-budget-config.yml", "baseline.json", "plan.yml"
 COMMAND, SKILL = ".claude/commands/go.md", ".claude/skills/ship/SKILL.md"
 HEAD = "---\nname: ship\ndescription: Ship a release\n---\n# Ship\n\nTag the commit.\n\n"
 
@@ -34,11 +35,17 @@ def unpack(files):
 
 
 def command_line(*arguments):
-    return lambda box, _program: box.ok(*arguments)
+    def step(box, _program):
+        box.ok(*arguments)
+
+    return step
 
 
 def by_hand(files):
-    return lambda box, _program: box.write(files)
+    def step(box, _program):
+        box.write(files)
+
+    return step
 
 
 def code_action(title, path, line, end):
@@ -85,6 +92,20 @@ def _concise():
     }
 
 
+def _imports():
+    def on_and_import(box, program):
+        box.ok("concise", "on", "--file=AGENTS.md", "--set", "concise.directive=Be brief.")
+        code_action("Import", "AGENTS.md", 2, (2, 0))(box, program)
+
+    files = {"AGENTS.md": "Use tabs.\n", ".codex/config.toml": ""}
+    return {
+        "existing file": ({**files, "CLAUDE.md": "Mine.\n"}, on_and_import),
+        "no final newline": ({**files, "CLAUDE.md": "Mine."}, on_and_import),
+        "crlf": ({**files, "CLAUDE.md": "Mine.\r\n"}, on_and_import),
+        "new file": ({**files, ".gemini/commands/go.toml": 'prompt = "Go."\n'}, on_and_import),
+    }
+
+
 def _commands(**bodies):
     return {f".claude/commands/{name}.md": body for name, body in bodies.items()}
 
@@ -96,6 +117,7 @@ PHASES = {
     **PIPELINE,
     **_commands(plan=f"Write the plan to `plan.md`.\n\n{words(200)}\n", work="Work.\n", compound="Learn.\n"),
 }
+MOVED = "Put the version in each address."
 APPEND, PASSAGE = "Append the errors to `session-state.md`.\n", words(80)
 # A project for each rule, in which it clearly applies.
 FINDINGS = {
@@ -178,14 +200,33 @@ def _guard_lines():
 
 
 def _pointers():
-    def extract(path, text, section="Notes", **others):
-        return {path: text, **others}, command_line("extract", f"{path}#{section}", "--write")
+    def extract(path, text, section="Notes", *flags, **others):
+        return {path: text, **others}, command_line("extract", f"{path}#{section}", "--write", *flags)
 
     notes = "## Notes\n\nKeep each one short.\nDate it.\n\n## End\n\nStop.\n"
     linked = notes.replace("Date it.", "Date it as in [the style](style.md).")
     plugin = {".claude-plugin/plugin.json": '{"name": "kit"}'}
     steps = f"{HEAD}1. Build it.\n2. If the canary fails, roll back:\n   {words(150)}\n3. Post the notes.\n"
-    return {
+    languages = {
+        "spanish": ("Escribe cada nota en una línea, con la fecha y el nombre del autor.", "Si la prueba falla"),
+        "japanese": ("メモは短く書いて、日付を付けてください。", "テストが失敗した場合"),
+        "korean": ("메모는 짧게 쓰고 날짜를 적는다.", "테스트가 실패하면"),
+        "russian": ("Пиши заметки коротко и ставь дату.", "Если тест упал"),
+        "chinese": ("笔记要简短，并写上日期。", "如果测试失败"),
+        "traditional chinese": ("筆記要簡短，並寫上這個檔案的日期。", "如果測試失敗"),
+    }
+    translated = {
+        f"{name}{label}": extract(COMMAND, f"## N\n\n{text}\n", "N", *flags)
+        for name, (text, when) in languages.items()
+        for label, flags in (("", ()), (" with a condition", ("--when", when)))
+    }
+    return translated | {
+        "given condition": extract(SKILL, HEAD + notes, "Notes", "--when", "the user asks for notes"),
+        "given path": extract(
+            "CLAUDE.md", notes, "Notes", "--to", "docs/notes.md", "--when", "Before a release", **{"docs/a.txt": ""}
+        ),
+        "named parts": extract(SKILL, HEAD + notes.replace("Keep", "### Length\n\nKeep")),
+        "steps and commands": extract(SKILL, HEAD + notes.replace("Date it.", "\n- Date it.\n\n```sh\ndate\n```")),
         "read now": extract(SKILL, HEAD + notes),
         "condition": extract(SKILL, HEAD + notes.replace("Notes", "Notes (if the canary fails)")),
         "example": extract(SKILL, HEAD + notes.replace("Notes", "Examples"), "Examples"),
@@ -206,6 +247,84 @@ def _pointers():
     }
 
 
+def _scoped():
+    text = f"# Ours\n\nUse tabs.\n\n## Endpoints\n\n{MOVED}\n"
+    projects = {
+        "claude": {"CLAUDE.md": text},
+        "codex": {"AGENTS.md": text},
+        "claude and codex": {"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md\n", ".codex/config.toml": ""},
+        "many agents": {"AGENTS.md": text, SETTINGS: "agents: [cline, codex, copilot, cursor, roo, windsurf]\n"},
+    }
+    ways = {"rule": ("--paths", "api/**"), "nested": ("--paths", "api"), "skill": ("--when", "you add an endpoint")}
+    return {
+        f"{to} for {name}": (
+            {**files, "api/a.py": ""},
+            command_line("extract", f"{next(iter(files))}#Endpoints", "--to", to, *flags, "--write"),
+        )
+        for name, files in projects.items()
+        for to, flags in ways.items()
+    }
+
+
+def plan(*edits):
+    """Write a plan, and edit it with patterns. Beside it stand the files that the release changes for it."""
+
+    def step(box, _program):
+        box.ok("optimize", "--plan", PLAN)
+        for pattern, replacement in edits:
+            box.write({PLAN: re.sub(pattern, replacement, box.read(PLAN))})
+        return {"changed": box.json("optimize", "--apply", PLAN, "--diff")["changed"]}
+
+    return step
+
+
+def _repeated(first, second):
+    passage = f"## Setting up\n\n{words(100)}\n\n## Go on\n\n"
+    return {first: f"{passage}Next, run /b.\n", second: f"{passage}Stop.\n"}
+
+
+def _shares():
+    def share(box, _program):
+        [item] = box.json("optimize")["items"]
+        box.ok("optimize", "--only", item["id"], "--write")
+
+    return {
+        "commands": (_repeated(".claude/commands/a.md", ".claude/commands/b.md"), share),
+        "skills": (_repeated(".claude/skills/a/SKILL.md", ".claude/skills/b/SKILL.md"), share),
+    }
+
+
+def _plans():
+    pick, force = ("apply: false", "apply: true"), ("apply: false", 'apply: "force"')
+    when = ('when: ""', "when: you add an endpoint")
+    branch = f"## If the upload fails\n\n1. {words(60, 'undo')}\n2. {words(60, 'redo')}\n\n"
+    body = {SKILL: f"{HEAD}{words(40)}\n\n{branch}## Finish\n\nReport.\n"}
+    memory = f"# Ours\n\nUse tabs.\n\n## Endpoints\n\n{words(80)}\n"
+    plain = {"CLAUDE.md": memory, "api/a.py": ""}
+    constitution = {".specify/memory/constitution.md": f"{words(60)}\n"}
+    rule = f"---\nglobs: api/**\n---\n{words(40)}\n"
+    return {
+        "guard": ({SKILL: f"{HEAD}Read `CLAUDE.md`.\n", "CLAUDE.md": f"{words(60)}\n"}, plan()),
+        "guard-line": (_guard_lines()["spec kit"][0] | constitution, plan()),
+        "extract": (body, plan()),
+        "extract, edited": (body, plan(("when: .*", "when: If it breaks"), ('to: ""', "to: docs/undo.md"))),
+        "extract, given a condition": (
+            {SKILL: body[SKILL].replace("If the upload fails", "Examples")},
+            plan(pick, when),
+        ),
+        "move, as proposed": ({**plain, "CLAUDE.md": memory.replace("Endpoints", "Work in api")}, plan(pick)),
+        "move to a reference": (plain, plan(pick, when)),
+        "move to a rule": (plain, plan(pick, (r"paths: \[\]", 'paths: "api/**"'))),
+        "move to a nested file": (plain, plan(pick, ('to: ""', "to: nested"), (r"paths: \[\]", "paths: [api]"))),
+        "move to a skill": (plain, plan(pick, when, ('to: ""', "to: skill"))),
+        "move by force": ({**plain, "CLAUDE.md": memory.replace("word0", "Never guess.")}, plan(force, when)),
+        "move of a second copy": ({"CLAUDE.md": memory + memory[17:]}, plan(pick, when)),
+        "share": (_repeated(".claude/commands/a.md", ".claude/commands/b.md"), plan(pick)),
+        "hide": ({SKILL: HEAD.replace("Ship a release", words(30))}, plan(pick)),
+        "scope": ({".claude/rules/api.md": rule, "api/a.py": ""}, plan(pick)),
+    }
+
+
 def _subagents():
     return {
         steps: (PHASES, command_line("isolate", COMMAND, "--steps", steps, "--write"))
@@ -223,4 +342,8 @@ CASES = {
     "guard_lines": _guard_lines(),
     "pointers": _pointers(),
     "subagents": _subagents(),
+    "imports": _imports(),
+    "scoped": _scoped(),
+    "shares": _shares(),
+    "plans": _plans(),
 }

@@ -1,24 +1,31 @@
 """What a release wrote into users' projects keeps its meaning."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from released.stored import BASELINE, COMMAND, unpack
+from released.stored import BASELINE, COMMAND, MOVED, PLAN, unpack
 
 RULE = "duplicate-constitution"
 
 
-def recorded(kind):
-    """Each case's name, the files before the release's step, and the files that it wrote."""
+def recorded(kind, *remarks):
+    """Each case's name, the files before the release's step, the files that it wrote, and what else was noted."""
     cases = [
-        pytest.param(name, unpack(case["before"]), unpack(case["written"]), id=f"{path.parent.name}-{name}")
+        pytest.param(
+            name,
+            unpack(case["before"]),
+            unpack(case["written"]),
+            *map(case.get, remarks),
+            id=f"{path.parent.name}-{name}",
+        )
         for path in sorted(Path(__file__).parent.glob("*/stored.json"))
-        for name, case in json.loads(path.read_bytes())[kind].items()
+        for name, case in json.loads(path.read_bytes()).get(kind, {}).items()
     ]
     assert cases
-    return pytest.mark.parametrize(("name", "before", "written"), cases)
+    return pytest.mark.parametrize(("name", "before", "written", *remarks), cases)
 
 
 @recorded("concise")
@@ -83,3 +90,42 @@ def test_isolated_steps_still_have_a_context_of_their_own(box, name, before, wri
     isolated = box.snapshot()
     box.ok("isolate", COMMAND, "--steps", name, "--write")
     assert box.snapshot() == isolated
+
+
+@recorded("imports")
+def test_the_import_brings_the_block_and_goes_with_it(box, name, before, written):
+    original = box.write(before).snapshot()
+    assert box.write(written).findings("concise-unreachable") == []
+    box.ok("concise", "off")
+    assert box.snapshot() == original
+
+
+@recorded("scoped")
+def test_moved_memory_is_off_every_turn_and_its_pointer_leads_to_it(box, name, before, written):
+    [source] = before.keys() & written.keys()
+    moved = box.write(before | written).snapshot()
+    assert box.findings() == []
+    for agent in box.json("context")["items"]:
+        assert MOVED not in box.ok("context", "--agent", agent["agent"], "--text")
+    targets = re.findall("read `(.+?)`", box.read(source))
+    assert [read["target"] for read in box.json("show", source)["reads"]] == targets
+    assert all(MOVED in box.read(target) for target in targets)
+    box.ok("optimize", "--write")
+    assert box.snapshot() == moved
+
+
+@recorded("shares")
+def test_a_shared_passage_is_guarded_and_read_once(box, name, before, written):
+    [reference] = written.keys() - before.keys()
+    items = box.write(before | written).json("timeline", "a")["items"]
+    assert [item["path"] for item in items if item["tokens"]].count(reference) == 1
+    assert [read["guarded"] for path in before for read in box.json("show", path)["reads"]] == [True, True]
+    assert box.findings() == []
+
+
+@recorded("plans", "changed")
+def test_a_plan_still_applies(box, name, before, written, changed):
+    assert re.search(rf"id: {re.match('[a-z-]+', name)[0]}-\w+\n +apply: (true|.force)", written[PLAN].decode())
+    box.write(before | written).ok("optimize", "--apply", PLAN)
+    assert changed
+    assert [path for path, content in before.items() if box.read(path) != content.decode()] == sorted(changed)

@@ -5,19 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from released.interface import PERSONAL, facts
-from sandbox import COMMAND, Sandbox
+from gitrepo import needs_git
+from released.interface import AREAS, PERSONAL, facts
+from sandbox import COMMAND
 
-RECORDED = [
-    pytest.param(area, promised, id=f"{path.parent.name}-{area}")
-    for path in sorted(Path(__file__).parent.glob("*/interface.json"))
-    for area, promised in json.loads(path.read_bytes()).items()
-]
+RECORDED = [json.loads(path.read_bytes()) for path in sorted(Path(__file__).parent.glob("*/interface.json"))]
 
 
-@pytest.mark.parametrize(("area", "promised"), RECORDED)
-def test_all_that_a_release_offered_is_still_offered(box, tmp_path, monkeypatch, area, promised):
-    monkeypatch.setenv("HOME", str(Sandbox(tmp_path / "home").write(PERSONAL).root))
-    offered = facts(area, box, COMMAND)
+@pytest.mark.parametrize("area", [pytest.param(area, marks=[needs_git] * ("history" in area)) for area in AREAS])
+def test_all_that_a_release_offered_is_still_offered(box, home, area):
+    home.write(PERSONAL)
+    promised, offered = [fact for release in RECORDED for fact in release.get(area, ())], facts(area, box, COMMAND)
     assert promised
     assert [fact for fact in promised if fact not in offered] == []
