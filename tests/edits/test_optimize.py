@@ -6,6 +6,8 @@ import json
 import pytest
 
 from sandbox import words
+from token_budget.api.projects import open_project
+from token_budget.edits.optimize.always_on import listing_items
 
 SKILL = ".claude/skills/a/SKILL.md"
 BRANCH = f"## If the upload fails\n\n1. {words(90, 'undo')}\n2. {words(90, 'redo')}\n"
@@ -314,3 +316,9 @@ def test_a_long_list_of_repeats_gets_one_guard_in_its_lead_in(box):
     box.ok("optimize", "--write")
     assert box.read(SKILL).endswith(f"these (skip any of these that is already in context and unchanged):\n\n{listed}")
     assert (before - run_cost(box), box.findings()) == (item["per_run"], [])
+
+
+def test_hiding_a_skill_gives_up_its_whole_body(box):
+    project = open_project(box.write({SKILL: f"---\ndescription: {words(40)}\n---\nDo it.\n"}).root)
+    [item] = listing_items(project)
+    assert item.make(None, ()).gives_up == [(SKILL, (0, len("Do it.\n")))]

@@ -5,7 +5,7 @@ Structure is reported in offsets into `body`; `place` and `replace` turn those i
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple
@@ -23,10 +23,12 @@ from token_budget.document.outline import Heading, Outline, enclosing, scan
 from token_budget.document.paths import find_paths
 from token_budget.document.reads import Access, Verb
 from token_budget.document.segment import Segment
-from token_budget.document.text import Edit, Lines, Place, Span, count_words, line_around
+from token_budget.document.spans import SpanIndex
+from token_budget.document.text import Edit, Lines, Place, Span, apply_edits, count_words, line_around
 from token_budget.document.toml_body import TomlBody, parse_toml
 from token_budget.errors import Unreadable
 from token_budget.tokens import o200k
+from token_budget.tokens.chunks import LINE_CUT
 
 SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
 
@@ -137,6 +139,16 @@ class Document:
             return self._tokens_before[last] - self._tokens_before[first]
         return o200k.count(self.slice(span))
 
+    def tokens_saved_by(self, edits: Sequence[Edit]) -> int:
+        """Only the lines around the edits are counted, between two cuts that no token spans."""
+        raw, start, end = self.raw, min(edit.start for edit in edits), max(edit.end for edit in edits)
+        while (start := raw.rfind("\n", 0, max(start - 1, 0)) + 1) and not LINE_CUT.match(raw, start):
+            pass
+        cut = LINE_CUT.search(raw, end + 1)
+        old = raw[start : cut.start() if cut else None]
+        new = apply_edits(old, [Edit(edit.start - start, edit.end - start, edit.text) for edit in edits])
+        return o200k.count(normalise(old)) - o200k.count(normalise(new))
+
     def words_in(self, span: Span) -> int:
         return len(self.slice(span).split())
 
@@ -196,6 +208,23 @@ class Document:
     @cached_property
     def blocks(self) -> list[Block]:
         return parse_blocks(self.body)
+
+    def blocks_at(self, span: Span) -> list[Block]:
+        """The outermost blocks that overlap a span."""
+        return self._block_index.overlapping(span)
+
+    def blocks_around(self, offset: int) -> list[Block]:
+        """The outermost blocks that reach an offset, with a neighbour on each side."""
+        index = bisect_left(self.blocks, offset, key=lambda block: block.span.end)
+        return self.blocks[max(index - 1, 0) : index + 2]
+
+    @cached_property
+    def _block_index(self) -> SpanIndex[Block]:
+        return SpanIndex(self.blocks, lambda block: block.span)
+
+    def headings_in(self, span: Span) -> list[Heading]:
+        first, last = (bisect_left(self.outline.headings, at, key=lambda heading: heading.start) for at in span)
+        return self.outline.headings[first:last]
 
     # Instructions
 

@@ -1,10 +1,12 @@
 """Adding up what really happened: how often each file came into a context, and how many requests then held it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from token_budget.agents.profile import Kind
+from token_budget.document.spans import Cover
+from token_budget.document.text import Span
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import body_tokens, file_tokens
 from token_budget.model.memory import sent_memory
@@ -89,7 +91,7 @@ class _Conversation:
         self._project, self._tally, self._names = counting.project, counting.tally, counting.names
         self._requests = 0
         self._copies: list[tuple[str, int, int]] = []  # in the context: path, tokens, and the requests before it came
-        self._lines: dict[str, list[tuple[int, int]]] = {}  # that the context holds of each file
+        self._lines = defaultdict[str, Cover](Cover)  # that the context holds of each file
         self._command, self._read_since = "", set[str]()
         self._held, self._repeated = set[str](), set[str]()
         self._start_context()
@@ -143,7 +145,7 @@ class _Conversation:
             use, pair = self._tally.use_of(path), (self._command, path)
             use.reads += 1
             self._tally.followed[pair] += path not in self._read_since
-            if any(first <= read.lines[0] < last for first, last in self._lines.get(path, ())):
+            if self._lines[path].holds(read.lines[0]):
                 use.repeated_reads += 1
                 self._tally.repeated_in[pair] += 1
                 self._repeated.add(path)
@@ -152,7 +154,7 @@ class _Conversation:
 
     def _hold(self, path: str, tokens: int, lines: tuple[int, int] = WHOLE) -> None:
         self._copies.append((path, tokens, self._requests))
-        self._lines.setdefault(path, []).append(lines)
+        self._lines[path].add(Span(*lines))
 
     def _start_context(self) -> None:
         """Few agents record their memory, so it is taken as it is today."""
@@ -165,7 +167,8 @@ class _Conversation:
             if self._requests > before:
                 self._tally.use_of(path).carried += tokens * (self._requests - before)
                 self._held.add(path)
-        self._copies, self._lines = [], {}
+        self._copies.clear()
+        self._lines.clear()
 
 
 @query

@@ -12,6 +12,7 @@ from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
 from token_budget.document.ignores import find_ignores
 from token_budget.document.markers import CONSTITUTION_GUARD, marked_blocks
+from token_budget.document.spans import SpanIndex
 from token_budget.document.text import Span, line_around, occurrences
 from token_budget.edits.concise.location import blocks_in
 from token_budget.edits.extract.links import broken_link
@@ -40,7 +41,7 @@ class Pin(NamedTuple):
 
 
 @query
-def pins(project: Project, path: str) -> list[Pin]:
+def pins(project: Project, path: str) -> SpanIndex[Pin]:
     document = project.require(path)
     found = list(_must_not_miss(document, project.settings().keep_inline))
     for span in _expanded(project, document):
@@ -50,7 +51,7 @@ def pins(project: Project, path: str) -> list[Pin]:
     else:
         rules = (rule for rule in cues_for(document.body).standing.finditer(document.body))
         found += [Pin(Span(*rule.span()), "a standing rule") for rule in rules if not document.in_fence(rule.start())]
-    return sorted(found)
+    return SpanIndex(sorted(found), lambda pin: pin.span)
 
 
 @query
@@ -96,8 +97,8 @@ def _is_in_label(document: Document, offset: int) -> bool:
 
 def _governed_by(document: Document, offset: int) -> Span:
     """The text that a rule at `offset` speaks for: its paragraph, the list that it introduces, its item or section."""
-    blocks, span = document.blocks, line_around(document.body, offset)
-    section = document.section_at(offset)
+    span, section = line_around(document.body, offset), document.section_at(offset)
+    blocks = document.blocks_around(offset)
     while block := next((block for block in blocks if block.span.start <= offset <= block.span.end), None):
         index = blocks.index(block)
         if block.kind == "Item" and block.span.start == span.start:
@@ -138,21 +139,21 @@ def _handoff_around(document: Document, call: Call, *, is_last: bool) -> Span | 
 
 
 @query
-def _enclosures(project: Project, path: str) -> list[tuple[Span, str]]:
+def _enclosures(project: Project, path: str) -> SpanIndex[tuple[Span, str]]:
     """What may move only as a whole. Fences count both as the author meant them and as CommonMark reads them."""
     document = project.require(path)
     found = [(Span(start, end + (not closed)), "a code fence") for start, end, _, closed in document.outline.fences]
     found += [(comment, "a comment") for comment in document.outline.comments]
     nested: Iterator[Block] = (inner for block in document.blocks for inner in block.walk())
     names = {"CodeBlock": "a code fence", "Table": "a table"}
-    return found + [(block.span, names[block.kind]) for block in nested if block.kind in names]
+    found += [(block.span, names[block.kind]) for block in nested if block.kind in names]
+    return SpanIndex(found, lambda one: one[0])
 
 
 def must_stay(project: Project, path: str, span: Span, *, behind_gate: bool = False) -> str | None:
     """Why whole lines ought to stay. What lies `behind_gate` is needed only with some file, whatever its title says."""
-    return _held(
-        project.require(path), [pin for pin in pins(project, path) if not (behind_gate and pin.is_title)], span
-    )
+    near = pins(project, path).overlapping(span)
+    return _held(project.require(path), [pin for pin in near if not (behind_gate and pin.is_title)], span)
 
 
 def _held(document: Document, among: list[Pin], span: Span) -> str | None:
@@ -165,8 +166,8 @@ def obstacle(project: Project, path: str, span: Span) -> str | None:
     document = project.require(path)
     if marker := _held(document, _markers(project, path), span):
         return marker
-    for whole, what in _enclosures(project, path):
-        if whole.overlaps(span) and not span.covers(whole):
+    for whole, what in _enclosures(project, path).overlapping(span):
+        if not span.covers(whole):
             return f"it would cut through {what} (line {document.line_of(whole.start)})"
     if tag := _cut_tag(document, span):
         return f"it would cut through <{tag}>"

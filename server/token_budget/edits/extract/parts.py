@@ -84,11 +84,10 @@ def _is_mostly_material(document: Document, span: Span) -> bool:
 
 def _material(document: Document, within: Span) -> Iterator[Block]:
     """Tables, and fences that are not commands to run."""
-    for block in document.blocks:
-        if block.span.overlaps(within):
-            for inner in block.walk():
-                if within.covers(inner.span) and _is_material(document, inner):
-                    yield inner
+    for block in document.blocks_at(within):
+        for inner in block.walk():
+            if within.covers(inner.span) and _is_material(document, inner):
+                yield inner
 
 
 def _is_material(document: Document, block: Block) -> bool:

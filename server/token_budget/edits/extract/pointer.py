@@ -37,11 +37,11 @@ def as_condition(words: str) -> str:
 
 def _what_it_holds(document: Document, unit: Unit) -> str:
     """Its parts by title, or else by kind. A pointer that retells the text is not followed."""
-    inner = [heading for heading in document.outline.headings if unit.content.holds(heading.start)]
+    inner = document.headings_in(unit.content)
     titles = [plain(one.title).rstrip(":.") for one in inner if one.level == min(other.level for other in inner)]
     if 0 < len(titles) <= _NAMED_PARTS and all(title.isascii() and len(title) <= 40 for title in titles):
         return _joined([f'"{shorten(title, 40)}"' for title in titles])
-    blocks = (one for block in document.blocks if block.span.overlaps(unit.content) for one in block.walk())
+    blocks = (one for block in document.blocks_at(unit.content) for one in block.walk())
     kinds = {_kind(document, block.kind, block.span.start) for block in blocks if unit.content.covers(block.span)}
     named: list[str] = [kind for kind in ("steps", "commands", "code", "table", "exact text") if kind in kinds]
     return _joined([f"the {kind}" for kind in named[:2] or ["instructions"]])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.document.document import Document, Section
+from token_budget.document.text import Span
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
 from token_budget.edits.extract.move import why_not
 from token_budget.edits.extract.parts import section_unit
@@ -50,7 +51,7 @@ def memory_items(project: Project, path: str) -> Iterator[Item]:
                 f"Load “{shorten(unit.title, 50)}” only when it is needed",
                 document.slice(unit.span),
                 make,
-                per_turn=document.tokens - change.after(document).tokens,
+                per_turn=document.tokens_saved_by(change.edits[document]),
                 decision=f"{question}; {reason}." if reason else f"{question}.",
                 proposal=proposal,
                 needs_force=bool(reason),
@@ -114,4 +115,6 @@ def listing_items(project: Project, smallest: int = _SMALLEST_ENTRY) -> Iterator
 
 
 def _hide(project: Project, path: str, *_: object) -> Change:
-    return add_front_matter(project, path, f"{_HIDING_KEY}: true")
+    change = add_front_matter(project, path, f"{_HIDING_KEY}: true")
+    change.gives_up.append((path, Span(0, len(project.require(path).body))))
+    return change

@@ -33,6 +33,3 @@ class Item(NamedTuple):
     @property
     def saving(self) -> int:
         return self.per_turn + self.per_run
-
-    def overlaps(self, other: "Item") -> bool:
-        return any(path == others and span.overlaps(at) for path, span in self.spans for others, at in other.spans)

@@ -1,8 +1,10 @@
 """The list, and the one change that some of its items come to."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from token_budget.agents.profile import INVOKED
+from token_budget.document.spans import Cover
 from token_budget.edits.extract.choice import Choice
 from token_budget.edits.extract.places import MOVABLE
 from token_budget.edits.optimize.always_on import listing_items, memory_items
@@ -38,15 +40,14 @@ def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[st
 def ranked(items: Iterable[Item]) -> list[Item]:
     """By tokens saved. Of two that overlap, the automatic or else the larger one stands."""
     kept: dict[str, Item] = {}
-    by_path: dict[str, list[Item]] = {}
+    taken = defaultdict[str, Cover](Cover)
     for item in sorted(items, key=lambda item: (bool(item.decision), -item.saving, item.path, item.line)):
-        rivals = (other for path, _ in item.spans for other in by_path.get(path, ()))
-        if item.saving > 0 and not any(map(item.overlaps, rivals)):
+        if item.saving > 0 and not any(taken[path].overlaps(span) for path, span in item.spans):
             while item.id in kept:  # the same text twice in one file
                 item = item._replace(text=item.text + "\0")
             kept[item.id] = item
-            for path in {path for path, _ in item.spans}:
-                by_path.setdefault(path, []).append(item)
+            for path, span in item.spans:
+                taken[path].add(span)
     return sorted(kept.values(), key=lambda item: (-item.saving, item.path, item.line))
 
 
