@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.document.document import Document, Section
-from token_budget.document.text import Span
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
 from token_budget.edits.extract.move import why_not
 from token_budget.edits.extract.parts import section_unit
@@ -115,6 +114,4 @@ def listing_items(project: Project, smallest: int = _SMALLEST_ENTRY) -> Iterator
 
 
 def _hide(project: Project, path: str, *_: object) -> Change:
-    change = add_front_matter(project, path, f"{_HIDING_KEY}: true")
-    change.gives_up.append((path, Span(0, len(project.require(path).body))))
-    return change
+    return add_front_matter(project, path, f"{_HIDING_KEY}: true")
