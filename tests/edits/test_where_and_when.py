@@ -103,7 +103,7 @@ def test_no_pointer_is_left_that_cannot_be_followed(box, files, reason):
 
 
 def test_a_rule_is_written_in_each_agents_own_form(box):
-    box.write({"CLAUDE.md": MEMORY, "docs/grid.md": "G", ".cursor/commands/a.md": "A"})
+    box.write({"CLAUDE.md": MEMORY, "docs/grid.md": "G", ".cursor/commands/a.md": "A", "web/a.css": ""})
     box.ok("extract", "CLAUDE.md#Web", "--to", "rule", "--paths", "web/**", "*.css", "--write")
     text = WEB.replace("docs/", "../../docs/")
     assert box.read(".claude/rules/web-pages.md") == f'---\npaths: ["web/**", "*.css"]\n---\n\n{text}'
@@ -112,7 +112,7 @@ def test_a_rule_is_written_in_each_agents_own_form(box):
 
 
 def test_an_agent_without_scoped_rules_gets_a_pointer(box):
-    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": ""})
+    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", "web/a.js": ""})
     assert "Codex cannot load" in box.ok("extract", "AGENTS.md#Web", "--paths", "web/**", "--write")
     assert "When working on `web/**`, read `.claude/rules/web-pages.md`" in box.ok(
         "context", "--agent", "codex", "--text"
@@ -139,7 +139,7 @@ def test_a_skill_is_described_by_its_condition(box):
     [
         (["--to", "rule"], "needs --paths"),
         (["--to", "skill"], "needs --when"),
-        (["--to", "nested", "--paths", "gone/**"], "is none"),
+        (["--to", "nested", "--paths", "*.md"], "is none"),
     ],
 )
 def test_a_scope_needs_its_decision(box, flags, cause):

@@ -42,6 +42,7 @@ async def test_a_preview_shows_every_file_and_writes_none(editor, box):
 
 
 async def test_an_item_takes_the_users_decision(editor, box):
+    box.write({"web/page.js": ""})
     (await editor.start()).open("CLAUDE.md")
     [item] = [one for one in (await editor.command("optimize"))["items"] if one["path"] == "CLAUDE.md"]
     with pytest.raises(JsonRpcException, match="saves nothing without a condition"):

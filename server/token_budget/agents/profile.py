@@ -49,6 +49,7 @@ class Memory(NamedTuple):
     strip_front_matter: bool = False
     strip_comments: bool = False
     nested_on_demand: bool = False  # files below the working folder load when the agent works there
+    nested_survives_compaction: bool = True  # they load again afterwards
 
 
 class Rules(NamedTuple):
@@ -61,7 +62,8 @@ class Rules(NamedTuple):
     scoped_elsewhere_by: Sequence[str] = ()  # keys that another of the agent's programs honours
     off_if: Mapping[str, str] = {}
     header: str = ""  # front matter that makes a rule always on
-    scope_header: str = ""  # front matter that scopes a rule to some globs: {list}, or joined by {commas}
+    scope_header: str = ""  # front matter that scopes a rule to some globs: a {list}, with {commas}, or that {quoted}
+    takes_braces: bool = False  # its globs are known to allow `*.{js,ts}`
     entry: str = ""  # how a rule that is not always on is listed
     listed_with: str = ""  # a key that it needs for that
     unlisted_with: str = ""
@@ -136,6 +138,7 @@ class Profile(NamedTuple):
     plugins: Plugins
     tokenizer: str = ""  # of tokens/native.py
     front_matter: Parser = "lenient"
+    built_in_commands: Sequence[str] = ()  # names that a project's skill would take over
     mode_rules: Sequence[str] = ()  # rules that load only in some of the agent's modes
     styles: Sequence[str] = ()  # output styles, of which the setting `style` picks one
     listing_share: float = 0  # the part of the context window that gives `listing_chars`

@@ -65,6 +65,16 @@ def removal(document: Document, span: Span) -> Edit:
     return Edit(document.to_raw(start - document.body_start), document.to_raw(end - document.body_start), "")
 
 
+def cutting(document: Document, span: Span) -> list[Edit]:
+    """Whole lines go, with the narrower gap beside them. A gap is an edit of its own, which neighbours can share."""
+    body = document.body
+    above, below = whole_lines(body, Span(0, span.start)), whole_lines(body, Span(span.end, len(body)))
+    gaps = [Span(above.end, span.start)] if above.end else []
+    gaps += [Span(span.end, below.start)] if below.end > span.end else []
+    gap = min(gaps, key=lambda gap: gap.end - gap.start, default=Span(span.end, len(body)))
+    return [document.replace(part, "") for part in (span, gap) if part.start < part.end]
+
+
 def header_for(path: str) -> str:
     """The front matter that makes a new rule file always load."""
     for rules in chain.from_iterable(profile.rules for profile in profiles().values()):

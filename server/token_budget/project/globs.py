@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 
 # `**/`, `*`, `?`, `[a-z]`, `{a,b}`, an escaped character, or plain text.
 _TOKEN = re.compile(r"(?:\*\*/)+|\*+|\?|\[[!^]?[\w.-]+\]|\{[^{}]*,[^{}]*\}|\\.|[^*?\[{\\]+|.")
@@ -55,3 +56,14 @@ def _selector(globs: tuple[str, ...]) -> re.Pattern[str]:
 def selects(globs: Iterable[str], path: str) -> bool:
     """Whether a user's globs name `path` or a folder above it."""
     return bool(globs) and bool(_selector(tuple(globs)).fullmatch(path))
+
+
+def split(text: str) -> list[str]:
+    """The globs in a list with commas. A comma between braces is part of its glob."""
+    return [glob for part in re.findall(r"(?:\{[^{}]*\}|[^,])+", text) if (glob := part.strip())]
+
+
+def without_braces(glob: str) -> list[str]:
+    """`a.js` and `a.ts` for `a.{js,ts}`."""
+    choices = (token[1:-1].split(",") if token[0] == "{" and token[1:] else [token] for token in _TOKEN.findall(glob))
+    return list(map("".join, product(*choices)))

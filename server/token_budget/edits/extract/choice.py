@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from token_budget.document.cues import language_of
 from token_budget.edits.extract.move import extract, extract_to_file
 from token_budget.edits.extract.parts import Unit
+from token_budget.edits.extract.paths import normal_globs
 from token_budget.edits.extract.pointer import as_condition
 from token_budget.edits.extract.scoped import SCOPES, move_to_scope
-from token_budget.errors import UserError
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.project.project import Project
@@ -21,13 +22,16 @@ class Choice(NamedTuple):
 
 
 def extract_as_chosen(project: Project, path: str, unit: Unit, choice: Choice, taken: Collection[str] = ()) -> Change:
-    unit = unit._replace(when=as_condition(choice.when) or unit.when)
-    to = choice.to or ("rule" if choice.paths else "")
-    if any("\n" in glob or '"' in glob or "`" in glob for glob in choice.paths):
-        raise UserError("Bad value for paths: a glob has no quotes or line breaks.")
+    globs, to = normal_globs(project, choice.paths), choice.to or ("rule" if choice.paths else "")
+    unit = unit._replace(when=as_condition(choice.when) or unit.when or _condition_for(project, path, unit, globs))
     for scope in SCOPES:
         if to == scope:
-            return move_to_scope(project, path, unit, scope, choice.paths, taken, force=choice.force)
+            return move_to_scope(project, path, unit, scope, globs, taken, force=choice.force)
     if to:
-        return extract_to_file(project, path, unit, join(to), force=choice.force)
+        return extract_to_file(project, path, unit, join(to), taken, force=choice.force)
     return extract(project, path, [unit], taken, force=choice.force)
+
+
+def _condition_for(project: Project, path: str, unit: Unit, globs: Collection[str]) -> str:
+    form = language_of(project.require(path).slice(unit.span)).phrase("pointer_for_paths")
+    return form.format(globs=", ".join(f"`{glob}`" for glob in globs)) if globs else ""

@@ -2,17 +2,18 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from token_budget.document.encoding import normalise
+from token_budget.document.imports import SYNTAXES
 from token_budget.document.links import Anchor, Links, find_links
 from token_budget.document.outline import scan
 from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of, line_around
 from token_budget.files.paths import join
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.resolve import resolve_read
+from token_budget.model.resolve import resolve_import, resolve_read
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 
@@ -23,19 +24,30 @@ _DEEPEST_INDENT = 64
 _DEEP_ROOT = "/up" * 32  # stands for the project's root, so that a path may lead out of it
 
 
-def relink(project: Project, text: str, old: str, new: str) -> str:
+def relink(project: Project, text: str, old: str, new: str, *, imports_from_root: bool = False) -> str:
     """`text`, which stood in the file `old` and may have any line ends, as it must read in `new`."""
     normal = normalise(text)
     opener = _list_opener(normal)
-    links = find_links(opener + normal, scan(opener + normal))
+    whole = opener + normal
+    links = find_links(whole, scan(whole))
     move = _Move(project, _spelled(old), _spelled(new), frozenset(anchor.name for anchor in links.anchors))
+    importing = move._replace(new="") if imports_from_root else move
+    adjust: dict[Span, Callable[[str], str]] = dict.fromkeys(links.destinations, move.adjusted)
+    adjust |= dict.fromkeys(_imported_paths(project, whole, old), importing.adjusted_import)
     lines, raw_lines = Lines(normal), Lines(text)
     edits: list[Edit] = []
-    for destination in links.destinations:
-        start, end = (raw_lines.offset(*lines.position(at)) for at in destination.shifted(-len(opener)))
+    for span in sorted(adjust):
+        start, end = (raw_lines.offset(*lines.position(at)) for at in span.shifted(-len(opener)))
         if not _NOT_RELATIVE.match(text[start:end]) and not (edits and start < edits[-1].end):
-            edits.append(Edit(start, end, move.adjusted(text[start:end])))
+            edits.append(Edit(start, end, adjust[span](text[start:end])))
     return apply_edits(text, edits)
+
+
+def _imported_paths(project: Project, text: str, path: str) -> Iterator[Span]:
+    """What follows each `@` that leads to a file from the folder of `path`."""
+    for span, written in (*SYNTAXES["claude-memory"](text), *SYNTAXES["gemini-memory"](text)):
+        if resolve_import(project, path, written):
+            yield Span(span.start + 1, span.end)
 
 
 def _list_opener(text: str) -> str:
@@ -71,6 +83,9 @@ class _Move(NamedTuple):
         shortest = self.shortest(destination)
         return shortest if destination in (shortest, back.shortest(shortest)) else self.detour() + destination
 
+    def adjusted_import(self, written: str) -> str:
+        return self.adjusted(written.replace("\\ ", "%20")).replace("%20", "\\ ")
+
     def detour(self) -> str:
         return _relative(posixpath.dirname(self.old), posixpath.dirname(self.new)) + "/./"
 
@@ -100,10 +115,18 @@ def broken_link(project: Project, path: str, span: Span) -> str | None:
     for label, use, definition in _links(project, path).references:
         if span.holds(use.start) != span.holds(definition.start):
             return f"the link [{label}] would be parted from its definition"
-    body, anchors = project.require(path).body, _links(project, path).anchors
-    first_line = line_around(body, span.start)
-    has_heading = any(anchor.title and anchor.offset == span.start for anchor in anchors)
-    moved = Span(first_line.end, span.end) if has_heading else span  # a section's own heading stays
+    first_line = line_around(project.require(path).body, span.start)
+    has_heading = any(anchor.title and anchor.offset == span.start for anchor in _links(project, path).anchors)
+    return _lost_link(project, path, span, Span(first_line.end, span.end) if has_heading else span)
+
+
+def is_linked_to(project: Project, path: str, span: Span) -> bool:
+    """Whether a link would break if all of `span` went. With a pointer, a section's own heading stays."""
+    return bool(_lost_link(project, path, span, span))
+
+
+def _lost_link(project: Project, path: str, span: Span, moved: Span) -> str | None:
+    anchors = _links(project, path).anchors
     for link in _links_to(project, path):
         is_inside = link.source == path and span.holds(link.offset)
         if lost := _lost_anchor(anchors, link.anchor, span if is_inside else moved, is_inside=is_inside):

@@ -8,15 +8,17 @@ from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
 from token_budget.document.text import Edit, Span
 from token_budget.edits.extract.links import relink
+from token_budget.edits.extract.names import free_path, holds, why_unfit
 from token_budget.edits.extract.obstacles import must_stay, obstacle
 from token_budget.edits.extract.parts import Stated, Unit
-from token_budget.edits.extract.places import destination, free_path, has_no_place
+from token_budget.edits.extract.places import destination, has_no_place, real_place, stays_with, written_in
 from token_budget.edits.extract.pointer import lead_of, parse_pointer, pointer
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
-from token_budget.files.paths import is_outside, join
+from token_budget.files.paths import join
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.wording import shorten
 
 _LONGEST_NAME = 5  # words of a condition that can name a file
 _READING_TOOLS = ("read", "bash", "shell", "search", "codebase", "*")
@@ -61,32 +63,33 @@ def extract(
 ) -> Change:
     """Move units that do not overlap. `taken` are paths to which another change moves text."""
     document, place, change = project.require(path), destination(project, path), Change()
+    pattern = real_place(project, join(place.folder, "{}.md"))
     for unit in sorted(units, key=lambda unit: unit.span):
         require_movable(project, path, unit, force=force)
         unit = _in_ascii(unit) if document.encoding.is_legacy else unit
-        text = moved_text(project, document, unit.span, join(place.folder, "any.md"))
-        target = free_path(
-            project, join(place.folder, "{}.md"), _name_of(document, unit), text, {*taken, *change.destinations}
-        )
+        text = moved_text(project, document, unit.span, pattern)
+        target = free_path(project, pattern, _name_of(document, unit), text, {*taken, *change.destinations})
         change.merge(into_file(project, NewFile(target, text)))
         change.edit(document, leave_pointer(document, unit, f"{place.written}/{posixpath.basename(target)}"))
     return change
 
 
-def extract_to_file(project: Project, path: str, unit: Unit, target: str, *, force: bool) -> Change:
+def extract_to_file(
+    project: Project, path: str, unit: Unit, target: str, taken: Collection[str] = (), *, force: bool
+) -> Change:
     """To a path of the user's choice, counted from the project's root."""
     require_movable(project, path, unit, force=force)
-    document, place = project.require(path), destination(project, path)
-    text = moved_text(project, document, unit.span, target)
-    if is_outside(target) or not target.endswith(".md"):
-        raise Refusal(f"{target} is not a markdown file in this project. Name one, or rule, nested or skill.")
-    if project.is_taken(target) and project.saved_text(target) != text:
+    if reason := why_unfit(project, target) or why_unfit(project, real_place(project, target)):
+        raise Refusal(f"The text cannot move to {shorten(target, 120)}: {reason}. Nothing was changed.")
+    if not stays_with(project, path, target):
+        raise Refusal(f"{target} would not be installed with {path}. Name a file in its package. Nothing was changed.")
+    document, real = project.require(path), real_place(project, target)
+    text = moved_text(project, document, unit.span, real)
+    if real in taken or (project.is_taken(target) and not holds(project, real, text)):
         raise Refusal(f"{target} exists already. Nothing was changed.")
-    is_anchored = place.written != place.folder and (kind_of(project, path) is Kind.SKILL or place.written[0] in "$~")
-    written = (
-        posixpath.normpath(f"{place.written}/{posixpath.relpath(target, place.folder)}") if is_anchored else target
-    )
-    return into_file(project, NewFile(target, text)).edit(document, leave_pointer(document, unit, written))
+    unit = _in_ascii(unit) if document.encoding.is_legacy else unit
+    pointing = leave_pointer(document, unit, written_in(project, path, target))
+    return into_file(project, NewFile(real, text)).edit(document, pointing)
 
 
 def into_file(project: Project, file: NewFile) -> Change:
@@ -117,5 +120,6 @@ def _in_ascii(unit: Unit) -> Unit:
     return unit._replace(title=title, when=unit.when if unit.when.isascii() else "")
 
 
-def moved_text(project: Project, document: Document, span: Span, path: str) -> str:
-    return relink(project, document.verbatim(span), document.path, path) + document.newline
+def moved_text(project: Project, document: Document, span: Span, path: str, *, imports_from_root: bool = False) -> str:
+    text = relink(project, document.verbatim(span), document.path, path, imports_from_root=imports_from_root)
+    return text + document.newline

@@ -23,7 +23,7 @@ from token_budget.project.roles import kind_of
 from token_budget.wording import shorten
 
 # What an agent fills in when it loads a body, and not when it reads a reference.
-_EXPANDED = re.compile(
+EXPANDED = re.compile(
     r"\$ARGUMENTS|\$(?:[0-9](?![0-9,.]?[0-9])|@)"  # "$ARGUMENTS", "$1" and "$@", but not "$1.50"
     r"|\$\{(?:@|CLAUDE_\w+|input:|selection|file|workspace|extensionPath)[^}\n]*\}"  # "${input:name}"
     r"|\{\{args\}\}|[!@]\{|(?<!\S)!`|```!|#(?:tool|file):"  # "{{args}}", "!{ls}", "!`ls`", "#tool:search"
@@ -71,7 +71,7 @@ def _expanded(project: Project, document: Document) -> Iterator[Span]:
     yield from (Span(*match.span()) for match in _AT_FILE.finditer(document.body))
     yield from (span for span, step in located_steps(project, document.path) if step.sent_by)
     if kind_of(project, document.path) in INVOKED:
-        yield from (Span(*match.span()) for match in _EXPANDED.finditer(document.body))
+        yield from (Span(*match.span()) for match in EXPANDED.finditer(document.body))
 
 
 def _must_not_miss(document: Document, words: tuple[str, ...]) -> Iterator[Pin]:

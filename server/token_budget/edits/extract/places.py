@@ -1,29 +1,19 @@
-"""Where extracted text goes, and under what name."""
+"""Where extracted text goes, and how a pointer spells that."""
 
 import posixpath
-import re
-from collections.abc import Collection
 from typing import NamedTuple
 
-from token_budget.agents import profile, profiles
+from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.errors import Refusal
-from token_budget.files.paths import folded, join
+from token_budget.files.paths import folders_down_to, join
 from token_budget.model.shipping import shipper
-from token_budget.project.file_lists import STATE_FILE
 from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of, roles_of
 
 MOVABLE = (*INVOKED, *MEMORY_OR_RULE)
-
-_NUMBERING = re.compile(r"^\W*(?:(?:step|phase|stage)\s+)?[\d.]*\d[a-z]?\b", re.IGNORECASE)  # "Step 2.1b"
-# "(if it fails)", "(optional)", "(a, b)"
-_ASIDE = re.compile(r"\([^()]*(?:\b(?:if|when|optional|conditional|always)\b|[,/*])[^()]*\)", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+")
-_FILLER = re.compile(r"an?|the|of|to|for|and|or|in|on|with|is|are|has|was|this|that|which|using|if|when|e|g")
-_DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in "0123456789¹²³"))
 
 
 class Destination(NamedTuple):
@@ -67,35 +57,22 @@ def has_no_place(project: Project, path: str) -> bool:
     return role is not None and role.kind in (Kind.COMMAND, Kind.SUBAGENT) and not _own_folder(project, path)
 
 
-def stem_for(title: str) -> str:
-    bare = _ASIDE.sub(" ", title).replace("'", "")
-    words = _WORD.findall(_NUMBERING.sub("", bare).lower()) or _WORD.findall(title.lower())
-    words = [word for word in words if not _FILLER.fullmatch(word)] if len(words) > 4 else words
-    stem = "-".join(words[:5])[:48].strip("-") or "section"
-    return stem + "-notes" if _is_reserved(stem) else stem
+def written_in(project: Project, path: str, target: str) -> str:
+    """How a pointer in the file `path` spells the way to `target`."""
+    place = destination(project, path)
+    return join(place.written, posixpath.relpath(f"/{target}", f"/{place.folder}"))
 
 
-def free_path(project: Project, pattern: str, title: str, text: str, taken: Collection[str] = ()) -> str:
-    """A path for `text`, with `{}` in `pattern` for its name. A file that holds this text already is used again."""
-    stem = stem_for(title)
-    for number in range(1, 10_000):
-        path = pattern.replace("{}", stem + (f"-{number}" if number > 1 else ""))
-        saved = project.saved_text(path) if project.real(path) == path else None
-        if path not in taken and (saved == text or not _is_taken_in_any_case(project, path)):
-            return path
-    raise Refusal(f"{posixpath.dirname(pattern)} has no free name for {stem}.")
+def stays_with(project: Project, path: str, target: str) -> bool:
+    """Whether `target` goes along when the package that holds `path`, if any, is installed."""
+    return all(role.base in folders_down_to(target) for role in roles_of(project, path) if role.package)
 
 
-def _is_taken_in_any_case(project: Project, path: str) -> bool:
+def real_place(project: Project, path: str) -> str:
+    """Where a file or a folder lies, or would come to lie, behind all links. Its folders need not exist."""
+    if (real := project.real(path) or project.real_folder(path)) is not None:
+        return real
     folder, name = posixpath.split(path)
-    real = project.real_folder(folder)
-    entries = None if real is None else project.entries(real)
-    names = (*entries.files, *entries.folders, *entries.links) if entries else ()
-    return folded(name) in map(folded, names)
-
-
-def _is_reserved(stem: str) -> bool:
-    """A name that would turn the file into something else, on Windows or where letter case is ignored too."""
-    memory = (name for one in profiles().values() for group in one.memory.groups for name in group)
-    telling = {name.lower() for name in (*memory, "SKILL.md", "constitution.md", STATE_FILE)}
-    return stem in _DEVICES or f"{stem}.md" in telling
+    folder = real_place(project, folder)
+    entries = project.entries(folder) if project.is_folder(folder) else None
+    return join(folder, entries.links.get(name, name) if entries else name)

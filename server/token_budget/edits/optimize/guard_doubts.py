@@ -3,11 +3,14 @@
 import posixpath
 import re
 
+from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
 from token_budget.document.text import Span
 from token_budget.edits.guard.read import guard, guard_edit
+from token_budget.model.memory import always_on_files
+from token_budget.model.memory_sources import sent_text
 from token_budget.model.repeated_reads import RepeatedRead, repeated_reads_in
 from token_budget.model.steps import located_steps, place_of
 from token_budget.project.project import Project
@@ -28,6 +31,8 @@ def doubt_about(project: Project, repeat: RepeatedRead) -> str:
         return "Check that the file cannot have changed by then."
     if step.sent_by and not repeat.always_on_for:
         return "Check that the command works without the attachment when it is run alone."
+    if doubt := doubt_about_stripped_text(project, repeat):
+        return doubt
     if repeat.restated_at:
         return "Check each of the lines that it changes."
     if not is_constitution(project, repeat.target) and _may_insist(_around(document, span)):
@@ -35,6 +40,15 @@ def doubt_about(project: Project, repeat: RepeatedRead) -> str:
     return (
         "Check the wording in the diff." if _reads_badly(project, repeat) or _shares_its_line(project, repeat) else ""
     )
+
+
+def doubt_about_stripped_text(project: Project, repeat: RepeatedRead) -> str:
+    """A read gets all of a file, and memory may come without its comments and front matter."""
+    for session in always_on_files(project).get(repeat.target, ()):
+        document, agent = project.require(repeat.target), profile(session.agent)
+        if sent_text(agent.memory, document).split() != document.text.split():
+            return f"Check that no command needs the comments or front matter that {agent.name} strips from the file."
+    return ""
 
 
 def _may_insist(text: str) -> bool:

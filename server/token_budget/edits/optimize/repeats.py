@@ -6,7 +6,7 @@ from functools import partial
 from token_budget.document.text import Edit, Span
 from token_budget.edits.guard.memory_line import add_guard_line, guard_line_files
 from token_budget.edits.guard.read import chain_of, guard, guard_edit
-from token_budget.edits.optimize.guard_doubts import doubt_about
+from token_budget.edits.optimize.guard_doubts import doubt_about, doubt_about_stripped_text
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.share.copies import identical_copies, share
 from token_budget.errors import Refusal
@@ -33,7 +33,7 @@ def guard_items(project: Project) -> Iterator[Item]:
     """A constitution that generated commands repeat is guarded by one line in memory, which outlasts an upgrade."""
     repeats = [repeat for found in repeated_reads(project).values() for repeat in found]
     by_line = [one for one in repeats if _is_for_the_guard_line(project, one)]
-    yield from _guard_line(project, by_line[0].site.path) if by_line else ()
+    yield from _guard_line(project, by_line[0]) if by_line else ()
     by_edit: dict[tuple[str, Edit], list[RepeatedRead]] = {}
     for repeat in repeats:
         is_covered = by_line and is_constitution(project, repeat.target) and not _is_attached(project, repeat)
@@ -55,7 +55,8 @@ def _is_for_the_guard_line(project: Project, repeat: RepeatedRead) -> bool:
     return is_theirs and bool(guard_line_files(project, path))
 
 
-def _guard_line(project: Project, command: str) -> Iterator[Item]:
+def _guard_line(project: Project, repeat: RepeatedRead) -> Iterator[Item]:
+    command = repeat.site.path
     try:
         change = add_guard_line(project, command)
     except Refusal:
@@ -71,6 +72,7 @@ def _guard_line(project: Project, command: str) -> Iterator[Item]:
         lambda *_: add_guard_line(project, command),
         per_turn=file_tokens(project, host) - added,
         per_run=_most_repeated(project),
+        decision=doubt_about_stripped_text(project, repeat),
     )
 
 

@@ -1,20 +1,22 @@
 """Moving a passage that stands word for word in several places to one reference, which is read once."""
 
-import posixpath
 from collections.abc import Collection, Sequence
 
 from token_budget.agents.profile import INVOKED
+from token_budget.document.encoding import normalise
 from token_budget.document.text import Span, whole_lines
 from token_budget.edits.extract.move import into_file, moved_text, why_not
+from token_budget.edits.extract.names import free_path
 from token_budget.edits.extract.parts import selection_unit
-from token_budget.edits.extract.places import destination, free_path
+from token_budget.edits.extract.places import destination, real_place, written_in
 from token_budget.edits.extract.pointer import lead_of
 from token_budget.files.change import Change, NewFile
 from token_budget.files.paths import join
 from token_budget.model.repeated_text import Passage
+from token_budget.model.resolve import resolve_read
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
-from token_budget.project.roles import kind_of
+from token_budget.project.roles import kind_of, roles_of
 
 
 def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tuple[str, Span]]:
@@ -23,7 +25,11 @@ def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tupl
     first, span = copies[0]
     text = project.require(first).slice(span)
     same = [(path, span) for path, span in copies if project.require(path).slice(span) == text]
-    movable = [(path, span) for path, span in same if _can_move(project, path, span, named=path == first)]
+    movable = [
+        (path, span)
+        for path, span in same
+        if _can_move(project, path, span, named=path == first) and _can_be_served(project, (path, span), copies[0])
+    ]
     return movable if len(movable) > 1 and movable[0] == copies[0] else []
 
 
@@ -38,20 +44,32 @@ def _can_move(project: Project, path: str, span: Span, *, named: bool) -> bool:
     return not why_not(project, path, selection_unit(document, span))
 
 
+def _can_be_served(project: Project, copy: tuple[str, Span], first: tuple[str, Span]) -> bool:
+    """Whether the reference of the first copy goes wherever this one goes, and leads to the same files."""
+    pattern = _pattern(project, first[0])
+    packages = [{role.package for role in roles_of(project, path)} - {""} for path, _ in (copy, first)]
+    return packages[0] == packages[1] and _meaning(project, *copy, pattern) == _meaning(project, *first, pattern)
+
+
+def _meaning(project: Project, path: str, span: Span, pattern: str) -> tuple[str, list[str | None]]:
+    """The text with its links adjusted, and the files that it names."""
+    document = project.require(path)
+    named = [resolve_read(project, path, document.slice(at)) for at in document.paths if span.covers(at)]
+    return normalise(moved_text(project, document, span, pattern)), named
+
+
+def _pattern(project: Project, path: str) -> str:
+    return real_place(project, join(destination(project, path).folder, "{}.md"))
+
+
 def share(project: Project, copies: Sequence[tuple[str, Span]], taken: Collection[str] = ()) -> Change:
     first, span = copies[0]
-    place, document = destination(project, first), project.require(first)
-    pattern, section = join(place.folder, "{}.md"), document.section_at(span.start)
-    text = moved_text(project, document, span, pattern)
+    document, pattern = project.require(first), _pattern(project, first)
+    text, section = moved_text(project, document, span, pattern), document.section_at(span.start)
     target = free_path(project, pattern, section.heading.title if section else "shared", text, taken)
-    change, name = into_file(project, NewFile(target, text)), posixpath.basename(target)
+    change = into_file(project, NewFile(target, text))
     for path, span in copies:
-        document = project.require(path)
-        folder = place.written if path == first or place.written != "references" else _relative(place.folder, path)
-        line = f"Read `{folder}/{name}` (skip this file if it is already in context and unchanged) and follow it here."
+        document, written = project.require(path), written_in(project, path, target)
+        line = f"Read `{written}` (skip this file if it is already in context and unchanged) and follow it here."
         change.edit(document, document.replace(span, lead_of(document, selection_unit(document, span)) + line))
     return change
-
-
-def _relative(folder: str, path: str) -> str:
-    return posixpath.relpath(folder, posixpath.dirname(path) or ".") if path.endswith("SKILL.md") else folder

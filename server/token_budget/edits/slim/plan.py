@@ -8,8 +8,9 @@ from token_budget.agents.profile import INVOKED
 from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
 from token_budget.edits.extract.move import extract, why_not
+from token_budget.edits.extract.names import stem_for
 from token_budget.edits.extract.parts import Unit, find_units
-from token_budget.edits.extract.places import destination, stem_for
+from token_budget.edits.extract.places import destination
 from token_budget.edits.extract.pointer import pointer
 from token_budget.edits.inline.pointers import pointers
 from token_budget.files.change import Change
