@@ -246,6 +246,7 @@ def test_optimize_fills_the_quickfix_list_and_an_item_is_a_code_action(neovim, b
 
 
 def test_extract_takes_a_range_and_a_scope(neovim, box):
+    box.write({"probe.py": ""})
     neovim("""
         vim.cmd('edit CLAUDE.md')
         line_says('^concise off')

@@ -141,7 +141,7 @@ def test_slim_shows_a_diff_first_and_settings_are_live(box, page, start):
 
 def test_optimize_previews_what_is_ticked_and_applies_it(box, page, start, save_picture):
     box.write({"CLAUDE.md": f"# Ours\n\nTabs. {words(200)}\n\n## Pages\n\n{words(150, 'page')}\n"})
-    before, code = box.snapshot(), start(INSTALLED)
+    before, code = box.write({"web/page.js": ""}).snapshot(), start(INSTALLED)
     expect(code.status).to_be_visible()
     code.command("Optimize")
     expect(code.changes).to_contain_text("Files that change: 2")

@@ -24,10 +24,14 @@ def guard_line_files(project: Project, path: str) -> list[str]:
 
 
 def add_guard_line(project: Project, path: str) -> Change:
+    with project.trying(_with_line(project, path)):
+        if guard_line_files(project, path):
+            raise Refusal(f"The guard line would not reach every agent that runs {path}. Nothing was changed.")
+    return _with_line(project, path)  # afresh, since trying a change replaces the documents that it edits
+
+
+def _with_line(project: Project, path: str) -> Change:
     change = Change()
     for file in guard_line_files(project, path):
         change.merge(append_to_memory(project, file, GUARD_LINE))
-    with project.trying(change):
-        if guard_line_files(project, path):
-            raise Refusal(f"The guard line would not reach every agent that runs {path}. Nothing was changed.")
     return change
