@@ -1,10 +1,14 @@
-"""Phrases that every front end shares, among them the one way to cap a list."""
+"""What every front end shares: phrases, the one way to cap a list, and the one way to show users' text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+
+# Escape, backspace and the like, the characters that reverse the direction of text, and bytes that were no text.
+_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,12 @@ def shorten(text: str, width: int) -> str:
 def one_line(text: str) -> str:
     """A file's name may hold a line break, and what follows it must not pass for a line of ours."""
     return text.replace("\r", "\\r").replace("\n", "\\n")
+
+
+def visible(text: str) -> str:
+    """With U+FFFD for each character that would act on a display. Line feeds and tabs stay."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def visible_line(text: str) -> str:
+    return visible(one_line(text))

@@ -1,6 +1,7 @@
 """The MCP server, driven by the SDK's own client."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -13,7 +14,7 @@ from token_budget.tokens import o200k
 
 @asynccontextmanager
 async def connected(box):
-    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=box.root)
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=box.root, env=dict(os.environ))
     async with stdio_client(server, sys.__stderr__) as streams, ClientSession(*streams) as session:
         await session.initialize()
         yield session
@@ -53,6 +54,39 @@ async def test_it_follows_the_disk_and_names_what_it_refuses(box):
         assert await answer(session, "show", file="../private.md") == "Error: ../private.md lies outside the project."
         assert await answer(session, "show") == "Error: show needs file."
         assert "Bad value for limit" in await answer(session, "search", query="a", limit="all")
+
+
+async def test_an_argument_that_a_tool_lacks_is_refused(box):
+    async with connected(box.write({"CLAUDE.md": "Tabs."})) as session:
+        refusal = "Error: Unknown argument of search: 'personal'. Choose from: query, limit."
+        assert await answer(session, "search", query="a", personal=True) == refusal
+        assert await answer(session, "show", file=["CLAUDE.md"]) == "Error: Bad value for file: expected text."
+        assert "no such file" in await answer(session, "show", file="a\0.md")
+
+
+async def test_no_tool_quotes_a_file_that_a_link_brings_in_from_outside(box):
+    body = f"# Go\n\n{words(1500)}\n\n## If the swordfish fails\n\n{words(300, 'undo')}\n"
+    box.write({"../private.md": body, ".claude/commands/own.md": "# Swordfish of ours\n"})
+    (box.root / ".claude/commands/go.md").symlink_to("../../../private.md")
+    assert "If the swordfish" in box.ok("search", "swordfish")
+    async with connected(box) as session:
+        assert "lies outside" in await answer(session, "show", file=".claude/commands/go.md")
+        found = await answer(session, "search", query="swordfish")
+        others = [await answer(session, name) for name in ("check", "optimize", "context")]
+    assert "Swordfish of ours" in found
+    assert "the swordfish" not in "".join([found, *others])
+
+
+async def test_a_section_is_named_as_on_the_command_line(box):
+    async with connected(box.write({"docs/C#.md": "# Style\n\n## F# too\n\nBraces.\n"})) as session:
+        for name in ("docs/C#.md", "docs/C#.md#F# too"):
+            assert await answer(session, "show", file=name) + "\n" == box.ok("show", name)
+
+
+async def test_escape_codes_stay_text(box):
+    async with connected(box.write({"CLAUDE.md": "# Red \x1b[31m\u202e\n\nTabs.\n"})) as session:
+        assert "Red \ufffd[31m\ufffd" in await answer(session, "search", query="red")
+        assert "Red \ufffd[31m\ufffd" in await answer(session, "show", file="CLAUDE.md#Blue")
 
 
 def test_without_the_extra_it_says_how_to_get_it(box, monkeypatch):

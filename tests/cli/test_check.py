@@ -97,3 +97,10 @@ def test_long_work_shows_a_bar_on_a_terminal_only(monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert list(terminal.with_progress("ab", "Checking")) == ["a", "b"]
     assert "0/2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("size", ["Infinity", "NaN", "1e999", "null"])
+def test_a_baseline_whose_size_is_no_number_is_named(box, size):
+    entry = f'{{"rule": "a", "path": "a", "subject": "", "sizes": [{size}]}}'
+    box.write({"old.json": f'{{"version": 1, "findings": [{entry}]}}'})
+    assert "old.json: not a baseline file" in box.refused("check", "--baseline", "old.json")

@@ -10,7 +10,6 @@ from token_budget.api.context import NOT_COUNTED
 from token_budget.api.usage_of_file import phrases
 from token_budget.document.blocks import Block
 from token_budget.document.document import Document
-from token_budget.document.encoding import without_undecoded
 from token_budget.document.markers import toggled_at
 from token_budget.document.text import Place, Span, line_around
 from token_budget.edits.concise.location import blocks_in
@@ -28,7 +27,7 @@ from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, kind_of, role_of
 from token_budget.tokens.native import native_count
-from token_budget.wording import cap, counted, shorten
+from token_budget.wording import cap, counted, shorten, visible_line
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
@@ -46,7 +45,7 @@ class Hover(NamedTuple):
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", shorten(without_undecoded(text), 120))
+    return _MARKUP.sub(r"\\\g<0>", visible_line(shorten(text, 120)))
 
 
 def as_plain_text(markdown: str) -> str:

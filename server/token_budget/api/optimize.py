@@ -171,9 +171,11 @@ def picked(found: Options, ids: Mapping[str, object]) -> list[Item]:
 
 
 def change_for(found: Options, request: OptimizeRequest, choices: Mapping[str, Choice] | None = None) -> Change:
-    """For the items of a plan, or else those that are named, or else the automatic ones."""
+    """For the items that are named, or else those of a plan, or else the automatic ones."""
     if choices is not None:
-        return carry_out(picked(found, choices), choices)
+        if unpicked := [one for one in request.only if one not in choices]:
+            raise Refusal(f"The plan does not pick {unpicked[0]}. Give it `apply: true` there. Nothing was changed.")
+        return carry_out(picked(found, dict.fromkeys(request.only) or choices), choices)
     automatic = [item for item in found.items if not item.decision]
     return carry_out(picked(found, dict.fromkeys(request.only)) if request.only else automatic, {})
 

@@ -1,6 +1,6 @@
 """`search`: the sections of instruction files that hold every word of a query, with their cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypedDict
 
 from token_budget.api.page import Page, page
@@ -32,12 +32,13 @@ class Matches(Page[Match]):
     tokenizer: str
 
 
-def search(project: Project, request: SearchRequest) -> Matches:
+def search(project: Project, request: SearchRequest, may_show: Callable[[str], object] = bool) -> Matches:
     words = request.query.lower().split()
     if not words:
         raise UserError("The query is empty.")
     paths = [*instruction_files(project), *(_personal_files(project) if request.personal else ())]
-    found = [match for document in filter(None, map(project.document, paths)) for match in _matches(document, words)]
+    documents = filter(None, map(project.document, filter(may_show, paths)))
+    found = [match for document in documents for match in _matches(document, words)]
     found.sort(key=lambda match: (not all(word in match["title"].lower() for word in words), -match["tokens"]))
     rest = f"Use --limit {len(found)} for all, or `token-budget show FILE#SECTION` for one."
     return {

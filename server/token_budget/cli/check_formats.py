@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from token_budget import __version__
 from token_budget.api.check import CheckResult
 from token_budget.api.page import page
-from token_budget.cli.terminal import paint, print_document, print_json, safe, say, warn
+from token_budget.cli.terminal import paint, print_document, print_json, say, warn
 from token_budget.document.text import Place
 from token_budget.rules.engine import RULES
 from token_budget.rules.finding import SEVERITIES, Finding
-from token_budget.wording import cap, counted
+from token_budget.wording import cap, counted, visible_line
+
+# In a message, brackets would be a link and braces a placeholder.
+_IN_SARIF = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def _text(result: CheckResult, limit: int | None) -> None:
@@ -19,7 +22,10 @@ def _text(result: CheckResult, limit: int | None) -> None:
     for finding in shown.items:
         place = paint(f"{finding.place}:{finding.place.column + 1}:", "bold")
         print(
-            place, paint(finding.severity, finding.severity), paint(f"[{finding.rule}]", "dim"), safe(finding.message)
+            place,
+            paint(finding.severity, finding.severity),
+            paint(f"[{finding.rule}]", "dim"),
+            visible_line(finding.message),
         )
     levels = Counter(finding.severity for finding in result.findings)
     counts = ", ".join(
@@ -94,15 +100,15 @@ def _sarif(result: CheckResult, limit: int | None) -> None:
         }
 
     def literal(text: str) -> dict[str, str]:
-        return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}  # brackets would be links
+        return {"text": visible_line(text).translate(_IN_SARIF)}
 
     levels = {"info": "note", "warning": "warning", "error": "error"}
     shown = cap(result.findings, limit)
     rules = [
         {
             "id": rule_id,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": " ".join(rule.explanation.split())},
+            "shortDescription": literal(rule.summary),
+            "fullDescription": literal(" ".join(rule.explanation.split())),
             "defaultConfiguration": {"level": levels[rule.severity]},
         }
         for rule_id, rule in RULES.items()
@@ -136,7 +142,7 @@ def _github(result: CheckResult, limit: int | None) -> None:
         place, level = finding.place, "notice" if finding.severity == "info" else finding.severity
         file = data(place.path).replace(":", "%3A").replace(",", "%2C")
         where = f"file={file},line={place.line},col={place.column + 1}"
-        print_document(safe(f"::{level} {where},title={finding.rule}::{data(finding.message)}") + "\n")
+        print_document(visible_line(f"::{level} {where},title={finding.rule}::{data(finding.message)}") + "\n")
     say(shown.hint)
 
 

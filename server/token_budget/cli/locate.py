@@ -6,6 +6,7 @@ from pathlib import Path
 
 from token_budget.api.projects import open_project, path_in
 from token_budget.api.requests import SectionRequest
+from token_budget.api.section_name import split_section
 from token_budget.errors import UserError
 from token_budget.files.root import find_root
 from token_budget.project.project import Project
@@ -27,15 +28,6 @@ def project_around(arguments: Namespace, path: str = ".") -> Project:
 
 
 def section_request(arguments: Namespace) -> tuple[Project, SectionRequest]:
-    file, section = _split_section(arguments.file)
+    file, section = split_section(arguments.file, Path())
     project = project_around(arguments, file)
     return project, SectionRequest(path_in(project, file), section)
-
-
-def _split_section(argument: str) -> tuple[str, str | None]:
-    """`FILE#SECTION`, where either may hold a `#` itself."""
-    cuts = [at for at, character in enumerate(argument) if character == "#"]
-    if not cuts or os.path.lexists(argument):
-        return argument, None
-    at = next((at for at in cuts if os.path.isfile(argument[:at])), cuts[0])
-    return argument[:at], argument[at + 1 :] or None

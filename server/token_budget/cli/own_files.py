@@ -21,15 +21,15 @@ def read(name: str, made_with: str) -> str:
         raise UserError(f"{name}: {error}.") from None
 
 
-def write(name: str, text: str, load: Callable[[str, str], object]) -> None:
-    """Only a file that `load` accepts is ever replaced, so a slip of the hand costs no other."""
+def write(name: str, text: str, check: Callable[[str, str], object]) -> None:
+    """Only a file that `check` accepts is ever replaced, so a slip of the hand costs no other."""
     target = Path(os.path.realpath(name))
     try:
         if not target.exists():
             create(target, text.encode())
             return
         if old := read(name, "").strip():
-            load(name, old)
+            check(name, old)
         replace(writable(Location(target.parent, target.parent), target.name), target.read_bytes(), text.encode())
     except OSError as error:
         raise Refusal(f"Could not write {name}: {error.strerror or error}.") from None

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from token_budget.api.optimize import by_usage, change_for, effects, options, savings
 from token_budget.api.projects import path_in
@@ -75,7 +76,8 @@ def _optimize(arguments: Namespace) -> int:
         found = by_usage(project, found, usage)
     answer = savings(found, request)
     if arguments.plan:
-        own_files.write(arguments.plan, plan_file.dump(found.items), plan_file.load)
+        plan = plan_file.dump(found.items)
+        own_files.write(arguments.plan, plan, partial(plan_file.require_unedited, replacement=plan))
         warn(f"Wrote {counted(len(found.items), 'item')} to {arguments.plan}. Edit it, then use --apply.")
     if not (arguments.write or arguments.diff or arguments.apply):
         if arguments.format == "json":

@@ -3,19 +3,16 @@
 import codecs
 import io
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from token_budget.document.encoding import without_undecoded
-from token_budget.wording import one_line
+from token_budget.wording import visible, visible_line
 
 T = TypeVar("T")
 
-# Escape, backspace and the like, and the characters that reverse the direction of text.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _IN_ASCII = {
     "✓": "OK",
     "→": "->",
@@ -49,21 +46,17 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=encoding, errors="nearest")
 
 
-def safe(text: str) -> str:
-    return _CONTROL.sub("\ufffd", one_line(text))
-
-
 def paint(text: str, colour: str) -> str:
     wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-    return f"\x1b[{_COLOURS[colour]}m{safe(text)}\x1b[0m" if wanted else safe(text)
+    return f"\x1b[{_COLOURS[colour]}m{visible_line(text)}\x1b[0m" if wanted else visible_line(text)
 
 
 def say(*lines: str | None) -> None:
-    sys.stdout.writelines(safe(line) + "\n" for line in lines if line is not None)
+    sys.stdout.writelines(visible_line(line) + "\n" for line in lines if line is not None)
 
 
 def warn(text: str) -> None:
-    print(safe(text), file=sys.stderr)
+    print(visible_line(text), file=sys.stderr)
 
 
 def print_json(value: object, *, for_people: bool = False) -> int:
@@ -77,7 +70,7 @@ def print_json(value: object, *, for_people: bool = False) -> int:
 def print_document(text: str) -> None:
     """Text that may go to a file or a program: exact, and in UTF-8 whatever the console's encoding."""
     if sys.stdout.isatty():
-        sys.stdout.write(_CONTROL.sub("\ufffd", text))
+        sys.stdout.write(visible(text))
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(without_undecoded(text).encode())

@@ -7,10 +7,10 @@ from mcp import stdio_server, types
 from mcp.server.lowlevel import Server
 
 from token_budget import __version__
-from token_budget.document.encoding import without_undecoded
 from token_budget.errors import UserError
 from token_budget.mcp.tools import TOOLS, Tool, call
 from token_budget.project.project import Project
+from token_budget.wording import visible_line
 
 _INSTRUCTIONS = "Token costs of this project's agent instructions: AGENTS.md, CLAUDE.md, rules, commands, skills."
 
@@ -27,10 +27,11 @@ async def _serve(project: Project) -> None:
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            text, failed = call(project, params.name, params.arguments or {}), False
+            lines, failed = call(project, params.name, params.arguments or {}), False
         except UserError as error:
-            text, failed = str(error), True
-        return types.CallToolResult(content=[types.TextContent(text=without_undecoded(text))], is_error=failed)
+            lines, failed = [str(error)], True
+        text = "\n".join(map(visible_line, lines))
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     server = Server(
         "token-budget",

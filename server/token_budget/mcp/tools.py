@@ -1,6 +1,8 @@
 """The tools. An agent pays for their definitions on every turn, so each word here counts."""
 
+import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from token_budget.api.check import check, include_named
@@ -14,12 +16,14 @@ from token_budget.api.requests import (
     SearchRequest,
     SectionRequest,
     TimelineRequest,
+    checked,
     parse,
 )
 from token_budget.api.search import search
+from token_budget.api.section_name import split_section
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
-from token_budget.errors import UserError
+from token_budget.errors import UserError, unknown
 from token_budget.files.paths import is_outside
 from token_budget.project.project import Project
 from token_budget.report import text as render
@@ -51,29 +55,37 @@ def _timeline(project: Project, values: Values) -> list[str]:
 
 def _search(project: Project, values: Values) -> list[str]:
     request = parse(SearchRequest, values)
-    return render.search(search(project, request), request.detail)
+    return render.search(search(project, request, partial(_is_inside, project)), request.detail)
 
 
-def _inside(project: Project, name: object) -> str:
+def _is_inside(project: Project, path: str) -> bool:
     """An agent's own permissions decide about other files, and this must be no way round them."""
-    absolute = project.location.root / str(name)
-    if is_outside(project.location.name_of(absolute.resolve())):
+    location = project.location
+    return not is_outside(path) and not is_outside(location.name_of(os.path.realpath(location.root / path)))
+
+
+def _inside(project: Project, name: str) -> str:
+    if "\0" in name:
+        raise UserError(f"{name}: no such file or folder.")
+    absolute = project.location.root / name
+    if not _is_inside(project, path := path_in(project, absolute)):
         raise UserError(f"{name} lies outside the project.")
-    return path_in(project, absolute)
+    return path
 
 
 def _show(project: Project, values: Values) -> list[str]:
-    file, _, section = str(values["file"]).partition("#")
-    return render.show(show(project, SectionRequest(_inside(project, file), section or None)))
+    file, section = split_section(checked("file", str, values["file"]), project.location.root)
+    return render.show(show(project, SectionRequest(_inside(project, file), section)))
 
 
 def _check(project: Project, values: Values) -> list[str]:
-    path = _inside(project, values.get("path") or ".")
+    path = _inside(project, checked("path", str, values.get("path") or "."))
     if not (project.real(path) or project.is_folder(path)):
         raise UserError(f"{path}: no such file or folder.")
     request = parse(CheckRequest, {"limit": _FINDINGS, **values, "paths": [path]})
     include_named(project, request)
-    shown = cap(check(project, request, lambda paths, _: paths).findings, request.limit)
+    findings = check(project, request, lambda paths, _: paths).findings
+    shown = cap([one for one in findings if _is_inside(project, one.place.path)], request.limit)
     project.name_files(())
     lines = [f"{one.place}: {one.severity} [{one.rule}] {one.message}" for one in shown.items]
     return [*lines, *filter(None, [shown.hint])] or ["No findings."]
@@ -81,7 +93,9 @@ def _check(project: Project, values: Values) -> list[str]:
 
 def _optimize(project: Project, values: Values) -> list[str]:
     request = parse(OptimizeRequest, values)
-    return render.savings(savings(options(project, request), request))
+    found = options(project, request)
+    inside = [item for item in found.items if _is_inside(project, item.path)]
+    return render.savings(savings(found._replace(items=inside), request))
 
 
 TOOLS = {
@@ -107,14 +121,16 @@ TOOLS = {
 }
 
 
-def call(project: Project, name: str, given: Values) -> str:
-    """A tool's answer as the command line prints it. Only the parameters that it declares are passed on."""
+def call(project: Project, name: str, given: Values) -> list[str]:
+    """A tool's answer as the command line prints it."""
     tool = TOOLS.get(name)
     if tool is None:
         raise UserError(f"There is no tool {name}. There are: {', '.join(TOOLS)}.")
+    if others := [key for key in given if key not in tool.parameters]:
+        raise unknown(f"argument of {name}:", others[0], tool.parameters)
     if lacking := [key for key in tool.required if not given.get(key)]:
         raise UserError(f"{name} needs {lacking[0]}.")
     project.refresh()
     if problems := project.layered_settings().problems:
         raise UserError(*map(str, problems))
-    return "\n".join(tool.run(project, {key: value for key, value in given.items() if key in tool.parameters}))
+    return tool.run(project, given)

@@ -1,16 +1,21 @@
 """The pieces of the report's HTML. A parameter named `text` is escaped here; any other is HTML already."""
 
+import html
 import re
 from collections.abc import Iterable
-from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
 from token_budget.files.paths import is_outside
+from token_budget.wording import visible
 
 _CODE = re.compile(r"`([^`\n]+)`")  # "`token-budget check`"
 _THINNEST = 0.5  # percent of a bar
 _FURTHEST_LIMIT = 4  # times the largest figure. A limit beyond that would squeeze every bar, so it is only written.
+
+
+def escape(text: str) -> str:
+    return html.escape(visible(text))
 
 
 class Scale(NamedTuple):

@@ -40,7 +40,7 @@ def load(name: str, text: str) -> Accepted:
             raise UserError(f"{name}: baseline version {stored['version']} is not known here. Upgrade Token Budget.")
         entries = stored["findings"]
         return {(one["rule"], one["path"], one["subject"]): sorted(map(int, one["sizes"])) for one in entries}
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise UserError(f"{name}: not a baseline file ({type(error).__name__}: {error}).") from None
 
 

@@ -59,6 +59,8 @@ class _Reader:
         kind, time = row["type"], row.get("timestamp", "")
         if kind == "assistant":
             return self._in_reply(row["message"], time)
+        if kind != "user" and isinstance(row.get("message"), dict):
+            raise ValueError("a message of an unknown type")
         found = self._from_user(row) if kind == "user" else _from_the_program(row)
         return [Event(f"{row['uuid']}/{number}", time, what) for number, what in enumerate(found)]
 

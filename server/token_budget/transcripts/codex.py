@@ -13,7 +13,7 @@ from token_budget.transcripts.scope import Row, Scope, counts, text_in
 from token_budget.transcripts.shell import lines_of
 
 _SKILL = re.compile(r"<skill>\s*<name>([^<]*)</name>\s*<path>([^<]*)</path>")
-_MARKS = (b'"token_usage_record"', b'"token_count"', b"<skill>", b'"compacted"')
+_MARKS = (b'"token_usage_record"', b'"response_id"', b'"token_count"', b"<skill>", b'"compacted"')
 _HEAD = 600  # bytes
 
 
@@ -22,9 +22,8 @@ def threads(scope: Scope) -> Iterator[Thread]:
     paths = [path for folder in folders for path in folder.rglob("rollout-*.jsonl")]
     family = _Family(scope, paths)
     for path in scope.recent(paths):
-        first = scope.first_with(path, "cwd")
-        meta = first.get("payload")
-        if isinstance(meta, dict) and scope.holds(meta.get("cwd")):
+        meta = scope.first_with(path, "payload", "cwd").get("payload", {})
+        if scope.holds(meta.get("cwd")):
             is_subagent = meta.get("thread_source") == "subagent" or "subagent" in str(meta.get("source"))
             yield Thread("codex", meta["cwd"], is_subagent, partial(family.events, path))
 
@@ -38,11 +37,12 @@ class _Family:
         self._parents: dict[str, list[Event]] = {}
 
     def events(self, path: Path) -> Iterator[Event]:
-        first = self._scope.first_with(path, "cwd")
+        first = self._scope.first_with(path, "payload", "cwd")
         meta = first.get("payload", {})
         inherited = self._of_parent(str(meta.get("forked_from_id")))
-        yield from (event for event in inherited if event.time <= first.get("timestamp", ""))
-        reader = _Reader(path.stem, meta.get("cwd", ""), meta.get("subagent_history_start_ordinal") or 0)
+        yield from (event for event in inherited if event.time <= str(first.get("timestamp") or ""))
+        start = meta.get("subagent_history_start_ordinal")
+        reader = _Reader(path.stem, meta.get("cwd", ""), start if isinstance(start, int) else 0)
         yield from self._scope.events(path, _is_wanted, reader.read)
 
     def _of_parent(self, thread: str) -> list[Event]:
@@ -78,6 +78,8 @@ class _Reader:
         elif payload.get("type") == "token_count" and payload.get("info") and not self._has_records:
             total = payload["info"]["total_token_usage"]["total_tokens"]
             yield Event(f"{self._name}/{total}", time, _request(payload["info"]["last_token_usage"]))
+        elif {"response_id", "usage"} <= payload.keys() and row["type"] not in ("compacted", "event_msg"):
+            raise ValueError("a request of an unknown type")
         else:
             key = f"{self._name}/{row.get('ordinal', time)}"
             yield from (Event(f"{key}/{number}", time, what) for number, what in enumerate(self._others(row)))

@@ -1,6 +1,6 @@
 """What happened in a conversation, in terms that all agents share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 WHOLE = (1, 10**9)  # the lines of a read without a range
@@ -52,6 +52,21 @@ class Event(NamedTuple):
     key: str  # the same in each copy of the record, as in a fork
     time: str  # ISO 8601, in UTC
     what: Happening
+
+
+def sound(events: Iterable[Event]) -> list[Event]:
+    """All the events of one record. Raises `ValueError` if the record gave any of them a value of the wrong kind."""
+    events = list(events)
+    for key, time, what in events:
+        if not (type(key) is str and type(time) is str and time[:4].isdigit() and _has_text_fields(what)):
+            raise ValueError("a damaged record")
+    return events
+
+
+def _has_text_fields(what: Happening) -> bool:
+    if type(what) is Request:
+        return True
+    return all(type(one) is str for one in ((what.path, what.result or "") if type(what) is Read else what))
 
 
 class Thread(NamedTuple):

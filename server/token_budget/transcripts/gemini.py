@@ -1,5 +1,6 @@
 """Gemini CLI: a log of updates for each session, in a folder that names its project in `.project_root`."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from functools import partial
@@ -25,7 +26,7 @@ _HEAD = 300  # bytes
 
 def threads(scope: Scope) -> Iterator[Thread]:
     for marker in scope.folder("", ".gemini", "tmp").glob("*/.project_root"):
-        cwd = os.fsdecode(marker.read_bytes()).strip()
+        cwd = os.fsdecode(marker.read_bytes().removeprefix(codecs.BOM_UTF8)).strip()
         for path in scope.recent((marker.parent / "chats").rglob("*.jsonl")) if scope.holds(cwd) else ():
             if first := scope.first_with(path, "sessionId"):
                 yield Thread("gemini", cwd, first.get("kind") == "subagent", partial(_events, scope, path, cwd))
@@ -37,7 +38,7 @@ def _events(scope: Scope, path: Path, cwd: str) -> Iterator[Event]:
 
 def _is_wanted(line: bytes) -> bool:
     """A result stands in its call and again in a user's message. A reply is first written without its calls."""
-    if b'"functionResponse"' in line[:_HEAD]:
+    if b'"functionResponse"' in line[:_HEAD] and b'"toolCalls"' not in line[:_HEAD]:
         return False
     return (
         b'"functionResponse"' not in line or b".md" in line or b"activate_skill" in line or b'"$patch"' in line[:_HEAD]
@@ -61,6 +62,8 @@ class _Reader:
             sent, cached, output, thoughts = counts(row["tokens"], "input", "cached", "output", "thoughts")
             yield Event(row["id"], row["timestamp"], Request(sent - cached, cached, 0, output + thoughts))
             yield from self._in_calls(row)
+        elif row.get("tokens"):
+            raise ValueError("a reply of an unknown type")
 
     def _from_user(self, row: Row) -> Iterator[Happening]:
         text, typed = text_in(row["content"]), text_in(row.get("displayContent"))

@@ -21,6 +21,7 @@ from token_budget.transcripts.events import (
     Request,
     Thread,
     line_range,
+    sound,
 )
 from token_budget.transcripts.scope import UNEXPECTED, Row, Scope, counts, time_of
 
@@ -64,8 +65,8 @@ def _events(scope: Scope, path: Path, session: str, cwd: str) -> Iterator[Event]
             try:
                 message, parts = json.loads(data), (json.loads(row[2]) for row in rows if row[2])
                 created = message["time"]["created"]  # a fork gives its copies new ids, and keeps their times
-                for number, what in enumerate(_in_message(message, parts, cwd)):
-                    yield Event(f"{message['role']}/{created}/{number}", time_of(created), what)
+                key, found = f"{message['role']}/{created}", enumerate(_in_message(message, parts, cwd))
+                yield from sound(Event(f"{key}/{number}", time_of(created), what) for number, what in found)
             except UNEXPECTED:
                 scope.skipped_records += 1
 

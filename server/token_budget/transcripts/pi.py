@@ -69,7 +69,7 @@ class _Reader:
                 skill = _SKILL.match(text := text_in(message["content"]))
                 yield Invocation(skill[1], skill[2]) if skill else Prompt(text)
             case "assistant":
-                self._calls = {block["id"]: block for block in message["content"] if _may_read(block)}
+                self._calls = {str(block["id"]): block for block in message["content"] if _may_read(block)}
                 yield from _request(message)
             case "toolResult" if not message.get("isError") and (call := self._calls.get(message["toolCallId"])):
                 yield from self._result(call["name"], call["arguments"], text_in(message["content"]))

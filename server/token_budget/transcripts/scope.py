@@ -1,24 +1,26 @@
 """Which transcripts are wanted, where they were looked for, and what could not be read."""
 
+import codecs
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from functools import partial, reduce
 from io import BytesIO
+from operator import getitem
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import orjson
 
 from token_budget import bounds
-from token_budget.transcripts.events import Event
+from token_budget.transcripts.events import Event, sound
 
 Row: TypeAlias = dict[str, Any]
 
 # What a record of an unknown shape makes a reader raise.
-UNEXPECTED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+UNEXPECTED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError)
 _WHOLE_RECORD = (b"}\n", b"}\r\n", b"}")
 
 
@@ -56,26 +58,29 @@ class Scope:
                     _pass_over_the_rest(file, line)
                 elif is_wanted(line):
                     try:
-                        yield from read(orjson.loads(line))
+                        yield from sound(read(orjson.loads(line)))
                     except UNEXPECTED:
                         self.skipped_records += 1
 
-    def first_with(self, path: Path, key: str) -> Row:
-        """The first record that names a key, which tells whose transcript this is. Empty if there is none."""
+    def first_with(self, path: Path, *keys: str) -> Row:
+        """The first record with text under these nested keys, which tells whose transcript this is. Else empty."""
         with self._opened(path) as file:
             for line in iter(partial(file.readline, bounds.TRANSCRIPT_LINE), b""):
                 with suppress(*UNEXPECTED):
-                    if f'"{key}"'.encode() in line:
-                        return dict(orjson.loads(line))
+                    row = orjson.loads(line) if f'"{keys[-1]}"'.encode() in line else {}
+                    if isinstance(text := reduce(getitem, keys, row), str) and text and "\0" not in text:
+                        return dict(row)
         self.skipped_files.setdefault(str(path), "no conversation in a known format")
         return {}
 
     def _opened(self, path: Path) -> BinaryIO:
         try:
-            return path.open("rb", buffering=1 << 18)
+            file = path.open("rb", buffering=1 << 18)
         except OSError as error:
             self.skipped_files[str(path)] = (error.strerror or "not readable").lower()
             return BytesIO()
+        file.seek(len(codecs.BOM_UTF8) * (file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8))
+        return file
 
 
 def _pass_over_the_rest(file: BinaryIO, start: bytes) -> None:

@@ -12,7 +12,7 @@ from token_budget.edits.optimize.branches import branch_items
 from token_budget.edits.optimize.copies import with_copies_in_step
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.optimize.repeats import guard_items, share_items
-from token_budget.errors import Refusal
+from token_budget.errors import Refusal, UserError
 from token_budget.files.change import Change
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.memory import always_on_files
@@ -60,7 +60,10 @@ def carry_out(items: Sequence[Item], choices: Mapping[str, Choice]) -> Change:
                 f"{item.id} ({item.path}:{item.line}) saves nothing without a condition or paths. Give it one in a"
                 " plan: `token-budget optimize --plan FILE`. Nothing was changed."
             )
-        change.merge(item.make(choice, change.destinations))
+        try:
+            change.merge(item.make(choice, change.destinations))
+        except UserError as error:
+            raise type(error)(f"{item.id}: {error}") from None
     return _without_edits_to_moved_text(change)
 
 
