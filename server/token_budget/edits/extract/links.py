@@ -10,6 +10,7 @@ from token_budget.document.encoding import normalise
 from token_budget.document.imports import SYNTAXES
 from token_budget.document.links import Anchor, Links, find_links
 from token_budget.document.outline import scan
+from token_budget.document.spans import SpanIndex
 from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of, line_around
 from token_budget.files.paths import join
 from token_budget.model.instruction_files import instruction_files
@@ -116,7 +117,7 @@ def broken_link(project: Project, path: str, span: Span) -> str | None:
         if span.holds(use.start) != span.holds(definition.start):
             return f"the link [{label}] would be parted from its definition"
     first_line = line_around(project.require(path).body, span.start)
-    has_heading = any(anchor.title and anchor.offset == span.start for anchor in _links(project, path).anchors)
+    has_heading = any(one.title for one in project.require(path).headings_in(Span(span.start, span.start + 1)))
     return _lost_link(project, path, span, Span(first_line.end, span.end) if has_heading else span)
 
 
@@ -126,19 +127,17 @@ def is_linked_to(project: Project, path: str, span: Span) -> bool:
 
 
 def _lost_link(project: Project, path: str, span: Span, moved: Span) -> str | None:
-    anchors = _links(project, path).anchors
-    for link in _links_to(project, path):
+    for link in _links_to(project, path).overlapping(span):
         is_inside = link.source == path and span.holds(link.offset)
-        if lost := _lost_anchor(anchors, link.anchor, span if is_inside else moved, is_inside=is_inside):
+        if lost := _lost_anchor(link.namesakes, link.anchor, span if is_inside else moved, is_inside=is_inside):
             what = f"heading “{lost.title}”" if lost.title else f"anchor #{lost.name}"
             line = project.require(link.source).line_of(link.offset)
             return f"a link at {link.source}:{line} depends on its {what}"
     return None
 
 
-def _lost_anchor(anchors: list[Anchor], target: Anchor, moved: Span, *, is_inside: bool) -> Anchor | None:
+def _lost_anchor(namesakes: list[Anchor], target: Anchor, moved: Span, *, is_inside: bool) -> Anchor | None:
     """An anchor in `moved` that a link to `target` depends on. Headings of one title are numbered, so all count."""
-    namesakes = [anchor for anchor in anchors if anchor.stem == target.stem]
     moving = [anchor for anchor in namesakes if moved.holds(anchor.offset)]
     if not moving:
         return None
@@ -151,6 +150,7 @@ class _LinkToAnchor(NamedTuple):
     source: str
     offset: int
     anchor: Anchor
+    namesakes: list[Anchor]
 
 
 @query
@@ -160,15 +160,20 @@ def _links(project: Project, path: str) -> Links:
 
 
 @query
-def _links_to(project: Project, path: str) -> list[_LinkToAnchor]:
+def _links_to(project: Project, path: str) -> SpanIndex[_LinkToAnchor]:
     """The links to a file's anchors, from the file itself and from the other instruction files."""
     anchors = {anchor.name: anchor for anchor in _links(project, path).anchors}
-    return [
-        _LinkToAnchor(source, offset, anchors[name])
+    by_stem: dict[str, list[Anchor]] = {}
+    for anchor in _links(project, path).anchors:
+        by_stem.setdefault(anchor.stem, []).append(anchor)
+    links = [
+        _LinkToAnchor(source, offset, anchors[name], by_stem[anchors[name].stem])
         for source in dict.fromkeys([path, *_with_links_to_anchors(project)])
         for offset, name in _anchors_named(project, source, path)
         if name in anchors
     ]
+    offsets = {stem: sorted(anchor.offset for anchor in namesakes) for stem, namesakes in by_stem.items()}
+    return SpanIndex(links, lambda link: Span(offsets[link.anchor.stem][0], offsets[link.anchor.stem][-1] + 1))
 
 
 @query

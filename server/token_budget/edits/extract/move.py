@@ -32,7 +32,8 @@ def why_not(project: Project, path: str, unit: Unit, *, force: bool = False) -> 
 
 
 def _why_impossible(project: Project, document: Document, unit: Unit) -> str | None:
-    content, above = document.slice(unit.content).strip(), document.body[: unit.span.start].rstrip().rpartition("\n")[2]
+    content = document.slice(unit.content).strip()
+    above = "" if unit.head else document.body[: unit.span.start].rstrip().rpartition("\n")[2]
     reasons = {
         "it is empty": not content,
         "it is a pointer to a reference already": "\n" not in content and parse_pointer(content[:600]),
