@@ -10,9 +10,9 @@ from sessions import ClaudeSession
 
 def sections_of_memory(box, _home, count):
     rules = "- Never drop [a table](api/a.py).\n\nCRITICAL: back it up.\n\n```sh\nmake\n```\n"
-    parts = (f"## Part {at}{' of api' * (at % 2)}\n\n{words(60, f'w{at}x')}\n\n{rules}\n" for at in range(count))
+    parts = (f"## Part {at}{' of api' * (at % 4 == 1)}\n\n{words(60, f'w{at}x')}\n\n{rules}\n" for at in range(count))
     contents = "".join(f"- [Part {at}](#part-{at})\n" for at in range(0, count, 2))
-    box.write({"CLAUDE.md": f"# Ours\n\n{contents}\n" + "".join(parts), "api/a.py": ""})
+    box.write({"CLAUDE.md": f"# Ours\n\n<!-- For people -->\n\n{contents}\n" + "".join(parts), "api/a.py": ""})
     return lambda: box.json("optimize")["total"]
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from token_budget.document.blocks import Event, events
@@ -119,6 +120,7 @@ SYNTAXES: dict[Syntax, Callable[[str], Iterator[Import]]] = {
 }
 
 
+@lru_cache(maxsize=8)  # each move that is tried asks again, for the same memory files
 def without_block_comments(text: str) -> str:
     """`text` less the HTML comments that are blocks of their own. Those in a line, a list or a fence stay."""
     if "<!--" not in text:
