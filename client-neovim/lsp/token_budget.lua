@@ -1,5 +1,11 @@
 local server = require('token_budget.server')
 
+local function handled_by(name)
+  return function(command, context)
+    require('token_budget.commands')[name](vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
+  end
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = server.start,
@@ -8,13 +14,13 @@ return {
   handlers = {
     ['tokenBudget/status'] = require('token_budget.status').receive,
     ['tokenBudget/projectClosed'] = require('token_budget.status').forget,
+    ['tokenBudget/newerOnDisk'] = function(_, file)
+      require('token_budget.commands').follow_disk(file.uri)
+    end,
   },
   commands = {
-    ['tokenBudget.concise'] = function(command, context)
-      require('token_budget.commands').concise(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
-    end,
-    ['tokenBudget.optimize'] = function(command, context)
-      require('token_budget.commands').saving(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
-    end,
+    ['tokenBudget.concise'] = handled_by('concise'),
+    ['tokenBudget.optimize'] = handled_by('saving'),
+    ['tokenBudget.apply'] = handled_by('apply'),
   },
 }

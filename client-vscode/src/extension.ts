@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { switchConcise } from "./concise";
 import { complain, inform } from "./messages";
 import { optimize } from "./optimize";
+import { carryOut } from "./outcome";
 import { PREVIEW_SCHEME, PreviewView, type Proposal } from "./preview";
 import type { Status } from "./protocol";
 import { codeAction, extract, saving, slim } from "./refactor";
@@ -15,7 +16,7 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Token Budget", { log: true });
-  const bar = new StatusBar();
+  const bar: StatusBar = new StatusBar((file) => server.rootOf(file));
   const server: Server = new Server(context, log, {
     onStatus: (status) => bar.update(status),
     onProjectClosed: (rootUri) => bar.forget(rootUri),
@@ -44,6 +45,9 @@ export function activate(context: vscode.ExtensionContext): void {
     if (name === "apply" || "asks" in options) {
       return propose((name === "apply" ? codeAction : saving)(server, options));
     }
+    if (name === "undo") {
+      return carryOut(server, name, options);
+    }
     return name === "concise" ? switchConcise(server, options) : server.ask(name, options);
   };
   // The status bar passes the project that it names. From the palette there is no argument.
@@ -59,6 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showOptimize: () => propose(optimize(server, bar.toShow)),
     slimFile: () => propose(slim(server)),
     extractTo: () => propose(extract(server)),
+    undoEdit: () => carryOut(server, "undo", { uri: bar.toChange }),
     applyChanges: () => changes.apply(),
     compareChanges: () => changes.compareAll(),
     cancelChanges: () => changes.close(),

@@ -3,8 +3,9 @@
 import * as vscode from "vscode";
 import { decide, isOpen } from "./decide";
 import { inform } from "./messages";
+import { carryOut } from "./outcome";
 import type { Proposal } from "./preview";
-import type { Preview, Saving, Savings } from "./protocol";
+import type { Decision, Preview, Saving, Savings } from "./protocol";
 import type { Server } from "./server";
 
 const WHOLE_LIST = 10_000;
@@ -12,6 +13,7 @@ const WHOLE_LIST = 10_000;
 /** Undefined if there is nothing to pick from. */
 export async function optimize(server: Server, uri: string | undefined): Promise<Proposal | undefined> {
   let list = await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST });
+  let generated = false;
   if (list.in_generated_files) {
     const all = { label: "Also edit generated files", detail: "Their tool overwrites the edits at its next upgrade." };
     const title = `${String(list.in_generated_files)} of the edits are in files that another tool generates`;
@@ -19,36 +21,69 @@ export async function optimize(server: Server, uri: string | undefined): Promise
     if (!answer) {
       return undefined;
     }
-    list = answer === all ? await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST, generated: true }) : list;
+    generated = answer === all;
+    list = generated ? await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST, generated }) : list;
   }
   if (!list.items.length) {
     void inform("Nothing here would lower the cost.");
     return undefined;
   }
-  return new Optimization(server, list);
+  const automatic = list.items.filter((item) => item.automatic).map((item) => item.id);
+  return new Optimization(server, list, new Set(automatic), { generated, isListed: true });
+}
+
+/** One item that is decided, with no list around it. */
+export async function optimizeOne(
+  server: Server,
+  uri: string | undefined,
+  id: string,
+  decision: Decision,
+): Promise<Proposal> {
+  const list = await server.ask<Savings>("optimize", { uri, only: [id] });
+  const items = list.items.map((item) => ({ ...item, ...decisionOf(decision) }));
+  return new Optimization(server, { ...list, items }, new Set([id]), { generated: true, isListed: false });
+}
+
+function decisionOf({ when, to, paths }: Decision): Decision {
+  return { when, to, paths };
 }
 
 class Optimization implements Proposal {
   readonly title = "Optimize";
-  private readonly ticked: Set<string>;
 
   constructor(
     private readonly server: Server,
-    private readonly list: Savings,
-  ) {
-    this.ticked = new Set(list.items.filter((item) => item.automatic).map((item) => item.id));
-  }
+    private list: Savings,
+    private ticked: Set<string>,
+    private readonly kind: { generated: boolean; isListed: boolean },
+  ) {}
 
   preview(): Promise<Preview> {
-    return this.server.ask<Preview>("optimize", { ...this.plan(), preview: true });
+    const ask = (): Promise<Preview> => this.server.ask<Preview>("optimize", { ...this.plan(), preview: true });
+    return ask().catch(() => this.listAgain().then(ask));
   }
 
   apply(): Promise<unknown> {
-    return this.server.ask("optimize", { ...this.plan(), write: true });
+    return carryOut(this.server, "optimize", this.plan());
+  }
+
+  /** An item's id changes with its text. Its tick and its decision pass to the one new item of that name. */
+  private async listAgain(): Promise<void> {
+    const request = { uri: this.list.rootUri, limit: WHOLE_LIST, generated: this.kind.generated };
+    const [list, ticked] = [await this.server.ask<Savings>("optimize", request), new Set<string>()];
+    const fresh = list.items.filter((item) => !this.list.items.some(({ id }) => id === item.id));
+    for (const old of this.list.items.filter(({ id }) => this.ticked.has(id))) {
+      const alike = fresh.filter((item) => item.path === old.path && item.title === old.title);
+      const item = list.items.find(({ id }) => id === old.id) ?? (alike.length === 1 ? alike[0] : undefined);
+      if (item) {
+        ticked.add(Object.assign(item, old.automatic ? {} : decisionOf(old)).id);
+      }
+    }
+    [this.list, this.ticked] = [list, ticked];
   }
 
   choices(): vscode.TreeItem[] {
-    return this.list.items.map((item) => this.row(item));
+    return this.kind.isListed ? this.list.items.map((item) => this.row(item)) : [];
   }
 
   async tick(id: string, ticked: boolean): Promise<void> {

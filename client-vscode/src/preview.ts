@@ -1,15 +1,19 @@
 /** A change that waits for Apply or Cancel: its choices and its files, in a view that stays on screen. */
 
 import * as vscode from "vscode";
+import { inform } from "./messages";
 import type { ChangedFile, Preview } from "./protocol";
+import { messageOf } from "./server";
 
 export const PREVIEW_SCHEME = "token-budget-preview";
 const VIEW = "tokenBudget.changes";
+const PAUSE = 500; // milliseconds without typing, after which the preview is made again
 
 export interface Proposal {
   title: string;
   preview(): Promise<Preview>;
   apply(): Promise<unknown>;
+  dispose?(): void;
   /** What the user may tick. */
   choices?(): vscode.TreeItem[];
   tick?(id: string, ticked: boolean): Promise<void>;
@@ -19,11 +23,22 @@ export interface Proposal {
 export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vscode.TextDocumentContentProvider {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly rewritten = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.rewritten.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
   private readonly files = new vscode.TreeItem("Files", vscode.TreeItemCollapsibleState.Expanded);
   private proposal: Proposal | undefined;
   private shown: Preview | undefined;
+  private refusal: string | undefined;
   private turn = 0;
+  private isApplying = false;
+  private pause: NodeJS.Timeout | undefined;
+  private readonly typing = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+    if (this.proposal && !this.isApplying && document.uri.scheme === "file" && contentChanges.length) {
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => void this.refresh().catch(() => undefined), PAUSE); // the view shows a refusal
+    }
+  });
 
   constructor(reported: (work: () => unknown) => unknown) {
     this.view.onDidChangeCheckboxState(({ items }) =>
@@ -42,7 +57,7 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     await this.refresh();
     await vscode.commands.executeCommand("setContext", "tokenBudget.hasProposal", true);
     await vscode.commands.executeCommand(`${VIEW}.focus`);
-    if (!proposal.choices) {
+    if (!proposal.choices?.().length) {
       await this.compareAll();
     }
   }
@@ -52,14 +67,31 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     await this.refresh();
   }
 
+  /** Once, and only what the user could see. */
   async apply(): Promise<void> {
-    await this.closeComparisons(); // closing one would offer to drop the edit that it shows
-    await this.proposal?.apply();
-    await this.close();
+    const [proposal, seen] = [this.proposal, this.shown?.preview];
+    if (!proposal || this.isApplying) {
+      return;
+    }
+    this.isApplying = true;
+    try {
+      await this.refresh();
+      if (JSON.stringify(seen) !== JSON.stringify(this.shown?.preview)) {
+        void inform("The files have changed, so the preview was made again. Apply it if it is right.");
+      } else if (proposal === this.proposal) {
+        await this.closeComparisons(); // closing one would offer to drop the edit that it shows
+        await proposal.apply();
+        await this.close();
+      }
+    } finally {
+      this.isApplying = false;
+    }
   }
 
   async close(): Promise<void> {
-    this.proposal = this.shown = undefined;
+    this.proposal?.dispose?.();
+    this.proposal = this.shown = this.refusal = undefined;
+    this.turn++;
     await this.closeComparisons();
     await vscode.commands.executeCommand("setContext", "tokenBudget.hasProposal", false);
   }
@@ -78,7 +110,8 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     if (parent) {
       return (this.shown?.preview ?? []).map((file) => this.fileRow(file));
     }
-    const warnings = (this.shown?.warnings ?? []).map((text) => remark(text, "warning"));
+    const problems = this.refusal ? [this.refusal] : (this.shown?.warnings ?? []);
+    const warnings = problems.map((text) => remark(text, this.refusal ? "error" : "warning"));
     const notes = (this.shown?.notes ?? []).map((text) => remark(text, "info"));
     const choices = this.proposal?.choices?.() ?? [];
     return choices.length ? [...warnings, ...choices, this.files, ...notes] : [...warnings, ...notes, this.files];
@@ -90,27 +123,38 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
 
   dispose(): void {
     this.view.dispose();
+    this.typing.dispose();
   }
 
   private async refresh(): Promise<void> {
     const [proposal, turn] = [this.proposal, ++this.turn];
-    this.shown = undefined;
+    clearTimeout(this.pause);
     try {
       const preview = await proposal?.preview();
-      if (turn === this.turn) {
-        this.shown = preview;
-        this.files.label = `Files that change: ${String(preview?.preview.length ?? 0)}`;
-        this.view.description = proposal?.title ?? "";
-      }
-    } finally {
-      this.changed.fire(undefined);
+      await (turn === this.turn ? this.draw(preview) : undefined);
+    } catch (error) {
+      await (turn === this.turn ? this.draw(undefined, messageOf(error)) : undefined);
+      throw error;
+    }
+  }
+
+  /** Comparisons that are open follow, or close if other files change now. */
+  private async draw(preview: Preview | undefined, refusal?: string): Promise<void> {
+    const [before, now] = [this.shown, preview].map((one) => one?.preview.map(({ uri }) => uri).join());
+    [this.shown, this.refusal] = [preview, refusal];
+    this.files.label = `Files that change: ${String(preview?.preview.length ?? 0)}`;
+    this.view.description = this.proposal?.title ?? "";
+    this.changed.fire(undefined);
+    preview?.preview.forEach((file) => this.rewritten.fire(this.sides(file)[1]));
+    if (before !== now) {
+      await this.closeComparisons();
     }
   }
 
   /** The file as it is, and as it would be. */
   private sides(file: ChangedFile): [vscode.Uri, vscode.Uri] {
     const uri = vscode.Uri.parse(file.uri);
-    const after = uri.with({ scheme: PREVIEW_SCHEME, query: String(this.turn) });
+    const after = uri.with({ scheme: PREVIEW_SCHEME, query: "after" });
     return [file.isNew ? after.with({ query: "empty" }) : uri, after];
   }
 

@@ -9,11 +9,24 @@ function fileIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return uri instanceof vscode.Uri && uri.scheme === "file" ? uri : undefined;
 }
 
-/** A tab without a file, such as the settings, leaves `last` in force for as long as that is open. */
-export function activeFile(last?: vscode.Uri): vscode.Uri | undefined {
+/** A Markdown preview names its file only in its label, and several open files may have that name. */
+function previewedIn(tab: vscode.Tab | undefined): vscode.Uri[] | undefined {
+  if (!(tab?.input instanceof vscode.TabInputWebview) || !tab.input.viewType.endsWith("markdown.preview")) {
+    return undefined;
+  }
+  const open = vscode.workspace.textDocuments.map(({ uri }) => uri);
+  return open.filter(({ scheme, path }) => scheme === "file" && tab.label.includes(path.split("/").at(-1) ?? ""));
+}
+
+/**
+ * The files that the active tab may show; undefined if it shows none.
+ * A tab such as the settings leaves `last` in force for as long as that is open.
+ */
+export function activeFiles(last?: vscode.Uri[]): vscode.Uri[] | undefined {
   const { all, activeTabGroup } = vscode.window.tabGroups;
-  const isOpen = all.some(({ tabs }) => tabs.some((tab) => fileIn(tab)?.toString() === last?.toString()));
-  return fileIn(activeTabGroup.activeTab) ?? (isOpen ? last : undefined);
+  const isOpen = all.some(({ tabs }) => tabs.some((tab) => fileIn(tab)?.toString() === last?.[0]?.toString()));
+  const file = fileIn(activeTabGroup.activeTab);
+  return file ? [file] : (previewedIn(activeTabGroup.activeTab) ?? (isOpen ? last : undefined));
 }
 
 /** The innermost workspace folder or known project around a file. With no file, the first folder. */

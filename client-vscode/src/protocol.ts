@@ -43,6 +43,13 @@ export interface Preview {
   title?: string;
 }
 
+/** What an edit has done. An older server on PATH sends no message. */
+export interface Outcome {
+  message?: string;
+  unsaved: string[];
+  undo: object | null; // the request that takes all of it back
+}
+
 export interface SlimPlan extends Preview {
   summary: string;
   files: { reason: string | null }[];

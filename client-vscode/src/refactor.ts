@@ -2,7 +2,10 @@
 
 import * as vscode from "vscode";
 import { decide } from "./decide";
+import { Lines } from "./lines";
 import { inform } from "./messages";
+import { optimizeOne } from "./optimize";
+import { carryOut } from "./outcome";
 import type { Proposal } from "./preview";
 import type { Decision, Preview, SlimPlan } from "./protocol";
 import type { Server } from "./server";
@@ -17,11 +20,24 @@ function activeEditor(): vscode.TextEditor {
   return editor;
 }
 
-function proposal(server: Server, command: string, request: object, title: string, shown: Preview): Proposal {
+/** `request` is asked for each preview, so that one is made from the same answers and the text as it is now. */
+function proposal<T extends Preview>(
+  server: Server,
+  command: string,
+  title: string,
+  lines: Lines,
+  request: () => object,
+  adjust: (shown: T) => Preview = (shown) => shown,
+): Proposal {
+  let previewed = {};
   return {
     title,
-    preview: () => Promise.resolve(shown),
-    apply: () => server.ask(command, { ...request, write: true }),
+    preview: async () => {
+      previewed = { ...request(), ...lines.document };
+      return adjust(await server.ask<T>(command, { ...previewed, preview: true }));
+    },
+    apply: () => carryOut(server, command, previewed),
+    dispose: () => lines.dispose(),
   };
 }
 
@@ -30,10 +46,11 @@ export async function slim(
   document = activeEditor().document,
   target?: number,
 ): Promise<Proposal | undefined> {
-  const request = { uri: document.uri.toString(), version: document.version, target };
-  const plan = await server.ask<SlimPlan>("slim", request);
+  const uri = document.uri.toString();
+  const plan = await server.ask<SlimPlan>("slim", { uri, target });
   if (plan.preview.length) {
-    return proposal(server, "slim", request, "Slim", { ...plan, notes: [plan.summary, ...plan.notes] });
+    const withSummary = (shown: SlimPlan): Preview => ({ ...shown, notes: [shown.summary, ...shown.notes] });
+    return proposal(server, "slim", "Slim", new Lines(uri), () => ({ target }), withSummary);
   }
   const within = plan.files[0]?.reason
     ? "No part of this file states a condition, so no move saves tokens."
@@ -49,53 +66,51 @@ export async function extract(server: Server): Promise<Proposal | undefined> {
   if (!decision) {
     return undefined;
   }
-  const last = selection.end.line + (selection.end.character ? 1 : 0);
-  const lines = selection.isEmpty
-    ? String(selection.start.line + 1)
-    : `${String(selection.start.line + 1)}-${String(last)}`;
-  const request = { uri: document.uri.toString(), version: document.version, lines, ...decision };
+  const uri = document.uri.toString();
+  const [first, last] = [selection.start.line + 1, selection.end.line + (selection.end.character ? 1 : 0)];
+  const named = (range: number[]): object => ({ lines: range.slice(0, selection.isEmpty ? 1 : 2).join("-") });
+  const warnings: string[] = [];
   try {
-    return proposal(server, "extract", request, "Extract", await server.ask<Preview>("extract", request));
+    await server.ask("extract", { uri, ...named([first, last]), ...decision });
   } catch (error) {
     const [reason = "", wayOut] = (error as Error).message.split(" --force");
     if (wayOut === undefined) {
       throw error;
     }
-    const forced = { ...request, force: true };
-    const shown = await server.ask<Preview>("extract", forced);
-    return proposal(server, "extract", forced, "Extract", {
-      ...shown,
-      warnings: [reason.replace("cannot", "should not")],
-    });
+    warnings.push(reason.replace("cannot", "should not"));
   }
+  const lines = new Lines(uri, first, Math.max(first, last));
+  const request = (): object => ({ ...named(lines.range), ...decision, force: warnings.length > 0 });
+  return proposal(server, "extract", "Extract", lines, request, (shown) => ({
+    ...shown,
+    warnings: [...warnings, ...shown.warnings],
+  }));
 }
 
 /** Slim and Isolate rewrite much, so they are shown first. Any other action is carried out at once. */
-export async function codeAction(server: Server, request: { action?: string }): Promise<Proposal | undefined> {
+export async function codeAction(
+  server: Server,
+  request: { action?: string; uri?: string; at?: number[] },
+): Promise<Proposal | undefined> {
   if (!/^(?:slim|isolate)/.test(request.action ?? "")) {
-    await server.ask("apply", request);
+    await carryOut(server, "apply", request);
     return undefined;
   }
-  const shown = await server.ask<Preview>("apply", { ...request, preview: true });
-  return proposal(server, "apply", request, shown.title ?? "", shown);
+  const { title = "" } = await server.ask<Preview>("apply", { ...request, preview: true });
+  const [first, column, last, endColumn] = request.at ?? [];
+  const lines = new Lines(request.uri ?? "", first, last);
+  return proposal(server, "apply", title, lines, () => ({
+    ...request,
+    at: [lines.range[0], column, lines.range[1], endColumn],
+  }));
 }
 
 /** One item of Optimize, from the light bulb. */
 export async function saving(
   server: Server,
-  request: { asks?: boolean; items?: Decision[] },
+  request: { uri?: string; asks?: boolean; items?: (Decision & { id: string })[] },
 ): Promise<Proposal | undefined> {
   const [item] = request.items ?? [];
   const decision = item && request.asks ? await decide(item, false) : item;
-  if (!decision) {
-    return undefined;
-  }
-  const decided = { ...request, items: [{ ...item, ...decision }], write: false };
-  return proposal(
-    server,
-    "optimize",
-    decided,
-    "Optimize",
-    await server.ask<Preview>("optimize", { ...decided, preview: true }),
-  );
+  return item && decision && optimizeOne(server, request.uri, item.id, decision);
 }

@@ -10,6 +10,7 @@ import {
 } from "vscode-languageclient/node";
 import { locate } from "./locate";
 import type { Root, Status } from "./protocol";
+import { reload } from "./reload";
 import { serverSettings } from "./settings";
 
 // By path, since VS Code gives SKILL.md, prompts, rules and TOML commands language ids of their own.
@@ -76,6 +77,13 @@ export class Server {
     return (await this.client.sendRequest(ExecuteCommandRequest.type, request)) as T;
   }
 
+  /** The project that holds a file. Undefined if the server cannot say. */
+  async rootOf(file: vscode.Uri): Promise<string | undefined> {
+    await this.starting;
+    const asked = this.client?.sendRequest<string | null>("tokenBudget/root", { uri: file.toString() });
+    return (await asked?.catch(() => undefined)) ?? undefined;
+  }
+
   private async start(): Promise<void> {
     const [command = "", ...args] = await locate(this.context, this.log);
     this.log.info(`Starting ${command}`);
@@ -113,6 +121,7 @@ export class Server {
     client.onNotification("tokenBudget/status", (status: Status) => this.listener.onStatus(status));
     client.onNotification("tokenBudget/projectClosed", ({ rootUri }: Root) => this.listener.onProjectClosed(rootUri));
     client.onNotification("tokenBudget/reportStale", ({ rootUri }: Root) => this.listener.onReportStale(rootUri));
+    client.onNotification("tokenBudget/newerOnDisk", ({ uri }: { uri: string }) => reload(uri));
     await client.start();
   }
 

@@ -2,45 +2,58 @@
 
 import * as vscode from "vscode";
 import { reachLabel } from "./concise";
-import { activeFile, isOnlyFolder, nameOf, rootOf } from "./projects";
+import { activeFiles, isOnlyFolder, nameOf, rootOf } from "./projects";
 import type { AgentCost, Status } from "./protocol";
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
   private readonly statuses = new Map<string, Status>();
   private readonly listeners: vscode.Disposable[];
-  private file = activeFile();
+  private files = activeFiles();
+  private readonly roots = new Map<string, string>(); // of those files, once the server has said
   private failure: string | undefined;
 
-  constructor() {
+  constructor(private readonly askRoot: (file: vscode.Uri) => Promise<string | undefined>) {
     this.item.name = "Token Budget";
     const follow = (): void => {
-      this.file = activeFile(this.file);
-      this.draw();
+      const before = String(this.files);
+      this.files = activeFiles(this.files);
+      if (String(this.files) !== before) {
+        this.findRoots();
+      }
     };
     this.listeners = [
       vscode.window.tabGroups.onDidChangeTabs(follow),
       vscode.window.tabGroups.onDidChangeTabGroups(follow),
+      vscode.workspace.onDidOpenTextDocument(follow),
       vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
         removed.forEach((folder) => this.statuses.delete(folder.uri.toString()));
-        this.draw();
+        this.findRoots();
       }),
     ];
   }
 
-  /** The project for a command that writes. A file outside all projects stands for itself, and the server refuses. */
+  /** For a command that writes: the active file, whose project the server finds, or with none the first folder. */
   get toChange(): string | undefined {
-    return this.root ?? this.file?.toString();
+    if (this.files && !this.root && this.files.length !== 1) {
+      throw new Error("It is not clear which project this tab shows. Open one of its files.");
+    }
+    return this.files?.[0]?.toString() ?? this.root;
   }
 
   /** The project for a command that only shows something: the one in the bar, or else a folder of the window. */
   get toShow(): string | undefined {
-    const folder = this.file && vscode.workspace.getWorkspaceFolder(this.file);
-    return this.current?.rootUri ?? (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.toString() ?? this.toChange;
+    const [file] = this.files ?? [];
+    const folder = (file && vscode.workspace.getWorkspaceFolder(file)) ?? vscode.workspace.workspaceFolders?.[0];
+    return this.current?.rootUri ?? folder?.uri.toString() ?? this.toChange;
   }
 
+  /** Undefined unless there is one project that the active tab can be from. */
   private get root(): string | undefined {
-    return rootOf(this.file, this.statuses.keys());
+    const of = (file?: vscode.Uri): string | undefined =>
+      this.roots.get(String(file)) ?? rootOf(file, this.statuses.keys());
+    const roots = new Set(this.files?.map(of) ?? [of()]);
+    return roots.size === 1 ? [...roots][0] : undefined;
   }
 
   private get current(): Status | undefined {
@@ -61,11 +74,25 @@ export class StatusBar implements vscode.Disposable {
   reset(failure?: string): void {
     this.failure = failure;
     this.statuses.clear();
-    this.draw();
+    this.findRoots();
   }
 
   dispose(): void {
     vscode.Disposable.from(this.item, ...this.listeners).dispose();
+  }
+
+  /** Only the server knows that a folder, such as a repository cloned into this one, is a project of its own. */
+  private findRoots(): void {
+    this.roots.clear();
+    this.draw();
+    for (const file of this.files ?? []) {
+      void this.askRoot(file).then((root) => {
+        if (root) {
+          this.roots.set(String(file), vscode.Uri.parse(root).toString());
+          this.draw();
+        }
+      });
+    }
   }
 
   /** Setting a command with arguments withdraws the last one, and a click that is under way would fail. */

@@ -128,6 +128,35 @@ def test_the_line_names_another_project_and_the_toggle_acts_on_that(neovim, box,
     assert (box.snapshot(), BEGIN in gemini_only.read("GEMINI.md")) == (before, True)
 
 
+def test_a_source_file_of_a_nested_repository_belongs_to_that(neovim, box):
+    memory = box.write({"tools/.git/HEAD": "", "tools/AGENTS.md": "Mine\n", "tools/main.py": ""}).read("CLAUDE.md")
+    neovim("""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('edit tools/main.py | TokenBudget on')
+    """)
+    assert (box.read("CLAUDE.md"), BEGIN in box.read("tools/AGENTS.md")) == (memory, True)
+
+
+def test_an_open_destination_follows_the_disk_and_one_command_takes_the_move_back(neovim, box):
+    before = box.write({"api/CLAUDE.md": "# API\n"}).snapshot()
+    neovim("""
+        vim.cmd('edit api/CLAUDE.md')
+        line_says('^concise off')
+        local function nested() return table.concat(vim.api.nvim_buf_get_lines(1, 0, -1, false)) end
+        vim.cmd('split CLAUDE.md')
+        wait('the server', function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)
+        vim.cmd('9TokenBudget extract --to nested --paths api')
+        assert(said[1]:find('→ %d+ tokens on every turn of Claude Code%. Still to be saved: CLAUDE.md'), said[1])
+        wait('the destination', function() return nested():find('Python 3.11') ~= nil end)
+        assert(not vim.bo[1].modified)
+        vim.cmd('TokenBudget undo')
+        wait('the undo', function() return buffer():find('Python 3.11') ~= nil and nested() == '# API' end)
+        vim.cmd('write')
+    """)
+    assert box.snapshot() == before
+
+
 def test_a_project_that_the_server_no_longer_follows_has_no_status(neovim, tmp_path):
     loose = Sandbox(tmp_path / "loose").write({".clinerules": "A\n", "notes.txt": "N\n"})
     script = """

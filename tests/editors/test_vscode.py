@@ -42,6 +42,8 @@ def test_a_new_users_first_minutes(box, page, start, tmp_path, server):
     code.word("references/rollback").wait_for()
     assert box.read(SKILL) == skill
     assert "Do not deploy again" in box.read(ROLLBACK)
+    expect(code.toasts).to_have_text([re.compile(f"Still to be saved: {SKILL}")])
+    code.pick(">Notifications: Clear All", "Clear All Notifications")
 
     code.status.click()
     expect(code.status).to_contain_text("Concise on ·")
@@ -63,7 +65,7 @@ def test_undoing_an_inline_loses_no_text(box, page, start):
     page.keyboard.press("Control+s")
     eventually(lambda: "references/rollback.md" in box.read(SKILL))
     code.act(code.word("and follow it"), "Inline rollback")
-    expect(code.toasts).to_contain_text("an undo loses nothing")
+    expect(code.toasts.filter(has_text="an undo loses nothing")).to_be_visible()
     page.keyboard.press("Control+s")
     eventually(lambda: box.read(SKILL) == skill)
     page.keyboard.press("Control+z")

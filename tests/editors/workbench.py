@@ -83,6 +83,7 @@ class Workbench:
         self.page = page
         self.status = page.locator('[id="token-budget.token-budget.status"]')
         self.toasts = page.locator(".notification-toast")
+        self.tab = page.locator(".editor-group-container.active .tab.active")
         self.changes = page.locator(".part.panel")
         self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         page.goto(url)
@@ -111,12 +112,16 @@ class Workbench:
     def open(self, path):
         name = path.rpartition("/")[2]
         self.pick(path, name)
-        expect(self.page.locator(".tab.active").first).to_contain_text(name)
+        expect(self.tab).to_contain_text(name)
+
+    def keep_tab(self):
+        """Or the next file that is opened may take its place."""
+        self.tab.dblclick()
 
     def open_outside(self, path):
         """A file that is in no folder of the window."""
         self.pick(str(path), path.name)
-        expect(self.page.locator(".tab.active").first).to_contain_text(path.name)
+        expect(self.tab).to_contain_text(path.name)
 
     def word(self, text):
         return self.page.locator(".view-line span > span", has_text=re.compile(text.replace(" ", r"\s"))).first

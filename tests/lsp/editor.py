@@ -59,7 +59,7 @@ class Editor:
         self.box, self.client = box, LanguageClient(converter_factory=_converter)
         register_lsp_features(self.client, DEFAULT_CLIENT_FEATURES)
         self.buffers, self.versions, self.statuses = {}, {}, []
-        self.declines, self.disk_when_asked = False, None
+        self.declines, self.disk_when_asked, self.meanwhile = False, None, lambda: None
         self.client.feature("tokenBudget/status")(lambda params: self.statuses.append(params))
         self.client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._asked_to_edit(params))
 
@@ -120,6 +120,7 @@ class Editor:
 
     def _asked_to_edit(self, params):
         self.disk_when_asked = self.box.snapshot()
+        self.meanwhile()
         if not self.declines:
             self.apply(params.edit)
         return types.ApplyWorkspaceEditResult(applied=not self.declines)

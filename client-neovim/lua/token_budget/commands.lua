@@ -7,7 +7,7 @@ local M = {}
 -- The answers that open in a split, each with the key of its argument.
 local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions' }
 local WORDS =
-  { 'on', 'off', 'toggle', 'reach', 'status', 'context', 'timeline', 'usage', 'diff', 'optimize', 'extract', 'restart' }
+  vim.split('on off toggle reach status context timeline usage diff optimize extract undo restart', ' ')
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -46,6 +46,14 @@ local function reload(buffer)
   vim.bo[buffer].autoread = autoread
 end
 
+--- The server has seen newer text on disk than a buffer without changes has, as after a move to that file.
+function M.follow_disk(uri)
+  local buffer = vim.uri_to_bufnr(uri)
+  if vim.o.autoread and vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified then
+    vim.cmd(('silent! checktime %d'):format(buffer))
+  end
+end
+
 --- A file without unsaved work changes on disk, where no action on save can touch it, and is then loaded again.
 ---@param client vim.lsp.Client
 function M.concise(client, options)
@@ -79,22 +87,30 @@ local function show(lines)
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = true })
 end
 
-local function report(answer)
-  if answer then
-    vim.notify(table.concat(#answer.notes > 0 and answer.notes or { 'Token Budget: done.' }, '\n'))
+--- Have the server edit files, and say what it did.
+local function edit(client, name, options)
+  local answer = ask(client, name, vim.tbl_extend('force', options, { quiet = true }))
+  if type(answer) == 'table' and (answer.message or '') ~= '' then
+    vim.notify(answer.message .. (type(answer.undo) == 'table' and ' :TokenBudget undo takes all of it back.' or ''))
   end
+end
+
+--- Any other code action.
+---@param client vim.lsp.Client
+function M.apply(client, options)
+  edit(client, 'apply', options)
 end
 
 --- One item of Optimize, as a code action. It may lack its condition.
 ---@param client vim.lsp.Client
 function M.saving(client, options)
   if not options.asks then
-    return report(ask(client, 'optimize', options))
+    return edit(client, 'optimize', options)
   end
   vim.ui.input({ prompt = 'When is this text needed? ' }, function(when)
     if when and when ~= '' then
       options.items[1].when = when
-      report(ask(client, 'optimize', options))
+      edit(client, 'optimize', options)
     end
   end)
 end
@@ -135,7 +151,7 @@ end
 local function extract(client, call)
   local lines = call.range > 0 and ('%d-%d'):format(call.line1, call.line2) or tostring(call.line1)
   local request = { uri = vim.uri_from_bufnr(0), lines = lines, write = true }
-  report(ask(client, 'extract', vim.tbl_extend('force', extract_options(vim.list_slice(call.fargs, 2)), request)))
+  edit(client, 'extract', vim.tbl_extend('force', extract_options(vim.list_slice(call.fargs, 2)), request))
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args
@@ -156,6 +172,8 @@ function M.run(call)
     return optimize(client, uri, name == '--generated')
   elseif word == 'extract' then
     return extract(client, call)
+  elseif word == 'undo' then
+    return edit(client, 'undo', { uri = uri })
   elseif ARGUMENT_OF[word] then
     local options = { uri = uri, format = 'text', detail = 'standard', limit = WHOLE_LIST }
     options[ARGUMENT_OF[word]] = word == 'diff' and name and { name } or name

@@ -58,7 +58,7 @@ function M.start(dispatchers)
   return vim.lsp.rpc.start({ 'token-budget', 'serve' }, vim.tbl_extend('force', dispatchers, { on_exit = on_exit }))
 end
 
---- The server of the current buffer, or else of the project around it.
+--- The server of the current buffer, or else of the project around it, which ends at the file's own repository.
 ---@return vim.lsp.Client?
 function M.client()
   local attached = vim.lsp.get_clients({ name = NAME, bufnr = 0 })[1]
@@ -66,11 +66,12 @@ function M.client()
     return attached
   end
   local here, found, rootless = M.here() .. '/', nil, nil
+  local repository = vim.fs.root(M.here(), '.git') or ''
   for _, client in ipairs(vim.lsp.get_clients({ name = NAME })) do
     local root = client.root_dir
     if not root then
       rootless = client
-    elseif vim.startswith(here, root .. '/') and (not found or #root > #found.root_dir) then
+    elseif vim.startswith(here, root .. '/') and #root >= #repository and (not found or #root > #found.root_dir) then
       found = client
     end
   end

@@ -1,4 +1,4 @@
-"""Code actions. A quick fix in open files is a plain edit; any other is a command that the server carries out."""
+"""Code actions. A quick fix in one open file is a plain edit; any other is a command that the server carries out."""
 
 from lsprotocol import types
 
@@ -48,6 +48,15 @@ def _concise_actions(file: File) -> list[Json]:
     return [{"title": command["title"], "kind": _KINDS[Group.REWRITE], "command": command} for command in commands]
 
 
+def _undo_actions(file: File) -> list[Json]:
+    made = file.folder.last_edit
+    if not made or file.path not in made.paths:
+        return []
+    title, arguments = f"Undo in {len(made.paths)} files: {made.label}", {"uri": file.folder.uri, "edit": made.id}
+    command = {"title": title, "command": "tokenBudget.undo", "arguments": [arguments]}
+    return [{"title": title, "kind": _KINDS[Group.REWRITE], "command": command}]
+
+
 def _reach_command(file: File, title: str, **more: str) -> Json:
     """It goes the toggle's way, on which a client has saved files changed on disk, where agents read them."""
     arguments = {"reach": True, "uri": file.folder.uri_of(file.path), **more}
@@ -63,11 +72,14 @@ def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[J
     literals = bool(workspace.supports("text_document.code_action.code_action_literal_support"))
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     shows_disabled = literals and workspace.supports("text_document.code_action.disabled_support")
-    offered = [offer for offer in offers(file.project, at, asked=asked) if shows_disabled or not offer.action.disabled]
-    actions = [_action(workspace, file, at, offer, literals) for offer in offered]
-    actions += [
-        _saving(file, item) for item in (at_lines(file.project, file.path, at.line, at.end_line) if asked else ())
-    ]
+    actions = []
+    if workspace.shows_its_file(params.text_document.uri):
+        offered = (one for one in offers(file.project, at, asked=asked) if shows_disabled or not one.action.disabled)
+        actions += [_action(workspace, file, at, offer, literals) for offer in offered]
+        items = at_lines(file.project, file.path, at.line, at.end_line) if asked else ()
+        actions += [_saving(file, item) for item in items]
+    if asked:
+        actions += _undo_actions(file)
     # An editor shows a light bulb wherever there is an action, so unasked the toggle stays on the first line.
     if asked or at.line == 1:
         actions += _concise_actions(file)
@@ -122,5 +134,5 @@ def _plain_edit(workspace: Workspace, file: File, offer: Offer) -> Json | None:
         refuse_garbling(file.folder, change)
     except Refusal:
         return None  # the command will say why
-    all_open = all(file.folder.buffer(document.path) for document in change.edits)
-    return workspace_edit(workspace, file.folder, change) if all_open and not change.new_files else None
+    is_one_open_file = len(change.contents()) == 1 and any(file.folder.buffer(one.path) for one in change.edits)
+    return workspace_edit(workspace, file.folder, change) if is_one_open_file else None

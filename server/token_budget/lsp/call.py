@@ -1,11 +1,13 @@
 """One call of a server command: its project, and its options."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from token_budget.api.projects import path_in
 from token_budget.api.requests import Count
 from token_budget.errors import Refusal, UserError
 from token_budget.lsp.folder import File, Folder
+from token_budget.lsp.made import Made
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace, path_of
 from token_budget.project.project import Project
@@ -27,6 +29,7 @@ class Options(NamedTuple):
     preview: bool = False  # answer with the files as a change would leave them
     version: int | None = None
     action: str | None = None
+    edit: int | None = None  # the one to undo
     at: tuple[Count, ...] = ()
 
 
@@ -47,11 +50,31 @@ class Call(NamedTuple):
     def file(self) -> File:
         if not (name := self.options.file or self.options.path or self.options.uri):
             raise UserError("Name a file, with `file` or `uri`.")
-        file = File(self.folder, self.path_of(name))
+        return File(self.folder, self.path_of(name))
+
+    def file_to_edit(self) -> File:
+        """The same, if the client's places and version are those of its text."""
+        file = self.file()
+        if (
+            self.options.uri
+            and file.path == self.path_of(self.options.uri)
+            and not self.workspace.shows_its_file(self.options.uri)
+        ):
+            raise Refusal(f"This tab does not show the latest text of {file.path}. Nothing was changed.")
         buffer = self.folder.buffer(file.path)
         if buffer and self.options.version not in (None, buffer.version):
             raise Refusal(f"{file.path} has changed meanwhile. Nothing was changed; ask again.")
         return file
+
+    def say(self, message: str, unsaved: Sequence[str] = (), undo: Made | None = None) -> Json:
+        """What an edit has done. A `quiet` client shows it itself, with its own ways to save and to undo."""
+        if message and not self.options.quiet:
+            self.workspace.tell(message + " The code action “Undo …” takes all of it back." * bool(undo))
+        return {
+            "message": message,
+            "unsaved": [self.folder.uri_of(path) for path in unsaved],
+            "undo": undo and {"uri": self.folder.uri, "edit": undo.id},
+        }
 
     def answer(self, answer: object, lines: list[str]) -> object:
         return {"lines": lines} if self.options.format == "text" else answer

@@ -25,6 +25,7 @@ from token_budget.lsp.call import Call, Options
 from token_budget.lsp.concise_command import run_concise
 from token_budget.lsp.edit_commands import run_apply, run_extract, run_optimize, run_slim
 from token_budget.lsp.report_command import run_report
+from token_budget.lsp.undo import run_undo
 from token_budget.lsp.usage import read_usage
 from token_budget.lsp.workspace import Workspace
 from token_budget.report import history
@@ -100,6 +101,7 @@ _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
     "extract": run_extract,
     "slim": run_slim,
     "apply": run_apply,
+    "undo": run_undo,
     "usage": _usage,
     "diff": _diff,
 }

@@ -1,6 +1,7 @@
 """Making a change from inside an editor: on disk for closed and new files, through the editor for open ones."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
 
 from lsprotocol import types
@@ -11,8 +12,9 @@ from token_budget.document.encoding import Encoding
 from token_budget.document.text import Edit
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, Checked, Removal
-from token_budget.files.transaction import Transaction, remove_if_unchanged
+from token_budget.files.transaction import Transaction, receivers, remove_if_unchanged
 from token_budget.lsp.folder import Folder
+from token_budget.lsp.made import Made
 from token_budget.lsp.positions import Json, Positions
 from token_budget.lsp.workspace import Workspace
 
@@ -40,12 +42,15 @@ def _before_final_line_end(document: Document, edits: list[Edit]) -> list[Edit]:
 
 
 def _for_the_editor(workspace: Workspace, folder: Folder, change: Change) -> list[Document]:
-    """The open files. Closed ones join them where one undo takes all back, unless text moves between files."""
-    opened = _open_documents(folder, change)
+    """The open files, but for those to which text moves. Closed ones join them where one undo takes all back."""
+    gaining = receivers(change)
+    opened = [document for document in _open_documents(folder, change) if document.path not in gaining]
     handling = workspace.supports("workspace.workspace_edit.failure_handling")
     is_one_step = getattr(handling, "value", handling) in _ALL_OR_NOTHING and workspace.supports(_VERSIONED)
     is_plain = not change.destinations and all(document.encoding == Encoding() for document in change.edits)
-    return list(change.edits) if opened and is_one_step and is_plain and not change.removals else opened
+    if not opened or not is_one_step or not is_plain or change.removals:
+        return opened
+    return [document for document in change.edits if document in opened or document.path not in folder.buffers]
 
 
 def workspace_edit(workspace: Workspace, folder: Folder, change: Checked) -> Json:
@@ -75,35 +80,43 @@ def refuse_garbling(folder: Folder, change: Change) -> None:
             )
 
 
-async def make(workspace: Workspace, folder: Folder, change: Checked, label: str) -> None:
-    """New files reach the disk first, so no text depends on the user saving. They go again if the editor declines."""
+def refuse_unsaved_destination(folder: Folder, change: Change) -> None:
+    if path := _first_unsaved(folder, sorted(receivers(change))):
+        raise Refusal(f"Save {path} first: the text that moves there has to reach the disk. Nothing was changed.")
+
+
+def _first_unsaved(folder: Folder, paths: Iterable[str]) -> str | None:
+    """Even other line ends count, since an edit of the buffer's text would not fit the disk's."""
+    documents = (folder.project.document(path) for path in paths if folder.buffer(path))
+    return next((one.path for one in documents if one and folder.project.saved_text(one.path) != one.raw), None)
+
+
+async def make(workspace: Workspace, folder: Folder, change: Checked, label: str) -> Made:
+    """Text reaches its destination on disk first, so none depends on the user saving."""
     refuse_garbling(folder, change)
+    refuse_unsaved_destination(folder, change)
     opened = [document.path for document in _for_the_editor(workspace, folder, change)]
     if opened and not workspace.supports("workspace.apply_edit"):
-        _refuse_unsaved(folder, change)
+        if path := _first_unsaved(folder, opened):
+            raise Refusal(f"Save {path} first: this editor takes no edits from a server. Nothing was changed.")
         opened = []
     transaction = Transaction(folder.project.location, change, in_editor=opened)
+    made = Made(label, change, transaction, {path: folder.project.saved_text(path) for path in opened})
     transaction.write()
     try:
         if opened:
-            await _through_editor(workspace, folder, change, label, transaction)
+            await _through_editor(workspace, folder, made)
         else:
             transaction.finish()
-        workspace.after_refresh += [partial(_remove_once_saved, folder, removal) for removal in change.removals]
+        workspace.pending += [partial(_remove_once_saved, folder, removal) for removal in change.removals]
     finally:
         workspace.refresh()
+    return made
 
 
-def _refuse_unsaved(folder: Folder, change: Change) -> None:
-    for document in _open_documents(folder, change):
-        if folder.project.saved_text(document.path) != document.raw:
-            raise Refusal(f"Save {document.path} first: this editor takes no edits from a server. Nothing was changed.")
-
-
-async def _through_editor(
-    workspace: Workspace, folder: Folder, change: Checked, label: str, transaction: Transaction
-) -> None:
-    versions = [(buffer, buffer.version) for document in change.edits if (buffer := folder.buffer(document.path))]
+async def _through_editor(workspace: Workspace, folder: Folder, made: Made) -> None:
+    change, label = made.change, made.label
+    versions = [(buffer, buffer.version) for path in made.in_editor if (buffer := folder.buffer(path))]
     edit = workspace.server.converter.structure(workspace_edit(workspace, folder, change), types.WorkspaceEdit)
     # With no answer, as when the request is cancelled, the new files stay: the edit may have been made.
     try:
@@ -114,9 +127,8 @@ async def _through_editor(
     except JsonRpcException as error:
         reason = error.message
     if reason:
-        # An editor may have applied the edits of some files before it failed at another.
-        partly = len(versions) > 1 and any(buffer.version != version for buffer, version in versions)
-        undone = not partly and transaction.undo()
+        folder.refresh()  # the editor may have edited some files before it failed, and others may have written too
+        undone = made.is_back(folder.project) and not made.take_back_on_disk(folder.project)
         raise Refusal(
             f"The editor declined the edit ({reason}). {'Nothing was changed.' if undone else 'No text was lost.'}"
         )

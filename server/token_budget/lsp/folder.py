@@ -1,7 +1,7 @@
 """One project in the editor: its open buffers, and what the client was last told about it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from token_budget.rules.finding import Finding
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
+    from token_budget.lsp.made import Made
 
 
 @dataclass(eq=False)
@@ -32,11 +33,15 @@ class Folder:
     revision: int = -1  # of the project, when all was last published
     basis_of_lenses: object = None  # what they show that no edit to their own file changes
     usage: "Usage | None" = None  # once the user has switched that on
+    last_edit: "Made | None" = None  # of several files, until it is undone
 
     def buffer(self, path: str) -> Buffer | None:
         """The buffer that speaks for a file. Edits go through it, and without one to the disk."""
         last = self.buffers[path][-1] if path in self.buffers else None
-        return last if last and last.counts else None
+        return last if last and not last.is_behind else None
+
+    def has_unsaved(self, path: str) -> bool:
+        return any(buffer.has_unsaved for buffer in self.buffers.get(path, ()))
 
     def uri_of(self, path: str) -> str:
         if path in self.buffers:
@@ -46,13 +51,14 @@ class Folder:
         return f"{self.uri.removesuffix('/')}/{quote(os.fsencode(path))}" if path else self.uri
 
     def sync(self, path: str) -> None:
-        """Lay a file's buffer over the disk, unless it is unchanged and the disk has left it behind."""
-        if path in self.buffers:
-            buffer, saved = self.buffers[path][-1], self.project.saved_text(path)
-            if saved is not None and _same_text(saved, buffer.text):
-                buffer.saved_version, buffer.is_behind = buffer.text, False
-            is_deleted = saved is None and buffer.text == buffer.saved_version
-            buffer.counts = not is_deleted and not buffer.is_behind
+        """Lay a file's buffer over the disk. Unsaved changes come first; an unchanged buffer never beats the disk."""
+        buffers, saved = self.buffers.get(path, []), self.project.saved_text(path)
+        for buffer in buffers:
+            is_as_saved = saved is not None and same_text(saved, buffer.text)
+            if is_as_saved:
+                buffer.saved_version, buffer.heard_of = buffer.text, None
+            buffer.is_behind = not is_as_saved and not buffer.has_unsaved
+        buffers.sort(key=lambda buffer: (buffer.has_unsaved, not buffer.is_behind))
         self.revision = -1  # a new version of a buffer gets its diagnostics, even if its text is the same
         live = self.buffer(path)
         self.project.set_unsaved(path, live.text.removeprefix(BOM) if live else None)
@@ -64,11 +70,15 @@ class Folder:
             self.sync(path)
 
     @contextmanager
-    def on_disk(self, paths: Iterable[str]) -> Iterator[None]:
-        """Pass over the buffers of files that have no unsaved changes, and that the editor will load again."""
-        passed = [path for path in paths if path in self.buffers]
+    def on_disk(self, uris: Container[str]) -> Iterator[None]:
+        """Pass over the buffers that the client calls saved and will load again, unless another tab has changes."""
+        saved = [(path, buffer) for path, buffers in self.buffers.items() for buffer in buffers if buffer.uri in uris]
+        for path, buffer in saved:
+            buffer.saved_version = buffer.text
+            self.sync(path)
+        passed = {path for path, _ in saved if not self.has_unsaved(path)}
         for path in passed:
-            self.buffers[path][-1].is_behind, self.buffers[path][-1].counts = True, False
+            self.buffers[path][-1].is_behind = True
             self.project.set_unsaved(path, None)
         try:
             yield
@@ -77,9 +87,9 @@ class Folder:
                 self.sync(path)
 
 
-def _same_text(saved: str, buffer: str) -> bool:
+def same_text(one: str, other: str) -> bool:
     """Editors unify line ends, and some add the last one."""
-    return normalise(saved).rstrip("\n") == normalise(buffer.removeprefix(BOM)).rstrip("\n")
+    return normalise(one.removeprefix(BOM)).rstrip("\n") == normalise(other.removeprefix(BOM)).rstrip("\n")
 
 
 class File(NamedTuple):

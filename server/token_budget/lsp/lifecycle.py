@@ -80,6 +80,7 @@ def changed(workspace: Workspace, params: types.DidChangeTextDocumentParams) -> 
         buffer.apply(params.content_changes, workspace.units)
         buffer.version = params.text_document.version
         workspace.use(file, buffer)
+        workspace.run_pending()
 
 
 def closed(workspace: Workspace, params: types.DidCloseTextDocumentParams) -> None:

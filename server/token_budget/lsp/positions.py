@@ -42,8 +42,12 @@ class Buffer:
     text: str  # as the client has it
     version: int
     saved_version: str | None = None  # its text when it last equalled the disk's
-    is_behind: bool = False  # we changed the file on disk, and the editor has yet to load it again
-    counts: bool = True  # whether it speaks for its file
+    is_behind: bool = False  # it has no unsaved changes, and the disk has other text or none
+    heard_of: str | None = None  # the newer text on disk that the client was last told of
+
+    @property
+    def has_unsaved(self) -> bool:
+        return self.text != self.saved_version
 
     def apply(self, changes: Iterable[types.TextDocumentContentChangeEvent], units: Units) -> None:
         for change in changes:

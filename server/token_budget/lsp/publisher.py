@@ -134,6 +134,7 @@ class Publisher:
 
     def _publish(self, folder: Folder) -> Iterator[None]:
         project, edited = folder.project, self._workspace.last_edited
+        self._name_stale_tabs(folder)
         if edited and edited.folder is folder and edited.path in folder.buffers:
             findings = diagnostics_of(project, edited.path)
             yield  # what was just worked out is stale if another edit has come in
@@ -148,6 +149,15 @@ class Publisher:
         self._report_settings(folder)
         self._publish_status(folder)
         folder.revision = project.revision
+
+    def _name_stale_tabs(self, folder: Folder) -> None:
+        """An editor does not notice that the file behind a link has changed."""
+        for path, buffers in folder.buffers.items():
+            for buffer in (buffer for buffer in buffers if buffer.is_behind):
+                saved = folder.project.saved_text(path)
+                if saved not in (None, buffer.heard_of):
+                    buffer.heard_of = saved
+                    self._transport.send(method="tokenBudget/newerOnDisk", params={"uri": buffer.uri})
 
     def _publish_status(self, folder: Folder) -> None:
         project = folder.project

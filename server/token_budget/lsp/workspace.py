@@ -13,7 +13,7 @@ from token_budget.api.projects import open_project, path_in
 from token_budget.errors import UserError
 from token_budget.files.paths import folders_down_to, is_outside
 from token_budget.files.root import find_root, is_project
-from token_budget.lsp.folder import File, Folder
+from token_budget.lsp.folder import File, Folder, same_text
 from token_budget.lsp.positions import Buffer, Positions, Units
 from token_budget.model.instruction_files import instruction_files
 from token_budget.project.settings_layers import Setting
@@ -34,7 +34,9 @@ def path_of(uri: str) -> str | None:
 def _is_elsewhere(folder: Folder, file: Path) -> bool:
     """Whether a file below a folder belongs to a project of its own, such as a repository cloned into it."""
     root = path_in(folder.project, find_root(file))
-    return root != "" and (folder.implicit or (not is_outside(root) and root in tree(folder.project).skipped))
+    if not root or folder.implicit or is_outside(root):
+        return root != "" and folder.implicit
+    return not set(folders_down_to(root)).isdisjoint(tree(folder.project).skipped)
 
 
 class Workspace:
@@ -50,7 +52,7 @@ class Workspace:
         self.usage_task: asyncio.Task[None] | None = None
         self.last_edited: File | None = None
         self.writing = asyncio.Lock()
-        self.after_refresh: list[Callable[[], bool]] = []  # each is called until it returns True
+        self.pending: list[Callable[[], bool]] = []  # each is called after every change, until it returns True
         self._tasks: set[asyncio.Task[None]] = set()
 
     def supports(self, capability: str) -> Any:
@@ -111,19 +113,40 @@ class Workspace:
         is_one = file and file.path in instruction_files(file.project) and file.project.document(file.path)
         return file if is_one else None
 
+    def shows_its_file(self, uri: str) -> bool:
+        """Whether places in a tab are places in the file's text. If so, the file's edits go through that tab."""
+        if uri not in self.open:
+            return True
+        file, buffer = self.open[uri]
+        speaker = file.folder.buffer(file.path)
+        if speaker is not buffer and speaker and same_text(speaker.text, buffer.text):
+            self.use(file, buffer)
+        return file.folder.buffer(file.path) is buffer
+
+    def root_of(self, uri: str) -> str | None:
+        """The URI of the project that holds a file, without opening that project."""
+        file, path = self.locate(uri), path_of(uri)
+        if file and (uri in self.open or not path or not _is_elsewhere(file.folder, Path(path))):
+            return file.folder.uri
+        return path and find_root(Path(path)).as_uri()
+
     def positions(self, file: File) -> Positions:
         return Positions(self.units, file.project.document(file.path), file.folder.buffer(file.path))
 
     def refresh(self) -> None:
         for folder in self.folders:
             folder.refresh()
-        self.after_refresh = [step for step in self.after_refresh if not step()]
+        self.run_pending()
+
+    def run_pending(self) -> None:
+        steps, self.pending = self.pending, []
+        self.pending[:0] = [step for step in steps if not step()]  # a step may add others
 
     def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         """A new file changes only the folders above it. Any other event may stand for a whole folder, or a link."""
         events = [(event.type, self.locate(event.uri)) for event in params.changes]
         created = [file for kind, file in events if kind == types.FileChangeType.Created and file]
-        if self.after_refresh or not created or len(created) < len(events):
+        if self.pending or not created or len(created) < len(events):
             self.refresh()
             return
         for file in created:
@@ -139,9 +162,8 @@ class Workspace:
             self.use(file, buffer)
 
     def use(self, file: File, buffer: Buffer) -> None:
-        """Make a buffer's text the file's."""
+        """Put a buffer ahead of its file's others, such as a link's."""
         file.folder.buffers[file.path].sort(key=lambda other: other is buffer)
-        buffer.is_behind = False
         file.project.refresh(only=[file.path])
         file.folder.sync(file.path)
         self.last_edited = file
