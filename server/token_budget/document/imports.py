@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -120,16 +120,24 @@ SYNTAXES: dict[Syntax, Callable[[str], Iterator[Import]]] = {
 }
 
 
+def block_comments(text: str) -> Iterator[Span]:
+    """The HTML blocks that start with a comment. One in a line, a list or a fence is none."""
+    depth = 0
+    for event in events(text) if "<!--" in text else ():
+        if depth == 0 and _comment_block(text, event):
+            yield event.span
+        depth += (event.kind == "Start") - (event.kind == "End")
+
+
+def comments_in(text: str, blocks: Iterable[Span]) -> Iterator[Span]:
+    return (Span(*comment.span()) for block in blocks for comment in _COMMENT.finditer(text, *block))
+
+
 @lru_cache(maxsize=8)  # each move that is tried asks again, for the same memory files
 def without_block_comments(text: str) -> str:
-    """`text` less the HTML comments that are blocks of their own. Those in a line, a list or a fence stay."""
-    if "<!--" not in text:
-        return text
-    parts, done, depth = [], 0, 0
-    for event in events(text):
-        if depth == 0 and (html := _comment_block(text, event)):
-            rest = _COMMENT.sub("", html)
-            parts += [text[done : event.span.start], rest if rest.strip() else ""]
-            done = event.span.end
-        depth += (event.kind == "Start") - (event.kind == "End")
+    parts, done = [], 0
+    for start, end in block_comments(text):
+        rest = _COMMENT.sub("", text[start:end])
+        parts += [text[done:start], rest if rest.strip() else ""]
+        done = end
     return "".join([*parts, text[done:]])

@@ -14,7 +14,7 @@ from token_budget.project.roles import is_constitution, kind_of
 
 AT_START = -1  # the invocation to which always-on text belongs
 
-_PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
+PROSE_ENDINGS = (".md", ".mdc", ".markdown", ".txt", ".rst")
 _PASSES_ON = re.compile(r"(?<!\S)@\S|^\S+\.md\s*$")  # "@AGENTS.md", or a link that was checked out as text
 _SHIM = 200  # characters in a memory file that does little more than import another
 
@@ -40,7 +40,7 @@ class Origin(NamedTuple):
 
 def is_prose(path: str) -> bool:
     """Whether a file is prose that stays the same along a run, unlike a feature's artifacts."""
-    return path.lower().endswith(_PROSE) and ("/references/" in f"/{path}" or not is_artifact(path))
+    return path.lower().endswith(PROSE_ENDINGS) and ("/references/" in f"/{path}" or not is_artifact(path))
 
 
 @query

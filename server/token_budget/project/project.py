@@ -189,6 +189,13 @@ class Project(Memo):
         saved = self.saved(path)
         return saved.raw if saved else None
 
+    def peek(self, path: str) -> bytes | None:
+        """A file's bytes as they are now. Nothing is remembered, so one look at every file costs no memory."""
+        try:
+            return self._files.read(path)
+        except Unreadable:
+            return None
+
     def commit(self) -> str:
         """The one that is checked out; empty if there is none."""
         return self._commit_at(git.git_folder(self.location.root))

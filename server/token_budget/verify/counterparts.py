@@ -1,0 +1,175 @@
+"""Finding what a statement has been reworded into.
+
+Words are weighed by how rare they are. A counterpart either holds most of a statement's weight, or has a clause that is
+made of its words, as when a rule is condensed into part of another sentence.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from math import log
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from token_budget.document.statements import UNSPACED, Form
+from token_budget.verify import facts
+from token_budget.verify.texts import Said
+
+# A word, or two characters where words have no spaces
+_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|ied|ed|es|ly|[sey])$")
+_STEM = 6  # letters
+_CLAUSE_END = re.compile(r"[;:,()|→—–、，；：]| -+ | and ")
+_EMPTY_WORD = re.compile(
+    r"an?|and|any|are|a[st]|b[ey]|can|do|for|from|has|have|i[fnst]|into|its|md|o[fnr]|[st]|should|so|that|the(?:ir|n|re|se)?"
+    r"|this|to|use|was|we|when|which|will|with|your?"
+)
+_COMMON = 150  # statements; a word that more of them have finds no candidate
+_CANDIDATES = 10
+_FEWEST = 3  # terms, for a likeness to mean something
+_PARTS = 3
+_NEARBY = 4  # statements on each side, among which one may be split
+
+_EDITED = 0.6  # of the words in their order, from which on one statement is the other, edited
+_MOST = 0.5  # of the weight, in new text
+_MUCH = 0.55  # in text that was there before, and may well say something else
+_NEARLY_ALL = 0.7  # in such text of the same file
+_SOME = 0.25  # with a clause that is made of the old words
+_OWN_CLAUSE = 0.65
+
+
+class Counterpart(NamedTuple):
+    parts: tuple[Said, ...]  # the closest first
+    missing: list[str]
+    share: float  # of the old statement's weight
+    likeness: float  # of the words in their order; 0 for text that was there before
+
+    @property
+    def is_edit(self) -> bool:
+        return self.likeness >= _EDITED
+
+
+Weights = dict[str, int]  # by term. Whole numbers add up alike in any order.
+
+
+@lru_cache(maxsize=16384)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(filter(None, [_stem(pair or word) for pair, word in _TERM.findall(text.lower())]))
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    return "" if _EMPTY_WORD.fullmatch(word) else _ENDING.sub("", word)[:_STEM]
+
+
+class _Candidate(NamedTuple):
+    said: Said
+    terms: frozenset[str]
+    is_new: bool
+
+
+class Pool:
+    """The statements among which counterparts are looked for."""
+
+    def __init__(self, is_new: Callable[[Said], bool]) -> None:
+        self._is_new = is_new
+        self._all: list[_Candidate] = []
+        self._with_term: dict[str, list[int]] = {}
+        self._new_with_term: dict[str, list[int]] = {}
+
+    def add(self, statements: Iterable[Said]) -> None:
+        for said in statements:
+            one = _Candidate(said, _terms(said.statement.text), self._is_new(said))
+            for index in (self._with_term, self._new_with_term)[: 1 + one.is_new]:
+                for term in one.terms:
+                    index.setdefault(term, []).append(len(self._all))
+            self._all.append(one)
+
+    def counterparts(self, old: Said) -> Iterator[Counterpart]:
+        weights = {term: self._weight(term) for term in _terms(old.statement.text)}
+        for number in dict.fromkeys([*_closest(weights, self._new_with_term), *_closest(weights, self._with_term)]):
+            judge = self._in_new_text if self._all[number].is_new else self._in_old_text
+            if found := judge(old, number, weights):
+                yield found
+
+    def _weight(self, term: str) -> int:
+        """A word that no candidate has weighs as a rare one does, so that a synonym is not held against them all."""
+        return round(100 * log(2 + len(self._all) / max(len(self._with_term.get(term, ())), 2)))
+
+    def _in_old_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
+        """A statement that stood beside the old one is no weaker form of it. It says it all, or something else."""
+        one = self._all[number]
+        shared = len(one.terms & weights.keys())
+        if shared < max(_FEWEST, min(len(one.terms) * _SOME, 2 * _FEWEST)) or _share(weights, [one]) < _SOME:
+            return None
+        paragraph = one.said.statement.paragraph
+        around = [near for near in self._around(number) if near.said.statement.paragraph is paragraph]
+        parts = _joined(old, one, around, weights)
+        share, own = _share(weights, parts), tuple(part.said for part in parts)
+        if share < _MOST or (_likeness(old, one.said) >= _EDITED and facts.changed(old, own)):
+            return None
+        missing = facts.lacking(old, own)
+        is_enough = (share >= _NEARLY_ALL and not missing) or (one.said.path != old.path and share >= _MUCH)
+        return Counterpart(own, missing, share, 0) if is_enough else None
+
+    def _in_new_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
+        one = self._all[number]
+        likeness, alone = _likeness(old, one.said), _share(weights, [one])
+        if alone < _NEARLY_ALL if one.said.statement.form is Form.HEADING else likeness < _EDITED and alone < _SOME:
+            return None
+        around = [near for near in self._around(number) if near.is_new]
+        if likeness >= _EDITED:
+            around = [near for near in around if self._is_made_of(near.terms, weights)]
+        parts = _joined(old, one, around, weights)
+        share, own = _share(weights, parts), tuple(part.said for part in parts)
+        if likeness >= _EDITED:
+            return Counterpart(own, facts.changed(old, own), share, likeness)
+        clauses = map(_terms, _CLAUSE_END.split(one.said.statement.text))
+        if share < _MOST and not any(self._is_made_of(clause, weights) for clause in clauses):
+            return None
+        return Counterpart(own, facts.lacking(old, own), share, likeness)
+
+    def _is_made_of(self, terms: frozenset[str], weights: Weights) -> bool:
+        shared = [weights[term] for term in terms if term in weights]
+        return len(shared) >= min(2, len(weights)) and sum(shared) >= _OWN_CLAUSE * sum(map(self._weight, terms)) > 0
+
+    def _around(self, number: int) -> list[_Candidate]:
+        """In its own section, the nearest first."""
+        own = self._all[number].said
+        numbers = (number + side * step for step in range(1, _NEARBY + 1) for side in (1, -1))
+        near = (self._all[other] for other in numbers if 0 <= other < len(self._all))
+        return [one for one in near if one.said.text is own.text and one.said.heading is own.heading]
+
+
+def _closest(weights: Weights, index: dict[str, list[int]]) -> list[int]:
+    scores: dict[int, int] = {}
+    for term, weight in weights.items():
+        if len(holders := index.get(term, ())) <= _COMMON:
+            for number in holders:
+                scores[number] = scores.get(number, 0) + weight
+    return sorted(sorted(scores), key=scores.__getitem__, reverse=True)[:_CANDIDATES]
+
+
+def _joined(old: Said, first: _Candidate, others: list[_Candidate], weights: Weights) -> list[_Candidate]:
+    """A statement, with those that bring a fact or a good part of the words that it lacks."""
+    parts, literal = [first], facts.facts_of(old.statement).literal
+    lacking = [fact for fact in literal if not facts.stands_in(fact, first.said.statement.text)]
+    for other in (one for one in others if not one.terms.isdisjoint(weights)):
+        still = [fact for fact in lacking if not facts.stands_in(fact, other.said.statement.text)]
+        gain = _share(weights, [*parts, other]) - _share(weights, parts)
+        if len(parts) < _PARTS and (still != lacking or gain >= _SOME):
+            parts, lacking = [*parts, other], still
+    return parts
+
+
+def _share(weights: Weights, parts: list[_Candidate]) -> float:
+    terms = frozenset().union(*[one.terms for one in parts])
+    return sum([weight for term, weight in weights.items() if term in terms]) / sum(weights.values())
+
+
+def _likeness(old: Said, new: Said) -> float:
+    """By letters for a few words, of which one changed would otherwise be too much."""
+    ours, theirs = old.key.split(), new.key.split()
+    by_letters = Indel.normalized_similarity(old.key, new.key, score_cutoff=0.75) if len(ours) < 5 else 0
+    return max(Indel.normalized_similarity(ours, theirs), by_letters)

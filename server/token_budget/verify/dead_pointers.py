@@ -1,0 +1,55 @@
+"""The places at which instructions lead to a document that does not exist."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from token_budget.agents.profile import MEMORY_OR_RULE
+from token_budget.document.document import Document
+from token_budget.document.reads import Verb
+from token_budget.document.text import Span
+from token_budget.files.paths import is_outside
+from token_budget.model.context import is_prose
+from token_budget.model.resolve import plain_path, resolve_read
+from token_budget.project.project import Project
+from token_budget.project.roles import kind_of
+
+
+class DeadPointer(NamedTuple):
+    path: str
+    line: int
+    target: str  # as written
+
+
+def dead_names(project: Project, paths: Iterable[str]) -> set[str]:
+    """Every document that some files name in vain, in whatever words."""
+    documents = filter(None, map(project.document, paths))
+    return {one for document in documents for one in document.written_paths if _is_dead(project, document, one)}
+
+
+def dead_pointers(project: Project, paths: Iterable[str], known: set[str]) -> Iterator[DeadPointer]:
+    """Those whose target is not among the `known`."""
+    for document in filter(None, map(project.document, paths)):
+        dead = {one for one in document.written_paths - known if _is_dead(project, document, one)}
+        yield from dict.fromkeys(
+            DeadPointer(document.path, document.line_of(span.start), document.slice(span))
+            for span in (_pointing(project, document, dead) if dead else ())
+        )
+
+
+def _is_dead(project: Project, document: Document, written: str) -> bool:
+    is_plain = is_prose(written) and plain_path(written) and (written.startswith("../") or not is_outside(written))
+    return bool(is_plain) and not resolve_read(project, document.path, unquote(written))
+
+
+def _pointing(project: Project, document: Document, dead: set[str]) -> Iterator[Span]:
+    """A read, a link or an import. Memory also points by naming a path, while a command mostly names its output."""
+    accesses = document.accesses(dead.__contains__)
+    written = {access.target for access in accesses if access.verb is not Verb.READ}
+    read = {one.span for one in accesses if one.verb is Verb.READ}
+    is_memory = kind_of(project, document.path) in MEMORY_OR_RULE
+    for span in document.paths:
+        name, is_link = document.slice(span), document.body.endswith(("](", "@"), 0, span.start)
+        points = span in read or is_link or (is_memory and "/" in name)
+        if points and name in dead and name not in written and not document.in_fence(span.start):
+            yield span

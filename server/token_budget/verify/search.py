@@ -1,0 +1,97 @@
+"""Where a statement that has left its place is looked for.
+
+The same words are looked for in all markdown. A rewording is looked for in what has changed, and in what lies closest
+within the agents' reach.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from token_budget.model.instruction_files import instruction_files
+from token_budget.model.reach import Reach, Way, named_files
+from token_budget.verify.comparison import Comparison, markdown_of
+from token_budget.verify.counterparts import Pool
+from token_budget.verify.sieve import Sieve
+from token_budget.verify.texts import Said
+from token_budget.verify.within import letters_of, stands_within
+
+_WORD = re.compile(r"[^\W_]+")
+_FEW_WORDS = 3  # so few stand in other files by chance
+_FILES_TRIED = 2
+_UNCHANGED_TEXT = 600_000  # characters in which a rewording is looked for
+
+
+class Search:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._searched: set[str] = set()
+        self._by_key: dict[str, list[Said]] = {}
+        self._within: dict[Said, list[Said]] = {}
+        self.pool = Pool(comparison.is_new)
+
+    def gather(self, wanted: list[Said]) -> Iterator[None]:
+        """Take apart the files in which these statements may be found, one at each step."""
+        comparison = self._comparison
+        for path in comparison.changed:
+            self.pool.add(self._take_apart(path))
+            yield
+        wanted = [said for said in wanted if not any(map(comparison.is_new, self.copies(said)))]
+        ways = self._best_ways()
+        for path in self._closest({said.path: None for said in wanted}, ways) if wanted else ():
+            self.pool.add(self._take_apart(path))
+            yield
+        yield from self._sift(Sieve(filter(_is_telling, wanted)), ways)
+
+    def _sift(self, sieve: Sieve, ways: dict[str, Way]) -> Iterator[None]:
+        """Out of the agents' reach, one file that holds a statement is as good as a hundred."""
+        after, tried = self._comparison.after, Counter[Said]()
+        for path in sorted(markdown_of(after), key=lambda path: path not in ways) if sieve else ():
+            held = [old for old in sieve.held_by(after.peek(path)) if path in ways or tried[old] < _FILES_TRIED]
+            tried.update(held)
+            letters = {new: letters_of(new.statement.text) for new in self._take_apart(path)} if held else {}
+            for old in held:
+                wanted = letters_of(old.statement.text)
+                found = (new for new, own in letters.items() if wanted in own and stands_within(old, new))
+                self._within.setdefault(old, []).extend(found)
+            yield
+
+    def copies(self, old: Said) -> list[Said]:
+        whole = old.text.key_of(old.statement.paragraph)
+        found = dict.fromkeys([*self._by_key.get(old.key, ()), *self._by_key.get(whole, ())])
+        if _is_telling(old):
+            return list(found | dict.fromkeys(self._within.get(old, ())))
+        return [new for new in found if new.path == old.path or self._comparison.is_new(new) or _has_company(old, new)]
+
+    def _best_ways(self) -> dict[str, Way]:
+        own = (ways for by_audience in self._comparison.now.ways.values() for ways in by_audience.values())
+        return dict(sorted((pair for ways in own for pair in ways.items()), key=lambda pair: -pair[1].reach.rank))
+
+    def _closest(self, origins: Iterable[str], ways: dict[str, Way]) -> Iterator[str]:
+        """Memory, what it and the changed instructions name, and then whatever else an agent can get to."""
+        after, changed = self._comparison.after, self._comparison.changed
+        always = [path for path, way in ways.items() if way.reach is Reach.ALWAYS]
+        naming = [*origins, *always, *(path for path in instruction_files(after) if path in changed)]
+        named = [target for path in naming for _, target in named_files(after, path)]
+        scoped = [path for path, way in ways.items() if way.reach is Reach.SCOPED]
+        room = _UNCHANGED_TEXT
+        for path in dict.fromkeys([*origins, *always, *scoped, *named, *sorted(ways, key=lambda one: ways[one].hops)]):
+            if path not in self._searched and (size := len(after.text(path) or "")) < room:
+                room -= size
+                yield path
+
+    def _take_apart(self, path: str) -> Iterable[Said]:
+        text = self._comparison.text_now(path)
+        for key, own in text.by_key.items() if text and path not in self._searched else ():
+            self._by_key.setdefault(key, []).extend(own)
+        self._searched.add(path)
+        return text or ()
+
+
+def _is_telling(said: Said) -> bool:
+    return len(_WORD.findall(said.key)) > _FEW_WORDS
+
+
+def _has_company(old: Said, new: Said) -> bool:
+    """Whether the statement before or after it is the same too."""
+    return any(one and other and one.key == other.key for one, other in zip(old.beside, new.beside, strict=True))

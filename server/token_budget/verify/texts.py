@@ -1,0 +1,121 @@
+"""The statements of one file, each with what stands above it."""
+
+import re
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from token_budget.document.document import Document
+from token_budget.document.statements import Form, Paragraph, Statement, find_statements
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+
+_COMMENT = re.compile(r" (?:#|//) ")
+
+
+class Text:
+    def __init__(self, document: Document) -> None:
+        self.document, self.path = document, document.path
+        self.statements = find_statements(document)
+
+    def __iter__(self) -> "map[Said]":
+        return map(self.at, range(len(self.statements)))
+
+    def at(self, number: int) -> "Said":
+        return Said(self, number)
+
+    @cached_property
+    def by_key(self) -> dict[str, list["Said"]]:
+        """Each statement under its own words. A line of code is also under those without its comment, and a
+        paragraph's first statement under those of the whole paragraph.
+        """
+        found: dict[str, list[Said]] = {}
+        for said in self:
+            found.setdefault(said.key, []).append(said)
+            if said.statement.form is Form.CODE and (comment := _COMMENT.search(said.key)):
+                found.setdefault(said.key[: comment.start()], []).append(said)
+        for key, first in self._paragraphs.values():
+            if key != first.key:
+                found.setdefault(key, []).append(first)
+        return found
+
+    def key_of(self, paragraph: Paragraph) -> str:
+        return self._paragraphs[paragraph][0]
+
+    @cached_property
+    def _paragraphs(self) -> dict[Paragraph, tuple[str, "Said"]]:
+        groups = ((paragraph, list(own)) for paragraph, own in groupby(self, lambda said: said.statement.paragraph))
+        return {paragraph: (" ".join(said.key for said in own), own[0]) for paragraph, own in groups}
+
+    def copies_of(self, said: "Said") -> list["Said"]:
+        """The same words here. Layout may part a paragraph otherwise, so its words as a whole count too."""
+        return self.by_key.get(said.key) or self.by_key.get(said.text.key_of(said.statement.paragraph), [])
+
+    def has(self, said: "Said") -> bool:
+        return any(one.key == said.key or one.statement.form is not Form.CODE for one in self.copies_of(said))
+
+    @cached_property
+    def above(self) -> list[tuple[Statement | None, Statement | None]]:
+        """For each statement, its heading, and the sentence with a colon that leads into its list."""
+        found: list[tuple[Statement | None, Statement | None]] = []
+        heading = lead = None
+        for statement in self.statements:
+            if statement.form is Form.HEADING:
+                heading, lead = statement, None
+            found.append((heading, None if statement.form is Form.PROSE else lead))
+            if statement.form is Form.PROSE:
+                lead = statement if statement.text.rstrip("*_").endswith((":", "：")) else None
+        return found
+
+
+class Said(NamedTuple):
+    """A statement at its place."""
+
+    text: Text
+    number: int
+
+    @property
+    def statement(self) -> Statement:
+        return self.text.statements[self.number]
+
+    @property
+    def key(self) -> str:
+        return self.text.statements[self.number].key
+
+    @property
+    def path(self) -> str:
+        return self.text.path
+
+    @property
+    def line(self) -> int:
+        return self.text.document.line_of(self.statement.span.start)
+
+    @property
+    def end_line(self) -> int:
+        return self.text.document.line_of(self.statement.span.end)
+
+    @property
+    def beside(self) -> tuple[Statement | None, Statement | None]:
+        """The statements before and after it."""
+        statements, number = self.text.statements, self.number
+        return statements[number - 1] if number else None, next(iter(statements[number + 1 : number + 2]), None)
+
+    @property
+    def heading(self) -> Statement | None:
+        return self.text.above[self.number][0]
+
+    @property
+    def title(self) -> str:
+        return self.heading.text if self.heading else ""
+
+    @property
+    def context(self) -> str:
+        """Its heading and its lead-in."""
+        return " ".join(one.text for one in self.text.above[self.number] if one)
+
+
+@query
+def text_at(project: Project, path: str) -> Text | None:
+    """None for a link too, whose text belongs to its target."""
+    document = project.document(path) if project.real(path) == path else None
+    return Text(document) if document else None
