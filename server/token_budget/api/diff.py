@@ -8,10 +8,12 @@ from typing import TypedDict, get_args
 from token_budget.api.page import Page, page
 from token_budget.api.requests import DiffRequest
 from token_budget.api.revisions import two_states
+from token_budget.api.verify import Counts, counts_of
 from token_budget.errors import UserError
 from token_budget.model.figures import Figure, FigureKind, Subject, figures, of_a_short_run
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
+from token_budget.verify.account import account
 
 _THRESHOLD = re.compile(r"(\d{1,12}(?:\.\d+)?)(%?)")  # "500", "2.5%"
 _ALIKE = 0.5  # of their lines, for a file that is gone and a new one to be the same
@@ -35,14 +37,16 @@ class Changed(TypedDict):
 class Diff(Page[Changed]):
     tokenizer: str
     over: int  # how many of all the items grow by more than `fail_over`
+    statements: Counts  # as `verify` gives them
 
 
 def diff(project: Project, request: DiffRequest) -> Diff:
     is_over = _threshold(request.fail_over)
     with two_states(project, request.revisions) as (before, after):
-        items = list(_changes(before, after))
+        items, counts = list(_changes(before, after)), counts_of(account(before, after))
     items.sort(key=lambda item: (get_args(FigureKind).index(item["kind"]), -item["change"], item["name"]))
-    return {"tokenizer": o200k.NAME, "over": sum(map(is_over, items)), **page(items, request.limit)}
+    over = sum(map(is_over, items))
+    return {"tokenizer": o200k.NAME, "over": over, "statements": counts, **page(items, request.limit)}
 
 
 def _threshold(written: str) -> Callable[[Changed], bool]:

@@ -44,8 +44,8 @@ class Hover(NamedTuple):
     about: str = ""  # the file that it describes as a whole
 
 
-def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", visible_line(shorten(text, 120)))
+def escape(text: str, width: int = 120) -> str:
+    return _MARKUP.sub(r"\\\g<0>", visible_line(shorten(text, width)))
 
 
 def as_plain_text(markdown: str) -> str:

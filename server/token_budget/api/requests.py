@@ -11,6 +11,7 @@ R = TypeVar("R")
 Detail = Literal["summary", "standard", "full"]
 Switch = Literal["on", "off", "toggle", "status"]
 FailOn = Literal["error", "warning"]
+FailFate = Literal["unreachable", "weakened", "gone"]
 Count = Annotated[int, range(10**9 + 1)]
 Percent = Annotated[int, range(1, 100)]
 
@@ -85,6 +86,14 @@ class DiffRequest(NamedTuple):
     revisions: tuple[str, ...] = ()
     fail_over: str = ""  # "500" or "5%"
     limit: Count = _LIMIT
+
+
+class VerifyRequest(NamedTuple):
+    revisions: tuple[str, ...] = ()
+    file: str | None = None  # the statements of this file alone
+    fail_on: tuple[FailFate, ...] = ()
+    detail: Detail = "standard"
+    limit: Count | None = None
 
 
 class CheckRequest(NamedTuple):

@@ -22,6 +22,8 @@ def two_states(project: Project, revisions: Sequence[str]) -> Iterator[tuple[Pro
         before.twin = after
         if after is project:
             _add_ignored_files(before, project)
+        for one in (before, after) if project.is_frozen else ():
+            one.freeze()
         yield before, after
         if missing := [path for revision in stored for path in revision.missing]:
             raise UserError(f"{missing[0]}: this partial clone lacks its earlier content. Clone without `--filter`.")

@@ -8,6 +8,7 @@ from token_budget.api.check import CheckResult
 from token_budget.api.page import page
 from token_budget.cli.terminal import paint, print_document, print_json, say, warn
 from token_budget.document.text import Place
+from token_budget.report.annotations import annotation
 from token_budget.rules.engine import RULES
 from token_budget.rules.finding import SEVERITIES, Finding
 from token_budget.wording import cap, counted, visible_line
@@ -134,15 +135,12 @@ def _sarif(result: CheckResult, limit: int | None) -> None:
 
 
 def _github(result: CheckResult, limit: int | None) -> None:
-    def data(text: str) -> str:
-        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
     shown = cap(result.findings, limit)
     for finding in shown.items:
         place, level = finding.place, "notice" if finding.severity == "info" else finding.severity
-        file = data(place.path).replace(":", "%3A").replace(",", "%2C")
-        where = f"file={file},line={place.line},col={place.column + 1}"
-        print_document(visible_line(f"::{level} {where},title={finding.rule}::{data(finding.message)}") + "\n")
+        print_document(
+            annotation(level, place.path, place.line, finding.rule, finding.message, place.column + 1) + "\n"
+        )
     say(shown.hint)
 
 

@@ -1,11 +1,11 @@
-"""`usage` and `diff`."""
+"""`usage`, `diff` and `verify`."""
 
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from token_budget.api.requests import WHOLE_USAGE, DiffRequest, UsageRequest, parse
+from token_budget.api.requests import WHOLE_USAGE, DiffRequest, UsageRequest, VerifyRequest, parse
 from token_budget.cli.locate import project_around
-from token_budget.cli.terminal import print_json, say, warn, with_progress
+from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
 from token_budget.project.project import Project
 from token_budget.report import history as render
 
@@ -38,7 +38,7 @@ def _usage(arguments: Namespace) -> int:
 def _diff(arguments: Namespace) -> int:
     from token_budget.api.diff import diff
 
-    answer = diff(project_around(arguments), parse(DiffRequest, vars(arguments)))
+    answer = diff(_frozen_project(arguments), parse(DiffRequest, vars(arguments)))
     if arguments.format == "json":
         print_json(answer)
     else:
@@ -46,4 +46,32 @@ def _diff(arguments: Namespace) -> int:
     return int(answer["over"] > 0)
 
 
-COMMANDS = {"usage": _usage, "diff": _diff}
+def _verify(arguments: Namespace) -> int:
+    from token_budget.api.verify import capped, fails, verify
+    from token_budget.report.verify import as_annotations, as_markdown, as_text
+
+    fates = [fate.strip() for fate in (arguments.fail_on or "").split(",") if fate.strip()]
+    request = parse(VerifyRequest, vars(arguments) | {"fail_on": fates})
+    answer = verify(_frozen_project(arguments), request)
+    if arguments.format == "json":
+        print_json(capped(answer, request.limit))
+    elif arguments.format == "text":
+        say(*as_text(answer, request.limit, request.detail))
+    elif arguments.format == "markdown":
+        _print_lines(as_markdown(answer, request.limit, request.detail))
+    else:
+        _print_lines(as_annotations(answer, request.limit, request.fail_on))
+    return int(fails(answer, request.fail_on))
+
+
+def _frozen_project(arguments: Namespace) -> Project:
+    project = project_around(arguments)
+    project.freeze()
+    return project
+
+
+def _print_lines(lines: list[str]) -> None:
+    print_document("".join(line + "\n" for line in lines))
+
+
+COMMANDS = {"usage": _usage, "diff": _diff, "verify": _verify}

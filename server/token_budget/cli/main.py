@@ -32,7 +32,7 @@ def _handler(command: str) -> Callable[[Namespace], int]:
             from token_budget.cli import refactor
 
             return refactor.COMMANDS[command]
-        case "usage" | "diff":
+        case "usage" | "diff" | "verify":
             from token_budget.cli import history
 
             return history.COMMANDS[command]

@@ -49,6 +49,12 @@ def _writes(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--write", action="store_true", help="make the change; otherwise print it as a diff")
 
 
+def _revisions(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument(
+        "revisions", nargs="*", metavar="REF", help="by default HEAD and the work tree; A...B from the merge base"
+    )
+
+
 def _add_check(commands: "Commands") -> None:
     sub = _command(commands, "check", "Report findings.", "sarif", "github")
     _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="files or folders; by default the current folder"))
@@ -97,13 +103,18 @@ def _add_history(commands: "Commands") -> None:
     sub.add_argument("--limit", type=number, metavar="N", help="most files shown")
 
     sub = _command(commands, "diff", "Compare the costs at two git revisions.", "markdown")
-    sub.add_argument(
-        "revisions", nargs="*", metavar="REF", help="by default HEAD and the work tree; A...B from the merge base"
-    )
+    _revisions(sub)
     sub.add_argument(
         "--fail-over", metavar="N", help="exit with 1 if a figure grows by more tokens, or by more than N%%"
     )
     sub.add_argument("--limit", type=number, metavar="N", help="most figures shown")
+
+    summary = "Say what became of each instruction between two git revisions."
+    sub = _command(commands, "verify", summary, "markdown", "github", limit=True)
+    _revisions(sub)
+    sub.add_argument(
+        "--fail-on", metavar="FATE,...", help="exit with 1 if a statement is unreachable, weakened or gone"
+    )
 
 
 def _add_edits(commands: "Commands") -> None:

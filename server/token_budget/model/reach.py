@@ -87,6 +87,17 @@ class Way(NamedTuple):
 Ways = Mapping[str, Way]  # by path
 
 
+def prepare(project: Project) -> Iterator[None]:
+    """Do the bulk of the work that `ways` needs, a file at each step."""
+    for path in roles_by_path(project):
+        steps(project, path)
+        yield
+    for path in instruction_files(project):
+        for _, target in named_files(project, path):
+            named_files(project, target)
+            yield
+
+
 def agents_in_play(project: Project) -> list[str]:
     shipped = (session.agent for session in shipped_packages(project))
     others = [OTHER_AGENT] if ways(project, OTHER_AGENT)[AT_ROOT] else []

@@ -66,6 +66,8 @@ class Memo:
 
     def freeze(self) -> None:
         """From now on no input changes. Answers are kept without what they depend on, which is quicker."""
+        if self.is_frozen:
+            return
         self._settle_firewalls()
         self._final = {key: node.value for key, node in self._nodes.items() if not node.marked}
         self._itself = self  # a cycle, or the answers would be freed one by one just before the command exits

@@ -125,6 +125,10 @@ class Project(Memo):
             return None
         return path if is_outside(found.path) and not is_outside(path) else found.path  # a link out keeps its name
 
+    def is_own_file(self, path: str) -> bool:
+        """Whether a file lies in the project, under this very name."""
+        return not is_outside(path) and self._find(path) == _Found(path, is_folder=False)
+
     def real_folder(self, path: str) -> str | None:
         found = self._find(path)
         return found.path if found and found.is_folder else None

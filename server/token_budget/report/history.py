@@ -73,6 +73,14 @@ def _verdict(answer: "Diff") -> list[str]:
     return [*filter(None, [answer["hint"]]), *over]
 
 
+def _statements(answer: "Diff") -> list[str]:
+    from token_budget.report.review import NOTHING, summary
+
+    if counts := summary(answer["statements"]):
+        return [f"Statements: {counts}. `token-budget verify` lists them."]
+    return [NOTHING] if answer["total"] else []
+
+
 def diff(answer: "Diff") -> list[str]:
     rows = [
         f"{item['change']:>+8,} {item['before']:>8,} {item['after']:>8,}  {_KINDS[item['kind']]:<10}  {item['name']}"
@@ -80,7 +88,7 @@ def diff(answer: "Diff") -> list[str]:
         for item in answer["items"]
     ]
     head = f"{'change':>8} {'before':>8} {'after':>8}  o200k tokens"
-    return [head, *rows, *_verdict(answer)] if answer["total"] else [_UNCHANGED]
+    return ([head, *rows, *_verdict(answer)] if answer["total"] else [_UNCHANGED]) + _statements(answer)
 
 
 def diff_as_markdown(answer: "Diff") -> list[str]:
@@ -91,4 +99,4 @@ def diff_as_markdown(answer: "Diff") -> list[str]:
     ]
     table = ["| Cost | Of | Before | After | Change | Caused by |", "|---|---|--:|--:|--:|---|", *rows, ""]
     body = [*table, "Counted in o200k tokens.", *_verdict(answer)] if answer["total"] else [_UNCHANGED]
-    return ["### Token Budget", "", *body]
+    return ["### Token Budget", "", *body, *(line for last in _statements(answer) for line in ("", last))]

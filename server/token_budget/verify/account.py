@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from token_budget.document.statements import Form
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.reach import Reach, named_files
+from token_budget.model.reach import Reach, named_files, prepare
 from token_budget.project.project import Project
 from token_budget.verify import facts
 from token_budget.verify.comparison import Comparison, markdown_of
@@ -42,18 +42,25 @@ class Entry(NamedTuple):
         return self.fate is not Fate.GONE and bool(left_out(self.before, self.after))
 
     @property
+    def is_lost(self) -> bool:
+        return self.fate in (Fate.WEAKENED, Fate.GONE)
+
+    @property
     def is_news(self) -> bool:
         return self.fate is not Fate.KEPT or self.to[0].path != self.old.path or self.before != self.after
 
 
 class Account(NamedTuple):
     entries: list[Entry]  # those that are news, in the order of their files
-    unchanged: int  # the other statements of the same files
+    whole_files: list[str]  # of which every statement is news
     dead_pointers: list[DeadPointer]
 
 
 def account(before: Project, after: Project, only: str | None = None) -> Account:
-    work = accounting(before, after, only)
+    return finished(accounting(before, after, only))
+
+
+def finished(work: Generator[None, None, Account]) -> Account:
     while True:
         try:
             next(work)
@@ -64,6 +71,8 @@ def account(before: Project, after: Project, only: str | None = None) -> Account
 
 def accounting(before: Project, after: Project, only: str | None = None) -> Generator[None, None, Account]:
     """For all instruction files, or `only` one. It yields between small steps, so that a server can pause it."""
+    yield from prepare(after)
+    yield from prepare(before)
     comparison = Comparison(before, after)
     yield from comparison.find_changed_files()
     entries: dict[Said, Entry | None] = {}
@@ -77,7 +86,9 @@ def accounting(before: Project, after: Project, only: str | None = None) -> Gene
         entries[old] = _elsewhere(comparison, search, old)
         yield
     news = [entry for entry in entries.values() if entry and entry.is_news]
-    return Account(news, len(entries) - len(news), _dead_pointers(comparison, only))
+    partly = {old.path for old, entry in entries.items() if entry and not entry.is_news}
+    whole = [path for path in dict.fromkeys(entry.old.path for entry in news) if path not in partly]
+    return Account(news, whole, _dead_pointers(comparison, only))
 
 
 def _accounted(text: Text | None) -> Iterator[Said]:

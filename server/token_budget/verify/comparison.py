@@ -14,7 +14,7 @@ from token_budget.verify.texts import Said, Text, text_at
 
 def markdown_of(project: Project) -> list[str]:
     """The instruction files, and all other documents. A link is no file of its own."""
-    others = (path for path in all_files(project) if path.endswith(PROSE_ENDINGS) and project.real(path) == path)
+    others = (path for path in all_files(project) if path.endswith(PROSE_ENDINGS) and project.is_own_file(path))
     return list(dict.fromkeys([*instruction_files(project), *others]))
 
 

@@ -18,6 +18,7 @@ from token_budget.verify.texts import Said
 
 # A word, or two characters where words have no spaces
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
+_ADDRESS = re.compile(r"(?<=\]\()(?:#|https?:)[^()\s]*")  # of a link; its words are not the author's
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|ied|ed|es|ly|[sey])$")
 _STEM = 6  # letters
 _CLAUSE_END = re.compile(r"[;:,()|→—–、，；：]| -+ | and ")
@@ -55,7 +56,9 @@ Weights = dict[str, int]  # by term. Whole numbers add up alike in any order.
 
 @lru_cache(maxsize=16384)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(filter(None, [_stem(pair or word) for pair, word in _TERM.findall(text.lower())]))
+    return frozenset(
+        filter(None, [_stem(pair or word) for pair, word in _TERM.findall(_ADDRESS.sub("", text).lower())])
+    )
 
 
 @lru_cache(maxsize=65536)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from token_budget.document.statements import Form
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.reach import Reach, Way, named_files
 from token_budget.verify.comparison import Comparison, markdown_of
@@ -53,7 +54,8 @@ class Search:
             for old in held:
                 wanted = letters_of(old.statement.text)
                 found = (new for new, own in letters.items() if wanted in own and stands_within(old, new))
-                self._within.setdefault(old, []).extend(found)
+                is_quoted = path not in ways and old.statement.form is not Form.CODE  # as an old plan quotes a rule
+                self._within.setdefault(old, []).extend(() if is_quoted else found)
             yield
 
     def copies(self, old: Said) -> list[Said]:

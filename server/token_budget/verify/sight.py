@@ -45,6 +45,9 @@ class View(NamedTuple):
     def reach(self, span: Span) -> ByAgent:
         return {agent: way.to(span) if way else Reach.NONE for agent, way in self.ways.items()}
 
+    def is_cut_for(self, agent: str) -> bool:
+        return (way := self.ways[agent]) is not None and way.cut_at is not None
+
     def is_like(self, other: "View") -> bool:
         """Whether a file that is the same has the same reach all through."""
         return list(map(_outline, self.ways.values())) == list(map(_outline, other.ways.values()))

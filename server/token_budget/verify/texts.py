@@ -1,6 +1,7 @@
 """The statements of one file, each with what stands above it."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -39,6 +40,14 @@ class Text:
                 found.setdefault(key, []).append(first)
         return found
 
+    @property
+    def paragraphs(self) -> Iterable[tuple[str, "Said"]]:
+        """The words of each, and its first statement."""
+        return self._paragraphs.values()
+
+    def has_paragraph(self, key: str) -> bool:
+        return key in self.by_key
+
     def key_of(self, paragraph: Paragraph) -> str:
         return self._paragraphs[paragraph][0]
 
@@ -55,16 +64,16 @@ class Text:
         return any(one.key == said.key or one.statement.form is not Form.CODE for one in self.copies_of(said))
 
     @cached_property
-    def above(self) -> list[tuple[Statement | None, Statement | None]]:
+    def frames(self) -> list[tuple["Said | None", "Said | None"]]:
         """For each statement, its heading, and the sentence with a colon that leads into its list."""
-        found: list[tuple[Statement | None, Statement | None]] = []
+        found: list[tuple[Said | None, Said | None]] = []
         heading = lead = None
-        for statement in self.statements:
+        for said, statement in zip(self, self.statements, strict=True):
             if statement.form is Form.HEADING:
-                heading, lead = statement, None
+                heading, lead = said, None
             found.append((heading, None if statement.form is Form.PROSE else lead))
             if statement.form is Form.PROSE:
-                lead = statement if statement.text.rstrip("*_").endswith((":", "：")) else None
+                lead = said if statement.text.rstrip("*_").endswith((":", "：")) else None
         return found
 
 
@@ -102,20 +111,25 @@ class Said(NamedTuple):
 
     @property
     def heading(self) -> Statement | None:
-        return self.text.above[self.number][0]
+        heading = self.text.frames[self.number][0]
+        return heading.statement if heading else None
 
     @property
     def title(self) -> str:
         return self.heading.text if self.heading else ""
 
     @property
-    def context(self) -> str:
+    def frame(self) -> list["Said"]:
         """Its heading and its lead-in."""
-        return " ".join(one.text for one in self.text.above[self.number] if one)
+        return list(filter(None, self.text.frames[self.number]))
+
+    @property
+    def context(self) -> str:
+        return " ".join(one.statement.text for one in self.frame)
 
 
 @query
 def text_at(project: Project, path: str) -> Text | None:
-    """None for a link too, whose text belongs to its target."""
-    document = project.document(path) if project.real(path) == path else None
+    """None for a link too. Its text belongs to its target, or is none of this project's."""
+    document = project.document(path) if project.is_own_file(path) else None
     return Text(document) if document else None

@@ -1,0 +1,129 @@
+"""`verify`: what became of each statement between two revisions, and how each agent gets to it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypedDict
+
+from token_budget.api.page import Page, page
+from token_budget.api.requests import FailFate, VerifyRequest
+from token_budget.api.revisions import two_states
+from token_budget.model.reach import OTHER_AGENT, Reach
+from token_budget.project.project import Project
+from token_budget.verify.account import Account, Entry, Fate, account
+from token_budget.verify.sorts import Sort, is_firm, sort_of
+
+
+class Counterpart(TypedDict):
+    path: str
+    line: int
+    text: str
+
+
+class Reaches(TypedDict):
+    before: Reach
+    after: Reach
+
+
+class Item(TypedDict):
+    path: str  # this and the lines are as they were before
+    line: int
+    end_line: int
+    section: str
+    section_line: int
+    text: str
+    sort: Sort
+    fate: Fate
+    to: Counterpart | None
+    missing: list[str]
+    reach: dict[str, Reaches]
+    unreachable: bool
+
+
+class Dead(TypedDict):
+    path: str
+    line: int
+    target: str
+
+
+class Counts(TypedDict):
+    """The four fates add up to the listed statements. An unreachable one has a fate too."""
+
+    kept: int
+    reworded: int
+    weakened: int
+    gone: int
+    unreachable: int
+    dead_pointers: int
+
+
+class Verified(Page[Item]):
+    counts: Counts
+    dead_pointers: list[Dead]
+    whole_files: list[str]  # of which every statement is listed
+
+
+def verify(project: Project, request: VerifyRequest) -> Verified:
+    """With every item, which text needs in order to fold them. `capped` cuts the list."""
+    with two_states(project, request.revisions) as (before, after):
+        return verified(account(before, after, request.file))
+
+
+def verified(found: Account) -> Verified:
+    items = [item_of(entry) for entry in sorted(found.entries, key=_concern)]
+    dead: list[Dead] = [{"path": path, "line": line, "target": target} for path, line, target in found.dead_pointers]
+    return {"counts": counts_of(found), "dead_pointers": dead, "whole_files": found.whole_files, **page(items, None)}
+
+
+def capped(answer: Verified, limit: int | None) -> Verified:
+    return {**answer, **page(answer["items"], limit)}
+
+
+def counts_of(found: Account) -> Counts:
+    fates = Counter(entry.fate for entry in found.entries)
+    return {
+        "kept": fates[Fate.KEPT],
+        "reworded": fates[Fate.REWORDED],
+        "weakened": fates[Fate.WEAKENED],
+        "gone": fates[Fate.GONE],
+        "unreachable": sum(entry.is_unreachable for entry in found.entries),
+        "dead_pointers": len(found.dead_pointers),
+    }
+
+
+def fails(answer: Verified, on: Sequence[FailFate]) -> bool:
+    return any(answer["counts"][fate] for fate in on)
+
+
+def _concern(entry: Entry) -> tuple[object, ...]:
+    """The worst first. Among equals, the order of the files stays."""
+    nearest = min((reach.rank for reach in entry.before.values()), default=0)
+    if entry.is_unreachable or entry.is_lost:
+        sort = sort_of(entry.old)
+        is_minor = sort in (Sort.INVENTORY, Sort.EXAMPLE)
+        return not entry.is_unreachable, is_minor, nearest, not (sort is Sort.RULE and is_firm(entry.old))
+    if entry.fate is Fate.REWORDED:
+        return 2, sort_of(entry.old) is not Sort.RULE, nearest, entry.share
+    return (3,)
+
+
+def item_of(entry: Entry) -> Item:
+    old, new = entry.old, sorted(entry.to, key=lambda said: said.number)
+    text = " ".join(said.statement.text for said in new)
+    return {
+        "path": old.path,
+        "line": old.line,
+        "end_line": old.end_line,
+        "section": old.title,
+        "section_line": old.text.document.line_of(old.heading.span.start) if old.heading else 1,
+        "text": old.statement.text,
+        "sort": sort_of(old),
+        "fate": entry.fate,
+        "to": {"path": new[0].path, "line": new[0].line, "text": text} if new else None,
+        "missing": list(entry.missing),
+        "reach": {
+            agent: {"before": reach, "after": entry.after[agent]}
+            for agent, reach in entry.before.items()
+            if agent != OTHER_AGENT or reach is not Reach.NONE
+        },
+        "unreachable": entry.is_unreachable,
+    }

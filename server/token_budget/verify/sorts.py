@@ -1,0 +1,37 @@
+"""What sort of thing a statement is, by its form. A reviewer reads the rules first."""
+
+import re
+from enum import StrEnum
+
+from token_budget.document.cues import cues_for
+from token_budget.document.prose import SHELLS
+from token_budget.document.statements import Form
+from token_budget.verify.facts import facts_of
+from token_budget.verify.texts import Said
+
+_NAME_FIRST = re.compile(r"[*_]*[`\[]")  # "`src/api/` - the routes", "[Docker](https://…)"
+_MUST = re.compile(r"\b(?:must|mandatory|required?|critical)\b", re.IGNORECASE)
+
+
+class Sort(StrEnum):
+    RULE = "rule"  # any sentence: many rules have no "must" or "never"
+    COMMAND = "command"
+    INVENTORY = "inventory"
+    EXAMPLE = "example"
+
+
+def sort_of(said: Said) -> Sort:
+    statement = said.statement
+    if fence := statement.paragraph.fence:
+        is_command = fence.language in SHELLS and not statement.text.startswith("#")
+        return Sort.COMMAND if is_command else Sort.EXAMPLE
+    if statement.form is Form.COMMENT:
+        return Sort.EXAMPLE
+    is_entry = statement.form is Form.ITEM and _NAME_FIRST.match(said.text.document.body, statement.paragraph.start)
+    return Sort.INVENTORY if (is_entry or statement.form is Form.ROW) and not is_firm(said) else Sort.RULE
+
+
+def is_firm(said: Said) -> bool:
+    """Whether it, or the lead-in or heading above it, says "never", "always", "must" or the like."""
+    text = f"{facts_of(said.statement).prose} {said.context}"
+    return bool(cues_for(text).standing.search(text) or _MUST.search(text))
