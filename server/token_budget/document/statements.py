@@ -18,7 +18,7 @@ CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)((?:[^`]|(?!\1(?!`))`++){1,1000}?)\1
 # The target in "[text](target)", "[label]: target", 'src="target"' or "@target.md". Moving a text adjusts these.
 LINK = re.compile(
     r"""\]\(\s*(<[^<>]*>|(?:[^\s()]|\([^\s()]*\))*+)(?:\s+["'][^"']*["'])?\s*\)|^\[[^\]^]+\]:\s*(\S+)"""
-    r"""|\b(?:href|src)=["']([^"']*)["']|(?<![^\s(*])@([\w.~/\\-]+\.[A-Za-z]+)"""
+    r"""|\b(?:href|src)=["']?([^"'\s>]*)["']?|(?<![^\s(*])@((?:[\w.~/-]|\\ )+\.[A-Za-z]+)"""
 )
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff01-\uff60"  # Chinese and Japanese, where each character counts as a word
 

@@ -1,5 +1,6 @@
 """The places at which instructions lead to a document that does not exist."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -10,7 +11,7 @@ from token_budget.document.reads import Verb
 from token_budget.document.text import Span
 from token_budget.files.paths import is_outside
 from token_budget.model.context import is_prose
-from token_budget.model.resolve import plain_path, resolve_read
+from token_budget.model.resolve import plain_path, resolve_import, resolve_read
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 
@@ -22,15 +23,17 @@ class DeadPointer(NamedTuple):
 
 
 def dead_names(project: Project, paths: Iterable[str]) -> set[str]:
-    """Every document that some files name in vain, in whatever words."""
+    """The last part of each path that some files name in vain. It stays the same when a link is adjusted."""
     documents = filter(None, map(project.document, paths))
-    return {one for document in documents for one in document.written_paths if _is_dead(project, document, one)}
+    dead = (one for document in documents for one in document.written_paths if _is_dead(project, document, one))
+    return set(map(posixpath.basename, dead))
 
 
 def dead_pointers(project: Project, paths: Iterable[str], known: set[str]) -> Iterator[DeadPointer]:
     """Those whose target is not among the `known`."""
     for document in filter(None, map(project.document, paths)):
-        dead = {one for one in document.written_paths - known if _is_dead(project, document, one)}
+        unknown = (one for one in document.written_paths if posixpath.basename(one) not in known)
+        dead = {one for one in unknown if _is_dead(project, document, one)}
         yield from dict.fromkeys(
             DeadPointer(document.path, document.line_of(span.start), document.slice(span))
             for span in (_pointing(project, document, dead) if dead else ())
@@ -39,7 +42,8 @@ def dead_pointers(project: Project, paths: Iterable[str], known: set[str]) -> It
 
 def _is_dead(project: Project, document: Document, written: str) -> bool:
     is_plain = is_prose(written) and plain_path(written) and (written.startswith("../") or not is_outside(written))
-    return bool(is_plain) and not resolve_read(project, document.path, unquote(written))
+    finders = (resolve_read, resolve_import)  # as a model looks for it, and as a link counts
+    return bool(is_plain) and not any(find(project, document.path, unquote(written)) for find in finders)
 
 
 def _pointing(project: Project, document: Document, dead: set[str]) -> Iterator[Span]:

@@ -1,12 +1,13 @@
 """What a change that is yet to be made would take from the agents. Here only the very same words count."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from token_budget.document.text import Span
 from token_budget.files.change import Change
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.reach import agents_in_play
+from token_budget.model.reach import agents_in_play, led_to_from, named_files
 from token_budget.project.project import Project
 from token_budget.verify.dead_pointers import DeadPointer, dead_names, dead_pointers
 from token_budget.verify.sight import Sight, View, best_of, left_out
@@ -27,19 +28,26 @@ class Losses(NamedTuple):
 
 def losses(project: Project, change: Change) -> Losses:
     touched = list(dict.fromkeys([*change.contents(), *sorted(change.destinations)]))
-    before = Sight.of(project, agents_in_play(project))
-    old_texts = {path: text_at(project, path) for path in touched}
-    paths, known = instruction_files(project), dead_names(project, touched)
+    before, old_texts = Sight.of(project, agents_in_play(project)), _texts(project, touched)
+    others = [path for path in instruction_files(project) if path not in touched]
+    known, released = dead_names(project, touched), _led_to_by(project, change.gives_up)
     with project.trying(change):
         trial = _Trial(before, Sight.of(project, before.ways), _texts(project, touched), change.gives_up)
-        affected = [path for path in paths if path not in old_texts and trial.changes_reach(path)]
-        texts = [*filter(None, old_texts.values()), *_texts(project, affected)]
-        lost = [loss for text in texts for loss in trial.losses_in(text, is_touched=text.path in old_texts)]
+        lost = [loss for text in old_texts for loss in trial.losses_in(text, [])]
+        for text in _texts(project, [path for path in others if path not in released and trial.changes_reach(path)]):
+            lost += trial.losses_in(text, [text])
+        lost = [loss for loss in lost if not (loss.agents and loss.said.path in released)]
         return Losses(lost, list(dead_pointers(project, touched, known)))
 
 
 def _texts(project: Project, paths: list[str]) -> list[Text]:
     return [text for path in paths if (text := text_at(project, path))]
+
+
+def _led_to_by(project: Project, given_up: list[tuple[str, Span]]) -> set[str]:
+    """Whoever takes an import away means the agent to go without its file."""
+    named = (target for path, span in given_up for at, target in named_files(project, path) if span.overlaps(at))
+    return {path for target in named for path in led_to_from(project, target)}
 
 
 class _Trial(NamedTuple):
@@ -51,35 +59,30 @@ class _Trial(NamedTuple):
     def changes_reach(self, path: str) -> bool:
         return not View.of(path, self.before, path, self.before).is_like(View.of(path, self.after, path, self.before))
 
-    def losses_in(self, text: Text, *, is_touched: bool) -> Iterator[Loss]:
-        was, given_up = View.of(text.path, self.before, text.path, self.before), self._given_up_in(text.path)
-        holders = self.touched if is_touched else [text, *self.touched]
+    def losses_in(self, text: Text, untouched: list[Text]) -> Iterator[Loss]:
+        was, holders = View.of(text.path, self.before, text.path, self.before), [*untouched, *self.touched]
         views = {holder.path: View.of(holder.path, self.after, text.path, self.before) for holder in holders}
-        for old in text:
-            if any(span.overlaps(old.statement.span) for span in given_up):
-                continue
+        given_up = [span for path, span in self.given_up if path == text.path]
+
+        def without(old: Said, copies: list[Said]) -> list[str]:
+            now = (views[new.path].reach(new.statement.span) for new in copies)
+            return left_out(was.reach(old.statement.span), best_of(now, was.ways))
+
+        for old in (one for one in text if not any(span.overlaps(one.statement.span) for span in given_up)):
             copies = [new for holder in holders for new in holder.copies_of(old)]
-            reach = was.reach(old.statement.span)
-            if not copies or left_out(
-                reach, best_of((views[new.path].reach(new.statement.span) for new in copies), reach)
-            ):
-                copies += _added_to(old, holders)
-                now = best_of((views[new.path].reach(new.statement.span) for new in copies), reach)
-                if not copies:
-                    yield Loss(old, [])
-                elif agents := left_out(reach, now):
-                    is_cut = copies[0].path == old.path and all(was.is_cut_for(agent) for agent in agents)
-                    yield Loss(old, agents, copies[0].path, is_cut)
-
-    def _given_up_in(self, path: str) -> list[Span]:
-        return [span for own, span in self.given_up if own == path]
+            if not copies or without(old, copies):
+                copies += (new for holder in holders if holder.path == old.path for new in _added_to(old, holder))
+            if not copies:
+                yield Loss(old, [])
+            elif agents := without(old, copies):
+                yield Loss(old, agents, copies[0].path, copies[0].path == old.path and all(map(was.is_cut_for, agents)))
 
 
-def _added_to(old: Said, holders: list[Text]) -> Iterator[Said]:
-    """A paragraph that has all the words in their order, with more between them, as after a guard."""
-    words = old.key.split()
-    for holder in holders:
-        for key, first in holder.paragraphs:
-            rest = iter(key.split()) if words[-1] in key else iter(())
-            if all(word in rest for word in words) and not old.text.has_paragraph(key):
-                yield first
+def _added_to(old: Said, now: Text) -> list[Said]:
+    """Where a statement ends if its file has all its words in their order with new ones between, as after a guard."""
+    words = deque(old.key.split())
+    for key, first in now.paragraphs:
+        for word in key.split() if key not in old.text.by_key or key in old.key else ():
+            if word == words[0] and words.popleft() and not words:
+                return [first]
+    return []

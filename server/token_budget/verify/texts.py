@@ -45,9 +45,6 @@ class Text:
         """The words of each, and its first statement."""
         return self._paragraphs.values()
 
-    def has_paragraph(self, key: str) -> bool:
-        return key in self.by_key
-
     def key_of(self, paragraph: Paragraph) -> str:
         return self._paragraphs[paragraph][0]
 
