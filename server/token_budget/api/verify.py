@@ -10,6 +10,8 @@ from token_budget.api.revisions import two_states
 from token_budget.model.reach import OTHER_AGENT, Reach
 from token_budget.project.project import Project
 from token_budget.verify.account import Account, Entry, Fate, account
+from token_budget.verify.facts import is_negative
+from token_budget.verify.sight import left_out
 from token_budget.verify.sorts import Sort, is_firm, sort_of
 
 
@@ -96,14 +98,12 @@ def fails(answer: Verified, on: Sequence[FailFate]) -> bool:
 
 def _concern(entry: Entry) -> tuple[object, ...]:
     """The worst first. Among equals, the order of the files stays."""
-    nearest = min((reach.rank for reach in entry.before.values()), default=0)
+    agents = left_out(entry.before, entry.after) if entry.is_unreachable else entry.before
+    nearest, sort = min((entry.before[agent].rank for agent in agents), default=0), sort_of(entry.old)
     if entry.is_unreachable or entry.is_lost:
-        sort = sort_of(entry.old)
-        is_minor = sort in (Sort.INVENTORY, Sort.EXAMPLE)
-        return not entry.is_unreachable, is_minor, nearest, not (sort is Sort.RULE and is_firm(entry.old))
-    if entry.fate is Fate.REWORDED:
-        return 2, sort_of(entry.old) is not Sort.RULE, nearest, entry.share
-    return (3,)
+        is_condensed = entry.fate is Fate.WEAKENED and not entry.is_edit and not is_negative(" ".join(entry.missing))
+        return not entry.is_unreachable, sort.is_minor, nearest, is_condensed, not is_firm(entry.old)
+    return (2, sort is not Sort.RULE, nearest, entry.share) if entry.fate is Fate.REWORDED else (3, nearest)
 
 
 def item_of(entry: Entry) -> Item:

@@ -68,9 +68,9 @@ class Statement(NamedTuple):
         return self.paragraph.form
 
 
-def find_statements(document: Document) -> list[Statement]:
+def find_statements(document: Document, within: Span) -> list[Statement]:
     found = []
-    for paragraph in _paragraphs(document):
+    for paragraph in _paragraphs(document, within):
         for span in _sentences(document.body, paragraph):
             text = " ".join(_QUOTE_MARKS.sub(" ", document.slice(span)).split())
             if _WORD.search(text):
@@ -118,9 +118,9 @@ def _sentences(body: str, paragraph: Paragraph) -> Iterator[Span]:
         yield Span(start + first + margin, start + first + len(part.rstrip()))
 
 
-def _paragraphs(document: Document) -> Iterator[Paragraph]:
+def _paragraphs(document: Document, within: Span) -> Iterator[Paragraph]:
     current: Paragraph | None = None  # that the next line may continue
-    for line in _lines(document):
+    for line in _lines(document, within):
         if current and line and _continues(document, current, line):
             current = current._replace(span=Span(current.span.start, line.span.end))
             continue
@@ -138,11 +138,11 @@ def _continues(document: Document, current: Paragraph, line: Paragraph) -> bool:
     return is_prose and current.form is not Form.COMMENT
 
 
-def _lines(document: Document) -> Iterator[Paragraph | None]:
+def _lines(document: Document, within: Span) -> Iterator[Paragraph | None]:
     """Each line as if it were a paragraph by itself; None for one that holds no text."""
-    outline, start = document.outline, 0
+    outline, start = document.outline, within.start
     headings = {heading.start for heading in outline.headings}
-    for text in document.body.split("\n"):
+    for text in document.slice(within).split("\n"):
         span = Span(start, start + len(text))
         start = span.end + 1
         if _IS_STRUCTURE.fullmatch(text):

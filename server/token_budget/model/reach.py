@@ -7,6 +7,7 @@ their folder, a user who types their command, or a project that installs their p
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -17,11 +18,11 @@ from token_budget.document.text import Span
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.attachments import attachments
 from token_budget.model.context import PROSE_ENDINGS
-from token_budget.model.instruction_files import instruction_files
+from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.listing import available, listing
 from token_budget.model.memory import SentMemory, sent_memory, start_folders, with_imports
 from token_budget.model.memory_sources import Applies, Source, rule_globs, sources
-from token_budget.model.resolve import paths_that_may_exist, resolve_read
+from token_budget.model.resolve import paths_that_may_exist, resolve_import, resolve_read
 from token_budget.model.shipping import shipped_packages
 from token_budget.model.steps import Does, located_steps, steps
 from token_budget.project.detection import detected_agents
@@ -89,13 +90,15 @@ Ways = Mapping[str, Way]  # by path
 
 def prepare(project: Project) -> Iterator[None]:
     """Do the bulk of the work that `ways` needs, a file at each step."""
-    for path in roles_by_path(project):
+    for path in filter(partial(gives_orders, project), roles_by_path(project)):
         steps(project, path)
         yield
     for path in instruction_files(project):
-        for _, target in named_files(project, path):
-            named_files(project, target)
-            yield
+        named_files(project, path)
+        yield
+    for target in {target for path in instruction_files(project) for _, target in named_files(project, path)}:
+        named_files(project, target)
+        yield
 
 
 def agents_in_play(project: Project) -> list[str]:
@@ -140,7 +143,7 @@ def _spread(project: Project, homes: Iterable[Home]) -> Ways:
     while pending:
         way = found[path := pending.popleft()]
         for span, target in named_files(project, path) if way.hops < _HOPS else ():
-            hops = 0 if target in instructions else way.hops + 1
+            hops = 0 if target in instructions and not way.hops else way.hops + 1
             if (target not in found or hops < found[target].hops) and way.to(span) is not Reach.NONE:
                 found[target] = Way(way.home, False, hops)
                 pending.append(target)
@@ -164,6 +167,8 @@ def named_files(project: Project, path: str) -> list[tuple[Span, str]]:
         if written.lower().endswith(PROSE_ENDINGS)
     }
     found = [(span, target) for span in document.paths if (target := names.get(document.slice(span)))]
+    imports = document.imports("claude-memory") if "\\ " in document.body else ()  # a path with a space
+    found += [(span, target) for span, written in imports if (target := resolve_import(project, path, written))]
     located = located_steps(project, path) if path in _instructions(project) else ()
     return found + [(span, step.target) for span, step in located if step.does is Does.READ and step.target]
 

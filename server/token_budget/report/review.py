@@ -9,13 +9,11 @@ from token_budget.api.requests import Detail
 from token_budget.api.verify import Counts, Item, Verified
 from token_budget.model.reach import Reach
 from token_budget.verify.account import Fate
-from token_budget.verify.sorts import Sort
 from token_budget.wording import cap, counted
 
 LIMIT = 25
 NOTHING = "Every statement stands where it did, and reaches the same agents."
 CAVEAT = "A rewording has the old code, paths, flags, numbers and negations. It may still mean something else."
-_MINOR = (Sort.INVENTORY, Sort.EXAMPLE)
 _OF_A_DELETED_FILE = 3  # statements that are shown
 
 
@@ -48,20 +46,32 @@ def parts(answer: Verified, limit: int | None, detail: Detail) -> list[Part]:
     """A summary has only what is lost. In full, inventories and examples are shown one by one too."""
     full = detail == "full"
     limit, whole = LIMIT if limit is None else limit, set(answer["whole_files"])
+    fewer = limit if full else (limit + 1) // 2
     unreachable = [item for item in answer["items"] if item["unreachable"]]
     others = [item for item in answer["items"] if not item["unreachable"]]
     lost = [item for item in others if item["fate"] in (Fate.WEAKENED, Fate.GONE)]
     reworded = [item for item in others if item["fate"] is Fate.REWORDED]
-    moved = [item for item in others if item["fate"] is Fate.KEPT]
+    moved = [item for item in others if item["fate"] is Fate.KEPT and (full or not _only_gains(item))]
     deleted = whole - {item["path"] for item in answer["items"] if (to := item["to"]) and to["path"] == item["path"]}
     found = [
-        _by_section("Unreachable: the words exist, but an agent has no way to them", unreachable, whole, limit),
+        _by_section("Unreachable: the words exist, but an agent has no way to them", unreachable, whole, fewer),
         _one_by_one("Weakened or gone", lost, deleted, limit, full=full),
-        _one_by_one("Reworded, the least alike first", reworded, deleted, limit if full else limit // 2, full=full),
+        _one_by_one("Reworded, the least alike first", reworded, deleted, fewer, full=full),
         _by_section("Kept word for word, in another place or with another reach", moved, whole, limit),
     ]
     found = [part._replace(is_loss=True) for part in found[:2]] + found[2:] * (detail != "summary")
     return [part for part in found if part.groups or part.hint]
+
+
+def _only_gains(item: Item) -> bool:
+    """It stands where it did, and has come within some agent's reach."""
+    changes = (one for one in item["reach"].values() if one["before"] is not one["after"])
+    return _destination(item) == item["path"] and all(one["before"] is Reach.NONE for one in changes)
+
+
+def _was_sent(item: Item) -> bool:
+    """Whether an agent that has lost it had it from its program, and not by a pointer."""
+    return any(one["after"] is Reach.NONE and one["before"].rank < Reach.POINTER.rank for one in item["reach"].values())
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -79,16 +89,19 @@ def _group(items: list[Item], note: str, shown: list[Item]) -> Group:
 
 
 def _by_section(title: str, items: list[Item], whole: set[str], limit: int) -> Part:
-    """A line for each section. A file that has moved, or changed its reach, as a whole has one."""
+    """A line for each section that has moved, and for each file that has moved or changed its reach as a whole."""
     by_file = _grouped(items, lambda item: item["path"])
     as_one = {own[0]["path"] for own in by_file if own[0]["path"] in whole and len(set(map(_destination, own))) == 1}
-    groups = _grouped(items, lambda item: (item["path"], item["path"] in as_one or item["section_line"]))
-    shown = cap(groups, limit, noun="sections")
-    return Part(
-        title,
-        [_group(own, _where_to(own), own if own[0]["unreachable"] and len(own) < 3 else []) for own in shown.items],
-        shown.hint,
-    )
+
+    def place(item: Item) -> Hashable:
+        is_of_the_file = item["path"] in as_one or _destination(item) == item["path"]
+        return item["path"], 0 if is_of_the_file or (item["unreachable"] and not _was_sent(item)) else item[
+            "section_line"
+        ]
+
+    shown = cap(_grouped(items, place), limit, noun="sections", rest=f"Use --detail full --limit {len(items)} for all.")
+    groups = [_group(own, _where_to(own), own if _was_sent(own[0]) and not own[2:] else []) for own in shown.items]
+    return Part(title, groups, shown.hint)
 
 
 def _destination(item: Item) -> str:
@@ -97,8 +110,8 @@ def _destination(item: Item) -> str:
 
 def _where_to(items: list[Item]) -> str:
     (path, _), *others = Counter(map(_destination, items)).most_common()
-    where = "" if path == items[0]["path"] and not others else f" in {path}"
-    where += f" and {counted(len(others), 'other file')}" if others else ""
+    where = "" if path == items[0]["path"] else f" now {'only ' * items[0]['unreachable']}in {path}"
+    where += f" and {counted(len(others), 'other file')}" if others and where else ""
     change = reach_change(next(item for item in items if _destination(item) == path))
     return f"{counted(len(items), 'statement')}{where}" + (f"; {change}" if change else "")
 
@@ -115,26 +128,20 @@ def reach_change(item: Item) -> str:
 
 
 def _one_by_one(title: str, items: list[Item], deleted: set[str], limit: int, *, full: bool) -> Part:
-    """The first rules and commands under their sections, and then a line for each section that has none of them."""
-    groups = _grouped(items, lambda item: (item["path"], item["path"] in deleted or item["section_line"]))
-    is_short = full or len(items) <= limit
-    wanted = {
-        id(item)
-        for own in groups
-        for item in own[: _OF_A_DELETED_FILE if own[0]["path"] in deleted and not is_short else None]
-        if is_short or item["sort"] not in _MINOR
-    }
-    chosen = set([id(item) for item in items if id(item) in wanted][:limit])
+    """The first rules and commands under their sections. Then a line for some sections that lost others."""
+    groups = _grouped(items, lambda item: (item["path"], 0 if item["path"] in deleted else item["section_line"]))
+    major = (own[: _OF_A_DELETED_FILE if own[0]["path"] in deleted else None] for own in groups)
+    worth_a_line = {id(item) for own in major for item in own if not item["sort"].is_minor}
+    candidates = [id(item) for item in items if full or len(items) <= limit or id(item) in worth_a_line]
+    chosen = set(candidates[:limit])
     found = [_group(own, _tally(own), [item for item in own if id(item) in chosen]) for own in groups]
-    listed = [group for group in found if group.shown]
-    folded = [group for group in found if not group.shown][
-        : limit if items and items[0]["fate"] is not Fate.REWORDED else 0
-    ]
+    folded = [group for group in found if not group.shown and items[0]["fate"] is not Fate.REWORDED]
     hint = f"Showing {len(chosen):,} of {len(items):,} statements. Use --detail full --limit {len(items)} for all."
-    return Part(title, listed + folded, hint if len(chosen) < len(items) else None)
+    listed = [group for group in found if group.shown] + folded[: limit // 2]
+    return Part(title, listed, hint if len(chosen) < len(items) else None)
 
 
 def _tally(items: list[Item]) -> str:
     fates = ", ".join(f"{number:,} {fate}" for fate, number in Counter(item["fate"] for item in items).items())
     sorts = {item["sort"] for item in items}
-    return fates + (f" ({' and '.join(sorted(sorts))})" if sorts <= set(_MINOR) else "")
+    return fates + (f" ({' and '.join(sorted(sorts))})" if all(sort.is_minor for sort in sorts) else "")

@@ -11,7 +11,7 @@ from token_budget.report.review import CAVEAT, LIMIT, NOTHING, Group, Part, part
 from token_budget.verify.account import Fate
 from token_budget.wording import cap, shorten
 
-_WIDTH = 220  # characters of a statement
+_WIDTH = 180  # characters of a statement
 _DEAD = "Dead pointers: these lead to no file"
 _MENTION = re.compile(r"(?<=[@#])(?=\w)")  # GitHub would notify "@name" and link "#12", escaped or not
 

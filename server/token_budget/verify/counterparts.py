@@ -128,10 +128,18 @@ class Pool:
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if likeness >= _EDITED:
             return Counterpart(own, facts.changed(old, own), share, likeness)
-        clauses = map(_terms, _CLAUSE_END.split(one.said.statement.text))
-        if share < _MOST and not any(self._is_made_of(clause, weights) for clause in clauses):
+        if len(weights) <= _FEWEST and share < _NEARLY_ALL:
+            return None
+        if share < _MOST and not self._is_condensed(old, one.said, weights):
             return None
         return Counterpart(own, facts.lacking(old, own), share, likeness)
+
+    def _is_condensed(self, old: Said, new: Said, weights: Weights) -> bool:
+        """Whether a clause is made of the old words, and not of its code alone."""
+        code = _terms(" ".join(facts.facts_of(old.statement).literal))
+        clauses = map(_terms, _CLAUSE_END.split(new.statement.text))
+        least = 1 if new.path == old.path else 2
+        return any(len((one - code) & weights.keys()) >= least and self._is_made_of(one, weights) for one in clauses)
 
     def _is_made_of(self, terms: frozenset[str], weights: Weights) -> bool:
         shared = [weights[term] for term in terms if term in weights]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from token_budget.document.paths import find_paths
 from token_budget.document.prose import SHELLS
-from token_budget.document.statements import CODE_SPAN, LINK, Statement
+from token_budget.document.statements import CODE_SPAN, LINK, Statement, key_of
 from token_budget.verify.texts import Said
 
 _NEGATION = re.compile(
@@ -17,6 +17,8 @@ _NEGATION = re.compile(
     r"|不[要得能可应應允准用]?|禁止|[严嚴]禁|勿|无需|無需|ません|ない|禁じ|금지|않|말\s?것|마세요|마십시오|❌|🚫",
     re.IGNORECASE,
 )
+_MILD = re.compile(r"without|avoid\w*|no(?:ne|thing)?", re.IGNORECASE)  # a shorter wording often does without these
+_NEW_CLAUSE = re.compile(r"[;(—–]| -+ ")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|only|over|unless|banned|skip\w*|ignor\w+|refus\w+)\b", re.IGNORECASE)
 _PLAIN_FACT = re.compile(
     r"https?://[^\s<>()]*[\w/]"
@@ -90,7 +92,8 @@ def lacking(old: Said, new: Sequence[Said]) -> list[str]:
     missing = [fact for fact in (*facts.literal, *facts.links) if not stands_in(fact, f"{text} {new[0].context}")]
     missing = [fact for fact in missing if fact not in facts.links or not _has_link(fact, new)]
     is_negated = is_negative(text) or _CONTRAST.search(text) or _is_newly_negative(new[0], old)
-    return list(dict.fromkeys([*missing, *(() if is_negated else facts.negations)]))
+    negations = () if is_negated else (word for word in facts.negations if not _MILD.fullmatch(word))
+    return list(dict.fromkeys([*missing, *negations]))
 
 
 def changed(old: Said, new: Sequence[Said]) -> list[str]:
@@ -100,7 +103,16 @@ def changed(old: Said, new: Sequence[Said]) -> list[str]:
     fewer = Counter(was.literal) - Counter(fact for facts in now for fact in facts.literal)
     missing = [fact for fact in fewer if stands_in(fact, was.prose) or not stands_in(fact, prose)]
     negations = [word for facts in now for word in facts.negations]
+    if len(negations) > len(was.negations):
+        negations = max(list(was.negations), _NEGATION.findall(_without_added_clauses(prose, old)), key=len)
     return [*missing, *changed_links(old, new), *_flipped(old, new[0], was.negations, negations)]
+
+
+def _without_added_clauses(prose: str, old: Said) -> str:
+    """A negation in a clause that was added denies nothing of the old."""
+    own = set(old.key.split())
+    clauses = ((clause, key_of(clause).split()) for clause in _NEW_CLAUSE.split(prose))
+    return " ".join(clause for clause, words in clauses if 2 * len(own.intersection(words)) >= len(words) - 1)
 
 
 def changed_links(old: Said, new: Sequence[Said]) -> list[str]:

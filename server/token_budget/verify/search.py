@@ -7,14 +7,20 @@ within the agents' reach.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
 
+from token_budget.document.encoding import decode
 from token_budget.document.statements import Form
+from token_budget.document.text import Span
+from token_budget.errors import Unreadable
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.reach import Reach, Way, named_files
+from token_budget.project.project import Project
 from token_budget.verify.comparison import Comparison, markdown_of
 from token_budget.verify.counterparts import Pool
 from token_budget.verify.sieve import Sieve
-from token_budget.verify.texts import Said
+from token_budget.verify.texts import Said, Text
 from token_budget.verify.within import letters_of, stands_within
 
 _WORD = re.compile(r"[^\W_]+")
@@ -48,15 +54,28 @@ class Search:
         """Out of the agents' reach, one file that holds a statement is as good as a hundred."""
         after, tried = self._comparison.after, Counter[Said]()
         for path in sorted(markdown_of(after), key=lambda path: path not in ways) if sieve else ():
-            held = [old for old in sieve.held_by(after.peek(path)) if path in ways or tried[old] < _FILES_TRIED]
+            held = [old for old in sieve.held_by(_peek(after, path)) if path in ways or tried[old] < _FILES_TRIED]
             tried.update(held)
-            letters = {new: letters_of(new.statement.text) for new in self._take_apart(path)} if held else {}
-            for old in held:
-                wanted = letters_of(old.statement.text)
-                found = (new for new, own in letters.items() if wanted in own and stands_within(old, new))
-                is_quoted = path not in ways and old.statement.form is not Form.CODE  # as an old plan quotes a rule
-                self._within.setdefault(old, []).extend(() if is_quoted else found)
+            if held:
+                self._look_within(self._holding(path, Sieve(held)), held, is_in_reach=path in ways)
             yield
+
+    def _holding(self, path: str, sieve: Sieve) -> Iterable[Said]:
+        """The statements of those sections of a file that pass the sieve."""
+        after = self._comparison.after
+        if path in self._searched or not after.is_own_file(path) or (document := after.document(path)) is None:
+            return self._comparison.text_now(path) or ()
+        sections = (Span(*edges) for edges in pairwise(document.starts))
+        return self._index(Text(document, [span for span in sections if sieve.held_by(document.slice(span))]))
+
+    def _look_within(self, statements: Iterable[Said], wanted: list[Said], *, is_in_reach: bool) -> None:
+        """Out of reach, a sentence within another is a quotation, as in an old plan."""
+        wanted = [old for old in wanted if is_in_reach or old.statement.form is Form.CODE]
+        letters = {new: letters_of(new.statement.text) for new in statements} if wanted else {}
+        for old in wanted:
+            part = letters_of(old.statement.text)
+            found = (new for new, whole in letters.items() if part in whole and stands_within(old, new))
+            self._within.setdefault(old, []).extend(found)
 
     def copies(self, old: Said) -> list[Said]:
         whole = old.text.key_of(old.statement.paragraph)
@@ -83,11 +102,19 @@ class Search:
                 yield path
 
     def _take_apart(self, path: str) -> Iterable[Said]:
-        text = self._comparison.text_now(path)
-        for key, own in text.by_key.items() if text and path not in self._searched else ():
-            self._by_key.setdefault(key, []).extend(own)
         self._searched.add(path)
-        return text or ()
+        return self._index(text) if (text := self._comparison.text_now(path)) else ()
+
+    def _index(self, text: Text) -> Text:
+        for key, own in text.by_key.items():
+            self._by_key.setdefault(key, []).extend(own)
+        return text
+
+
+def _peek(project: Project, path: str) -> str:
+    with suppress(Unreadable):
+        return decode(project.peek(path) or b"")[0]
+    return ""
 
 
 def _is_telling(said: Said) -> bool:

@@ -5,8 +5,6 @@ import string
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from token_budget.document.encoding import decode
-from token_budget.errors import Unreadable
 from token_budget.verify.texts import Said
 
 _LINK_TARGET = re.compile(rb"\]\([^()\s]*\)")
@@ -38,12 +36,9 @@ class Sieve:
     def __bool__(self) -> bool:
         return bool(self._by_word)
 
-    def held_by(self, file: bytes | None) -> list[Said]:
-        """The statements whose letters stand in a file, in their order."""
-        try:
-            data = _lowered(decode(file or b"")[0])
-        except Unreadable:
-            return []
+    def held_by(self, text: str) -> list[Said]:
+        """The statements whose letters stand in a text, in their order."""
+        data = _lowered(text)
         words = {b"", *data.translate(_WORDS_ALONE).split()}
         likely = [one for word in words & self._by_word.keys() for one in self._by_word[word] if one.words <= words]
         letters = data.translate(None, _LAYOUT) if likely else b""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from token_budget.document.text import Span
-from token_budget.model.reach import AT_ROOT, Home, Reach, Way, Ways, ways
+from token_budget.model.reach import AT_ROOT, OTHER_AGENT, Home, Reach, Way, Ways, ways
 from token_budget.project.project import Project
 
 ByAgent = dict[str, Reach]
@@ -20,6 +20,12 @@ class Sight(NamedTuple):
     def audience(self, agent: str, path: str) -> str:
         """Whom a file serves. What leaves it must still reach them."""
         return next((audience for audience, own in self.ways[agent].items() if path in own), AT_ROOT)
+
+    def has_a_known_agent(self, path: str) -> bool:
+        own = (
+            ways for agent, by_audience in self.ways.items() if agent != OTHER_AGENT for ways in by_audience.values()
+        )
+        return any(path in ways for ways in own)
 
     def home(self, path: str) -> Home | None:
         """The file itself if some agent's program offers it, and else where the best way to it starts."""
@@ -40,7 +46,8 @@ class View(NamedTuple):
 
     @staticmethod
     def of(path: str, sight: Sight, served: str, before: Sight) -> "View":
-        return View({agent: sight.way(agent, before.audience(agent, served), path) for agent in before.ways})
+        found = {agent: sight.way(agent, before.audience(agent, served), path) for agent in before.ways}
+        return View(found | {OTHER_AGENT: None} if OTHER_AGENT in found and before.has_a_known_agent(served) else found)
 
     def reach(self, span: Span) -> ByAgent:
         return {agent: way.to(span) if way else Reach.NONE for agent, way in self.ways.items()}

@@ -19,6 +19,10 @@ class Sort(StrEnum):
     INVENTORY = "inventory"
     EXAMPLE = "example"
 
+    @property
+    def is_minor(self) -> bool:
+        return self in (Sort.INVENTORY, Sort.EXAMPLE)
+
 
 def sort_of(said: Said) -> Sort:
     statement = said.statement
@@ -32,6 +36,7 @@ def sort_of(said: Said) -> Sort:
 
 
 def is_firm(said: Said) -> bool:
-    """Whether it, or the lead-in or heading above it, says "never", "always", "must" or the like."""
-    text = f"{facts_of(said.statement).prose} {said.context}"
+    """Whether it, or the lead-in of its list, says "never", "always", "must" or the like."""
+    leads = (one for one in said.frame if one.statement.form is not Form.HEADING)
+    text = " ".join(facts_of(one.statement).prose for one in (said, *leads))
     return bool(cues_for(text).standing.search(text) or _MUST.search(text))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from token_budget.document.document import Document
 from token_budget.document.statements import Form, Paragraph, Statement, find_statements
+from token_budget.document.text import Span
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 
@@ -15,9 +16,12 @@ _COMMENT = re.compile(r" (?:#|//) ")
 
 
 class Text:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, parts: Iterable[Span] | None = None) -> None:
+        """With `parts`, only those of the body. Each starts at a heading."""
         self.document, self.path = document, document.path
-        self.statements = find_statements(document)
+        self.statements = [
+            one for part in parts or [Span(0, len(document.body))] for one in find_statements(document, part)
+        ]
 
     def __iter__(self) -> "map[Said]":
         return map(self.at, range(len(self.statements)))
