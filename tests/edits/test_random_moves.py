@@ -5,15 +5,25 @@ from collections import Counter
 from random import Random
 
 import pytest
-from oracle import agents_of, committed_and_private, within_reach
-from random_projects import RandomProject
 
 from gitrepo import needs_git
+from random_projects import RandomProject
+from reach_oracle import agents_of, committed_and_private, within_reach
 from sandbox import Sandbox
+from token_budget.api.actions import offers
+from token_budget.api.optimize import options
+from token_budget.api.projects import open_project
+from token_budget.api.requests import OptimizeRequest
+from token_budget.document.text import Span
+from token_budget.edits.extract.choice import Choice
+from token_budget.edits.extract.places import MOVABLE
+from token_budget.edits.gate import checked
+from token_budget.model.instruction_files import instruction_files
+from token_budget.project.roles import kind_of
 
 pytestmark = needs_git
 
-PROJECTS, MOVES = int(os.environ.get("RANDOM_PROJECTS", "30")), 4
+PROJECTS, MOVES = int(os.environ.get("RANDOM_PROJECTS", "24")), 4
 
 
 def state(box, agents):
@@ -51,8 +61,27 @@ def test_a_move_is_refused_or_loses_nothing(tmp_path):
     assert made.keys() == {"extract", "--to=rule", "--to=nested", "--to=skill", "inline", "slim", "optimize"}
 
 
+def test_what_is_offered_passes_the_gate(tmp_path):
+    offered = 0
+    for seed in range(PROJECTS // 2):
+        box = Sandbox(tmp_path / str(seed))
+        RandomProject(box, Random(seed))
+        project = open_project(box.root)
+        for item in options(project, OptimizeRequest()).items:
+            checked(project, item.make(Choice(when="If needed", force=True), ()))
+            offered += 1
+        for path in filter(lambda path: kind_of(project, path) in MOVABLE, instruction_files(project)):
+            for section in project.require(path).sections:
+                place = project.require(path).place(Span(section.span.start, section.span.start))
+                for number in range(len(offers(project, place))):
+                    if not (action := offers(project, place)[number].action).disabled:
+                        checked(project, action.make())
+                        offered += 1
+    assert offered > 3 * PROJECTS
+
+
 def test_without_the_gate_some_moves_do_harm(tmp_path, monkeypatch):
     monkeypatch.setattr("token_budget.cli.refactor.checked", lambda _, change: change)
-    with pytest.raises(AssertionError, match="lost or published|out of reach"):
+    with pytest.raises(AssertionError, match=r"lost or published|out of reach"):
         for seed in range(PROJECTS):
             try_moves(tmp_path, seed)

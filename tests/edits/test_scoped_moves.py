@@ -163,6 +163,21 @@ def test_private_text_moves_to_a_private_nested_file(box):
     assert (holders(box), git(box, "status", "--porcelain")) == (["web/CLAUDE.local.md"], "")
 
 
+@needs_git
+def test_one_plan_moves_private_and_tracked_text_each_to_its_own_kind_of_file(box):
+    text = f"# A\n\n## Undo (if the build fails)\n\n{words(200)}\n\n## End\n\n{words(50, 'end')}\n"
+    box.write({".claude/skills/mine/SKILL.md": text, ".claude/skills/ours/SKILL.md": text, ".gitignore": "mine/\n"})
+    repository(box).ok(*plan(box, {"when": "If so"}, {"when": "If so"}))
+    assert holders(box, "word199") == [f".claude/skills/{name}/references/undo.md" for name in ("mine", "ours")]
+
+
+@needs_git
+def test_private_text_is_not_offered_to_a_reference_that_git_would_commit(box):
+    repository(box.write({"CLAUDE.local.md": MEMORY.replace(TEXT, words(200)), ".gitignore": "CLAUDE.local.md\n"}))
+    assert (box.actions("CLAUDE.local.md", 3), box.json("optimize")["items"]) == ({}, [])
+    assert "which git would commit" in box.refused("extract", "CLAUDE.local.md#Web", "--write")
+
+
 # Rules and their globs
 
 
@@ -242,12 +257,25 @@ def test_an_import_moves_with_its_path_adjusted(box, flags, written):
     assert re.findall(r"@(\S+)", box.read(*holders(box, "@maria"))) == [written, "maria."]
 
 
+def test_a_space_in_an_import_stays_escaped(box):
+    box.write({"CLAUDE.md": MEMORY.replace(TEXT, "@my\\ kit.md"), "my kit.md": TEXT, **CODE})
+    move(box, "CLAUDE.md#Web", *RULE, "--force")
+    assert box.read(".claude/rules/web.md").endswith("@../../my\\ kit.md\n")
+
+
 def test_an_import_comes_back_as_it_was(box):
-    before = box.write({"CLAUDE.md": MEMORY.replace(TEXT, "See @./my\\ kit.md."), "my kit.md": TEXT}).snapshot()
+    before = box.write({"CLAUDE.md": MEMORY.replace(TEXT, "See @./kit.md."), "kit.md": TEXT}).snapshot()
     box.ok("extract", "CLAUDE.md#Web", "--force", "--write")
-    assert "See @./../my\\ kit.md." in box.read("references/web.md")
+    assert "See @./../kit.md." in box.read("references/web.md")
     box.ok("inline", "CLAUDE.md", "--write")
     assert box.snapshot() == before
+
+
+def test_an_order_to_read_does_not_move_to_where_it_means_another_file(box):
+    box.write({"CLAUDE.md": "Read `kit.md` and `web/kit.md`.", "kit.md": "Ours.", "web/kit.md": "The pages'."})
+    box.write({"web/CLAUDE.md": MEMORY.replace(TEXT, "Read `kit.md` first.\n\nThen style it."), **CODE})
+    assert "order to read `kit.md`" in box.refused("extract", "web/CLAUDE.md#Web", *RULE, "--force", "--write")
+    move(box, "web/CLAUDE.md#Web", "--to", "web/pages.md")
 
 
 def test_a_heading_that_a_table_of_contents_links_to_stays(box):

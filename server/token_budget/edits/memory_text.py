@@ -8,11 +8,7 @@ from token_budget.document.blocks import parse_blocks
 from token_budget.document.document import Document
 from token_budget.document.markers import marked_blocks
 from token_budget.document.text import Edit, Span, line_around, whole_lines
-from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
-from token_budget.model.agent_settings import Session
-from token_budget.model.memory import always_on_paths
-from token_budget.project.detection import detected_agents
 from token_budget.project.globs import exact
 from token_budget.project.project import Project
 
@@ -83,23 +79,13 @@ def header_for(path: str) -> str:
     return ""
 
 
-def new_memory_file(project: Project, path: str, text: str) -> Change:
-    """Refuses a file that would make an agent drop one that it loads now."""
+def new_memory_file(path: str, text: str) -> Change:
     header = header_for(path)
-    change = Change(new_files=[NewFile(path, header + ("\n" if header else "") + text + "\n")])
-    loaded = {agent: always_on_paths(project, Session(agent)) for agent in detected_agents(project)}
-    with project.trying(change):
-        for agent, before in loaded.items():
-            if hidden := [old for old in before if old not in always_on_paths(project, Session(agent))]:
-                raise Refusal(
-                    f"A new {path} would hide {hidden[0]} from {profiles()[agent].name}. Nothing was changed. "
-                    f"Name an existing file instead, as in --file={hidden[0]}."
-                )
-    return change
+    return Change(new_files=[NewFile(path, header + ("\n" if header else "") + text + "\n")])
 
 
 def append_to_memory(project: Project, path: str, text: str) -> Change:
     if not project.real(path):
-        return new_memory_file(project, path, text)
+        return new_memory_file(path, text)
     document = project.require(path)
     return Change().edit(document, insertion(document, safe_offset(document), document.own_words(text)))

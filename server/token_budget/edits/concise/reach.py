@@ -7,6 +7,7 @@ from token_budget.agents import profile
 from token_budget.edits.action import Action
 from token_budget.edits.concise.location import blocks_in, status
 from token_budget.edits.concise.toggle import add_block, if_generated, sound_status, take_out
+from token_budget.edits.gate import checked
 from token_budget.edits.make_loaded import import_action, memory_file_of
 from token_budget.edits.memory_text import insertion, removal, safe_offset
 from token_budget.errors import Refusal
@@ -82,7 +83,7 @@ def _first_that_works(project: Project, agent: str, path: str) -> Action:
     problem = f"No edit here would get the block to {profile(agent).name}. Nothing was changed."
     for action in reach_actions(project, agent, path):
         try:
-            if _reaches(project, action.make(), agent):
+            if _reaches(project, checked(project, action.make()), agent):
                 return action
         except Refusal as refusal:
             problem = str(refusal)

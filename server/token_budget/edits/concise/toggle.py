@@ -67,7 +67,7 @@ def add_block(project: Project, path: str) -> Change:
     if path.lower().endswith(".toml"):
         raise Refusal(f"{path} is not a markdown file. Nothing was changed.")
     if not project.real(path):
-        return new_memory_file(project, path, block_text(project, _new_folders(project, path)))
+        return new_memory_file(path, block_text(project, _new_folders(project, path)))
     document = project.require(path)
     block = document.own_words(block_text(project, in_ascii=document.encoding.is_legacy))
     change = Change().edit(document, insertion(document, _place_for_block(document), block))

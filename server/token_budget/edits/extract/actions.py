@@ -6,6 +6,7 @@ from functools import partial
 from token_budget.edits.action import Action, Cursor, Group
 from token_budget.edits.extract.move import extract, why_not
 from token_budget.edits.extract.parts import Unit, section_unit, selection_unit
+from token_budget.edits.privacy import why_git_objects
 from token_budget.project.project import Project
 from token_budget.wording import shorten
 
@@ -14,10 +15,11 @@ def extract_action(project: Project, path: str, part: Unit, *, explains: bool = 
     """With `explains`, a part that must stay gets a disabled action, and if possible one that overrules it."""
     what = f"“{shorten(part.title, 50)}”" if part.head else "the selected lines"
     id_, make = f"extract:{part.span.start}-{part.span.end}", partial(extract, project, path, [part])
-    reason = why_not(project, path, part)
+    [by_git] = why_git_objects(project, [[path]])
+    reason = why_not(project, path, part) or by_git
     if explains or not reason:
         yield Action(id_, f"Extract {what} to a reference", make, Group.EXTRACT, disabled=reason or "")
-    if explains and reason and not why_not(project, path, part, force=True):
+    if explains and reason and not by_git and not why_not(project, path, part, force=True):
         yield Action(f"force-{id_}", f"Move {what} anyway, though {reason}", partial(make, force=True), Group.EXTRACT)
 
 

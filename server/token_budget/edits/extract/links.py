@@ -13,8 +13,10 @@ from token_budget.document.outline import scan
 from token_budget.document.spans import SpanIndex
 from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of, line_around
 from token_budget.files.paths import join
+from token_budget.model.context import is_prose
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.resolve import resolve_import, resolve_read
+from token_budget.model.steps import Does, Located, located_steps
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 
@@ -109,6 +111,26 @@ class _Move(NamedTuple):
     def _exists(self, path: str) -> bool:
         path = unquote(path.partition("?")[0])
         return bool(self.project.real(path) or self.project.is_folder(path))
+
+
+def misled_read(project: Project, path: str, span: Span, new: str) -> str | None:
+    """A file that `span` has read, and that the same words would not find from `new`. Prose is not adjusted."""
+    for _, step in _reads_in_prose(project, path).overlapping(span):
+        if resolve_read(project, new, step.written) != step.target:
+            return step.written
+    return None
+
+
+@query
+def _reads_in_prose(project: Project, path: str) -> SpanIndex[Located]:
+    document = project.require(path)
+    linked = {document.slice(link).partition("#")[0] for link in _links(project, path).destinations}
+    reads = [
+        Located(span, step)
+        for span, step in located_steps(project, path)
+        if step.does is Does.READ and step.target and not step.implied and is_prose(step.written)
+    ]
+    return SpanIndex([one for one in reads if one.step.written not in linked], lambda one: one.span)
 
 
 def broken_link(project: Project, path: str, span: Span) -> str | None:

@@ -7,15 +7,21 @@ from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
 from token_budget.document.text import Edit, Span
-from token_budget.edits.extract.links import relink
+from token_budget.edits.extract.links import misled_read, relink
 from token_budget.edits.extract.names import free_path, holds, why_unfit
 from token_budget.edits.extract.obstacles import must_stay, obstacle
 from token_budget.edits.extract.parts import Stated, Unit
-from token_budget.edits.extract.places import destination, has_no_place, real_place, stays_with, written_in
+from token_budget.edits.extract.places import (
+    destination,
+    has_no_place,
+    real_place,
+    reference_pattern,
+    stays_with,
+    written_in,
+)
 from token_budget.edits.extract.pointer import lead_of, parse_pointer, pointer
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
-from token_budget.files.paths import join
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.wording import shorten
@@ -24,10 +30,15 @@ _LONGEST_NAME = 5  # words of a condition that can name a file
 _READING_TOOLS = ("read", "bash", "shell", "search", "codebase", "*")
 
 
-def why_not(project: Project, path: str, unit: Unit, *, force: bool = False) -> str | None:
-    """Why a unit cannot be extracted; None if it can. `force` overrules what ought to stay, not what would break."""
+def why_not(project: Project, path: str, unit: Unit, *, force: bool = False, to: str = "") -> str | None:
+    """Why a unit cannot move, by default to a reference; None if it can.
+
+    `force` overrules what ought to stay, not what would break.
+    """
     if reason := _why_impossible(project, project.require(path), unit) or obstacle(project, path, unit.span):
         return reason
+    if written := misled_read(project, path, unit.span, to or reference_pattern(project, path)):
+        return f"from another folder, its order to read `{written}` would not lead to that file"
     return None if force else must_stay(project, path, unit.span, behind_gate=unit.stated is Stated.GATE)
 
 
@@ -52,9 +63,9 @@ def _cannot_read(project: Project, document: Document) -> bool:
     return bool(tools) and not any(tool in tools for tool in _READING_TOOLS)
 
 
-def require_movable(project: Project, path: str, unit: Unit, *, force: bool) -> None:
-    if reason := why_not(project, path, unit, force=force):
-        way_out = " --force moves it all the same." if not why_not(project, path, unit, force=True) else ""
+def require_movable(project: Project, path: str, unit: Unit, *, force: bool, to: str = "") -> None:
+    if reason := why_not(project, path, unit, force=force, to=to):
+        way_out = " --force moves it all the same." if not why_not(project, path, unit, force=True, to=to) else ""
         line = project.require(path).line_of(unit.span.start)
         raise Refusal(f"{path}:{line}: “{unit.title}” cannot move: {reason}.{way_out}")
 
@@ -64,7 +75,7 @@ def extract(
 ) -> Change:
     """Move units that do not overlap. `taken` are paths to which another change moves text."""
     document, place, change = project.require(path), destination(project, path), Change()
-    pattern = real_place(project, join(place.folder, "{}.md"))
+    pattern = reference_pattern(project, path)
     for unit in sorted(units, key=lambda unit: unit.span):
         require_movable(project, path, unit, force=force)
         unit = _in_ascii(unit) if document.encoding.is_legacy else unit
@@ -79,12 +90,12 @@ def extract_to_file(
     project: Project, path: str, unit: Unit, target: str, taken: Collection[str] = (), *, force: bool
 ) -> Change:
     """To a path of the user's choice, counted from the project's root."""
-    require_movable(project, path, unit, force=force)
     if reason := why_unfit(project, target) or why_unfit(project, real_place(project, target)):
         raise Refusal(f"The text cannot move to {shorten(target, 120)}: {reason}. Nothing was changed.")
     if not stays_with(project, path, target):
         raise Refusal(f"{target} would not be installed with {path}. Name a file in its package. Nothing was changed.")
     document, real = project.require(path), real_place(project, target)
+    require_movable(project, path, unit, force=force, to=real)
     text = moved_text(project, document, unit.span, real)
     if real in taken or (project.is_taken(target) and not holds(project, real, text)):
         raise Refusal(f"{target} exists already. Nothing was changed.")

@@ -57,6 +57,11 @@ def has_no_place(project: Project, path: str) -> bool:
     return role is not None and role.kind in (Kind.COMMAND, Kind.SUBAGENT) and not _own_folder(project, path)
 
 
+def reference_pattern(project: Project, path: str) -> str:
+    """Where a file's references lie, with `{}` for a name."""
+    return real_place(project, join(destination(project, path).folder, "{}.md"))
+
+
 def written_in(project: Project, path: str, target: str) -> str:
     """How a pointer in the file `path` spells the way to `target`."""
     place = destination(project, path)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from token_budget.agents import profile
-from token_budget.agents.profile import MEMORY_OR_RULE, Kind, Rules
+from token_budget.agents.profile import MEMORY_OR_RULE, Rules
 from token_budget.document.document import Document
 from token_budget.edits.extract.links import is_linked_to
 from token_budget.edits.extract.move import extract, into_file, leave_pointer, moved_text, require_movable
@@ -24,10 +24,10 @@ from token_budget.errors import Refusal, UserError
 from token_budget.files.change import Change, NewFile
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import commands_by_name
-from token_budget.model.instruction_files import readers_of
 from token_budget.model.listing import listing
 from token_budget.model.memory import always_on_files
 from token_budget.model.memory_sources import Applies, sources
+from token_budget.model.reach import AT_ROOT, ways
 from token_budget.project.detection import agents_in_use, detected_agents
 from token_budget.project.globs import translate, without_braces
 from token_budget.project.places import roles_at
@@ -75,11 +75,11 @@ def move_to_scope(
     if not (unit.when if scope == "skill" else globs):
         needed = "--when, which becomes its description" if scope == "skill" else "--paths, as in --paths 'src/api/**'"
         raise UserError(f"--to {scope} needs {needed}.")
-    require_movable(project, path, unit, force=force)
     move = _Move(project, document, unit, globs, taken, _sessions_with(project, path))
     change, target, served = {"rule": _as_rules, "nested": _as_nested, "skill": _as_skills}[scope](move)
     if not target:
         return extract(project, path, [unit], taken, force=force)
+    require_movable(project, path, unit, force=force, to=target)
     if left_out := dict.fromkeys(profile(one.agent).name for one in move.sessions if one not in served):
         change.notes.append(f"{', '.join(left_out)} cannot load {target} unasked, so {path} keeps a pointer to it.")
     elif is_linked_to(project, path, unit.span):
@@ -90,10 +90,9 @@ def move_to_scope(
 
 
 def _sessions_with(project: Project, path: str) -> list[Session]:
-    sessions = list(always_on_files(project).get(path, ()))
-    if kind_of(project, path) is Kind.RULE or any(one != path for one in readers_of(project, path)):
-        sessions += map(Session, detected_agents(project))
-    return list(dict.fromkeys(sessions))
+    """Where each agent loads the file at its start, and at the root for one that has a way to it from there."""
+    at_root = (Session(agent) for agent in detected_agents(project) if path in ways(project, agent)[AT_ROOT])
+    return list(dict.fromkeys([*always_on_files(project).get(path, ()), *at_root]))
 
 
 def _as_nested(move: _Move) -> _Outcome:

@@ -5,6 +5,7 @@ import re
 
 from token_budget.document.text import Span, line_around
 from token_budget.edits.optimize.item import Item
+from token_budget.edits.privacy import why_git_objects
 from token_budget.project.file_lists import all_files
 from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
@@ -16,12 +17,20 @@ _ENDING = re.compile(r"(?:/SKILL|\.prompt|\.agent)?\.\w+$")  # all after "plan" 
 
 
 def with_copies_in_step(project: Project, items: list[Item]) -> list[Item]:
+    items = _within_git(project, items)
     changed = {(item.path, _lines_of(project, item)) for item in items if not item.decision}
     by_name: dict[str, list[str]] = {}
     for path in all_files(project) if changed else ():
         if path.endswith((".md", ".toml")):
             by_name.setdefault(_name(path), []).append(path)
     return [item._replace(decision=item.decision or _doubt(project, item, by_name, changed)) for item in items]
+
+
+def _within_git(project: Project, items: list[Item]) -> list[Item]:
+    """Less the moves from a file that git treats otherwise than its references."""
+    paths = sorted({item.path for item in items if item.proposal})
+    reasons = dict(zip(paths, why_git_objects(project, [[path] for path in paths]), strict=True))
+    return [item for item in items if not (item.proposal and reasons[item.path])]
 
 
 def _name(path: str) -> str:

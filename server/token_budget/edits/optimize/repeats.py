@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from token_budget.document.text import Edit, Span
+from token_budget.edits.gate import checked
 from token_budget.edits.guard.memory_line import add_guard_line, guard_line_files
 from token_budget.edits.guard.read import chain_of, guard, guard_edit
 from token_budget.edits.optimize.guard_doubts import doubt_about, doubt_about_stripped_text
@@ -59,10 +60,13 @@ def _guard_line(project: Project, repeat: RepeatedRead) -> Iterator[Item]:
     command = repeat.site.path
     try:
         change = add_guard_line(project, command)
+        if change.new_files:  # which may hide another
+            checked(project, change)
     except Refusal:
         return
     host = guard_line_files(project, command)[0]
-    added = o200k.count(change.result(project.require(host)) if project.real(host) else change.new_files[0].text)
+    texts = {old.path: change.result(old) for old in change.edits} | dict(change.new_files)
+    added = o200k.count(texts[host])
     yield Item(
         "guard-line",
         host,

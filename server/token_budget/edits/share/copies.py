@@ -8,10 +8,10 @@ from token_budget.document.text import Span, whole_lines
 from token_budget.edits.extract.move import into_file, moved_text, why_not
 from token_budget.edits.extract.names import free_path
 from token_budget.edits.extract.parts import selection_unit
-from token_budget.edits.extract.places import destination, real_place, written_in
+from token_budget.edits.extract.places import reference_pattern, written_in
 from token_budget.edits.extract.pointer import lead_of
+from token_budget.edits.privacy import why_git_objects
 from token_budget.files.change import Change, NewFile
-from token_budget.files.paths import join
 from token_budget.model.repeated_text import Passage
 from token_budget.model.resolve import resolve_read
 from token_budget.project.generated import is_generated
@@ -30,7 +30,8 @@ def identical_copies(project: Project, passages: Sequence[Passage]) -> list[tupl
         for path, span in same
         if _can_move(project, path, span, named=path == first) and _can_be_served(project, (path, span), copies[0])
     ]
-    return movable if len(movable) > 1 and movable[0] == copies[0] else []
+    is_worth_it = len(movable) > 1 and movable[0] == copies[0]
+    return movable if is_worth_it and not any(why_git_objects(project, [[path for path, _ in movable]])) else []
 
 
 def _can_move(project: Project, path: str, span: Span, *, named: bool) -> bool:
@@ -46,7 +47,7 @@ def _can_move(project: Project, path: str, span: Span, *, named: bool) -> bool:
 
 def _can_be_served(project: Project, copy: tuple[str, Span], first: tuple[str, Span]) -> bool:
     """Whether the reference of the first copy goes wherever this one goes, and leads to the same files."""
-    pattern = _pattern(project, first[0])
+    pattern = reference_pattern(project, first[0])
     packages = [{role.package for role in roles_of(project, path)} - {""} for path, _ in (copy, first)]
     return packages[0] == packages[1] and _meaning(project, *copy, pattern) == _meaning(project, *first, pattern)
 
@@ -58,13 +59,9 @@ def _meaning(project: Project, path: str, span: Span, pattern: str) -> tuple[str
     return normalise(moved_text(project, document, span, pattern)), named
 
 
-def _pattern(project: Project, path: str) -> str:
-    return real_place(project, join(destination(project, path).folder, "{}.md"))
-
-
 def share(project: Project, copies: Sequence[tuple[str, Span]], taken: Collection[str] = ()) -> Change:
     first, span = copies[0]
-    document, pattern = project.require(first), _pattern(project, first)
+    document, pattern = project.require(first), reference_pattern(project, first)
     text, section = moved_text(project, document, span, pattern), document.section_at(span.start)
     target = free_path(project, pattern, section.heading.title if section else "shared", text, taken)
     change = into_file(project, NewFile(target, text))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.edits.action import Action, Cursor, Group
+from token_budget.edits.privacy import why_git_objects
 from token_budget.edits.slim.figures import figures, summary
 from token_budget.edits.slim.plan import Plan, is_over, size_limit, size_of, slim
 from token_budget.files.change import Change
@@ -12,7 +13,7 @@ from token_budget.wording import counted
 
 
 def slim_action(project: Project, path: str) -> Iterator[Action]:
-    if (plan := slim(project, [path])).moves:
+    if (plan := slim(project, [path])).moves and not any(why_git_objects(project, [[path]])):
         words = counted(sum(move.gain.words for move in plan.moves), "word")
         title = f"Slim this file: defer about {words} to {counted(len(plan.moves), 'reference')}"
         yield Action("slim", title, partial(_with_figures, project, path, plan), Group.REWRITE)

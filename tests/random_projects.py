@@ -101,9 +101,10 @@ class RandomProject:
     def move(self):
         """The arguments of a command that writes."""
         path = self.random.choice(list(self.titles))
-        kind = self.random.choice(["extract"] * 6 + ["inline", "slim", "plan", "plan"])
-        if kind == "inline":
-            return ["inline", path, "--write"]
+        kind = self.random.choice(["extract"] * 6 + ["slim", "plan", "plan"])
+        pointing = [one for one in self.titles if "That file alone" in self.box.read(one)]
+        if pointing and self._chance(0.25):
+            return ["inline", self.random.choice(pointing), "--write"]
         if kind == "slim":
             return ["slim", path, "--target", "30", "--write"]
         if kind == "plan":

@@ -5,9 +5,8 @@ import re
 from fnmatch import fnmatch
 from itertools import chain
 
-from random_projects import MARK
-
 from gitrepo import git
+from random_projects import MARK
 
 _SIGNS = {
     "claude": ["CLAUDE.md", "CLAUDE.local.md", ".claude", "web/CLAUDE.md"],
