@@ -1,6 +1,5 @@
 """Which marked sentences an agent can get to, and which git would commit. It uses none of the product's code."""
 
-import os
 import re
 from fnmatch import fnmatch
 from itertools import chain
@@ -31,7 +30,7 @@ _COMMANDS = {
     "opencode": [f".{name}/skills/*/SKILL.md" for name in ("opencode", "agents", "claude")],
 }
 _RULES = {"claude": ".claude/rules/*.md", "cursor": ".cursor/rules/*.mdc"}
-_WORK = ["web/ui/a.js", "api/a.py", "docs/kit.md"]
+_FOLDERS = ["", "web", "web/ui", "api", "docs"]
 _COMMENT = re.compile(r"^<!--.*?-->", re.DOTALL | re.MULTILINE)
 _NAMED = re.compile(r"(?<=`)[^`\n]+\.mdc?(?=`)|[\w./-]+\.mdc?\b")
 
@@ -43,7 +42,7 @@ def agents_of(box):
 def within_reach(box, agent, start):
     """The marks, for an agent that is started in a folder."""
     root = box.root
-    folders = {"", start} if agent == "codex" else {"", *map(os.path.dirname, _WORK), "web"}
+    folders = {"", start} if agent == "codex" else _FOLDERS
     memory = [file for folder in folders for file in _memory(root, agent, folder)]
     rules = [file for file in root.glob(_RULES.get(agent, "none")) if _matches_a_file(file)]
     pending = [(file, agent == "claude") for file in (*memory, *rules)]
@@ -55,7 +54,8 @@ def within_reach(box, agent, start):
             seen.add((file, strips))
             text = _COMMENT.sub("", file.read_text("utf-8")) if strips else file.read_text("utf-8")
             marks.update(MARK.findall(text))
-            pending += [(named, False) for name in _NAMED.findall(text) for named in _found(root, file, name)]
+            for name in _NAMED.findall(text):  # an import is stripped too, and a read is not
+                pending += [(named, strips and f"@{name}" in text) for named in _found(root, file, name)]
     return marks
 
 
@@ -72,7 +72,8 @@ def _matches_a_file(rule):
     globs = re.findall(r'"(.*?)"', line) or line.strip().split(",")
     if rule.suffix == ".md":
         globs = [re.sub(r"\{(\w+).*\}", r"\1", glob) for glob in globs]
-    return any(fnmatch(path, glob) for path in _WORK for glob in globs)
+    root = rule.parents[2]
+    return any(fnmatch(path.relative_to(root).as_posix(), glob) for path in root.rglob("*.*") for glob in globs)
 
 
 def _found(root, file, name):

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from token_budget.document.document import Document
-from token_budget.document.statements import find_statements
 from token_budget.edits.extract.places import real_place, reference_pattern
 from token_budget.errors import Refusal
 from token_budget.files import git
 from token_budget.files.change import Change
 from token_budget.project.project import Project
+from token_budget.verify.texts import Text
 
 
 def why_git_objects(project: Project, moves: Sequence[Sequence[str]]) -> list[str]:
@@ -48,7 +48,7 @@ def refuse_crossing_git(project: Project, change: Change) -> None:
 
 
 def _statements(document: Document) -> Counter[str]:
-    return Counter(statement.key for statement in find_statements(document))
+    return Counter(statement.key for statement in Text(document).statements)
 
 
 def _union(sets: Iterable[set[str]]) -> set[str]:
