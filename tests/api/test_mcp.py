@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from gitrepo import commit, needs_git, repository
 from sandbox import COMMAND, words
 from token_budget.tokens import o200k
 
@@ -28,9 +29,18 @@ async def answer(session, name, **arguments):
 async def test_the_definitions_are_read_only_and_small(box):
     async with connected(box) as session:
         tools = (await session.list_tools()).tools
-    assert [tool.name for tool in tools] == ["context", "timeline", "search", "show", "check", "optimize"]
+    assert [tool.name for tool in tools] == [
+        "context",
+        "timeline",
+        "search",
+        "show",
+        "check",
+        "optimize",
+        "diff",
+        "verify",
+    ]
     assert all(tool.annotations.read_only_hint for tool in tools)
-    assert o200k.count(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 600
+    assert o200k.count(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 800
 
 
 async def test_answers_are_those_of_the_command_line_and_say_when_they_are_cut(box):
@@ -54,6 +64,17 @@ async def test_it_follows_the_disk_and_names_what_it_refuses(box):
         assert await answer(session, "show", file="../private.md") == "Error: ../private.md lies outside the project."
         assert await answer(session, "show") == "Error: show needs file."
         assert "Bad value for limit" in await answer(session, "search", query="a", limit="all")
+
+
+@needs_git
+async def test_an_agent_can_check_its_own_trim(box):
+    repository(box.write({"CLAUDE.md": "Use tabs.\n\nNever push to the main branch.\n"}))
+    async with connected(box.write({"CLAUDE.md": "Use tabs.\n"})) as session:
+        for name in ("diff", "verify"):
+            assert await answer(session, name) + "\n" == box.ok(name)
+        commit(box)
+        assert "gone     Never push to the main branch." in await answer(session, "verify", revisions="HEAD^ HEAD")
+        assert "no such revision" in await answer(session, "verify", revisions="--output=a")
 
 
 async def test_an_argument_that_a_tool_lacks_is_refused(box):

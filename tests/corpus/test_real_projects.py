@@ -25,6 +25,7 @@ WORK, PLAN = PHASES[2], PHASES[1]
         ("wire/conform.py", "wire/agent-settings.json", "7/7"),
         ("cases/run.py", "cases/findings.jsonl", "63/63"),
         ("cases/run.py", "cases/edits.jsonl", "14/14"),
+        ("cases/run.py", "cases/verify.jsonl", "14/14"),
     ],
 )
 def test_every_recording_and_known_case_holds(shared, script, cases, result):

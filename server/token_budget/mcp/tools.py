@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 from token_budget.api.check import check, include_named
 from token_budget.api.context import context
+from token_budget.api.diff import diff
 from token_budget.api.optimize import options, savings
 from token_budget.api.projects import path_in
 from token_budget.api.requests import (
     CheckRequest,
     ContextRequest,
+    DiffRequest,
     OptimizeRequest,
     SearchRequest,
     SectionRequest,
     TimelineRequest,
+    VerifyRequest,
     checked,
     parse,
 )
@@ -23,10 +26,13 @@ from token_budget.api.search import search
 from token_budget.api.section_name import split_section
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
+from token_budget.api.verify import verify
 from token_budget.errors import UserError, unknown
 from token_budget.files.paths import is_outside
 from token_budget.project.project import Project
+from token_budget.report import history
 from token_budget.report import text as render
+from token_budget.report.verify import as_text
 from token_budget.wording import cap
 
 Values = Mapping[str, object]
@@ -98,6 +104,19 @@ def _optimize(project: Project, values: Values) -> list[str]:
     return render.savings(savings(found._replace(items=inside), request))
 
 
+def _diff(project: Project, values: Values) -> list[str]:
+    return history.diff(diff(project, parse(DiffRequest, _with_revisions(values))))
+
+
+def _verify(project: Project, values: Values) -> list[str]:
+    request = parse(VerifyRequest, _with_revisions(values))
+    return as_text(verify(project, request), request.limit, request.detail)
+
+
+def _with_revisions(values: Values) -> Values:
+    return {**values, "revisions": checked("revisions", str, values.get("revisions") or "").split()}
+
+
 TOOLS = {
     "context": Tool(
         "Tokens that each agent is sent on every turn; with invoke, also a command's or skill's.",
@@ -118,6 +137,16 @@ TOOLS = {
     "show": Tool("A file's sections and reads; FILE#SECTION adds its text.", {"file": _TEXT}, _show, ("file",)),
     "check": Tool("Oversized, repeated or unloaded instructions.", {"path": _TEXT, "limit": _NUMBER}, _check),
     "optimize": Tool("Edits that would save tokens, ranked. Changes nothing.", {"limit": _NUMBER}, _optimize),
+    "diff": Tool(
+        "Costs that changed. revisions: as in git, 'A B' or 'A...B'; default HEAD and the work tree.",
+        {"revisions": _TEXT, "limit": _NUMBER},
+        _diff,
+    ),
+    "verify": Tool(
+        "After a trim: which instructions are gone, weakened, reworded, moved or unreachable.",
+        {"revisions": _TEXT, "detail": _DETAIL, "limit": _NUMBER},
+        _verify,
+    ),
 }
 
 

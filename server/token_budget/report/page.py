@@ -1,6 +1,7 @@
 """The report: one self-contained page that shows where the tokens go."""
 
 from base64 import b64encode
+from contextlib import suppress
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -9,15 +10,17 @@ from typing import TYPE_CHECKING
 from token_budget.api.context import sessions_for
 from token_budget.api.costliest import EveryTurn, costliest_files, every_turn
 from token_budget.api.optimize import Listed, by_usage, options, savings
-from token_budget.api.requests import OptimizeRequest, ReportRequest
+from token_budget.api.requests import OptimizeRequest, ReportRequest, VerifyRequest
 from token_budget.api.timeline import Timeline, runs_by_size, timeline_of
-from token_budget.document.encoding import without_undecoded
+from token_budget.api.verify import Verified, verify
+from token_budget.errors import UserError
 from token_budget.model.costs import always_on_tokens
 from token_budget.model.runs import find_run
 from token_budget.model.shipping import shipped_packages
 from token_budget.project.project import Project
 from token_budget.report.markup import Scale, scale_for
 from token_budget.report.sections import summary
+from token_budget.report.sections.changes import changes_section
 from token_budget.report.sections.files import files_section
 from token_budget.report.sections.findings import findings_section, worst_first
 from token_budget.report.sections.runs import extent, runs_section
@@ -25,7 +28,7 @@ from token_budget.report.sections.savings import next_step, savings_section
 from token_budget.report.sections.terms import terms_section
 from token_budget.report.sections.turns import turns_section
 from token_budget.report.sections.usage import usage_section
-from token_budget.wording import Capped, cap
+from token_budget.wording import Capped, cap, visible
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
@@ -36,7 +39,7 @@ _MOST_SQUEEZED = 4  # runs that are longer than this many full bars get a scale 
 
 def report_page(project: Project, request: ReportRequest, usage: "Usage | None" = None) -> str:
     body = _body(project, request, usage)
-    return without_undecoded(_document(escape(project.location.root.name), body + terms_section(body)))
+    return visible(_document(escape(project.location.root.name), body + terms_section(body)))
 
 
 def _body(project: Project, request: ReportRequest, usage: "Usage | None") -> str:
@@ -57,8 +60,16 @@ def _body(project: Project, request: ReportRequest, usage: "Usage | None") -> st
     costs = [turns_section(agents, packages, limit, scale), files_section(project, files, scale)]
     along = runs_section(runs, more_runs, run_scale, is_asked_for=bool(request.name), has_own_scale=run_scale != scale)
     costs = [along, *costs] if request.name else [*costs, along]
+    costs.insert(0, changes_section(_since_head(project)))
     advice = [savings_section(project, edits), findings_section(findings), usage_section(usage) if usage else ""]
     return f'<div class="cards">{"".join(cards)}</div>{next_step(project, edits)}\n{"".join(costs + advice)}'
+
+
+def _since_head(project: Project) -> Verified | None:
+    """None where git has nothing to compare with."""
+    with suppress(UserError):
+        return verify(project, VerifyRequest())
+    return None
 
 
 def _runs(project: Project, request: ReportRequest) -> tuple[list[tuple[Timeline, int]], str | None]:

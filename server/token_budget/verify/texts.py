@@ -19,9 +19,8 @@ class Text:
     def __init__(self, document: Document, parts: Iterable[Span] | None = None) -> None:
         """With `parts`, only those of the body. Each starts at a heading."""
         self.document, self.path = document, document.path
-        self.statements = [
-            one for part in parts or [Span(0, len(document.body))] for one in find_statements(document, part)
-        ]
+        parts = [Span(0, len(document.body))] if parts is None else parts
+        self.statements = [one for part in parts for one in find_statements(document, part)]
 
     def __iter__(self) -> "map[Said]":
         return map(self.at, range(len(self.statements)))

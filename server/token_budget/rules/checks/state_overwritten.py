@@ -51,10 +51,11 @@ def _lost_lines(project: Project, path: str) -> Iterator[Finding]:
 def _append(project: Project, path: str, index: int) -> Change:
     document, span = project.require(path), located_steps(project, path)[index].span
     if redirect := _REDIRECT.search(document.body, line_around(document.body, span.start).start, span.start):
-        edit = document.replace(Span(*redirect.span(1)), ">>" if redirect[1] == ">" else "tee -a")
-    else:
-        end = _PATH_END.match(document.body, span.end)
-        edit = document.insert(end.end() if end else span.end, " (append only: keep every earlier entry)")
+        sign = Span(*redirect.span(1))
+        edit = document.replace(sign, ">>" if redirect[1] == ">" else "tee -a")
+        return Change(gives_up=[(path, sign)]).edit(document, edit)
+    end = _PATH_END.match(document.body, span.end)
+    edit = document.insert(end.end() if end else span.end, " (append only: keep every earlier entry)")
     return Change().edit(document, edit)
 
 
