@@ -22,6 +22,7 @@ MEMORY = {
     "kesha-voice-kit": "CLAUDE.md",
     "koku": "AGENTS.md",
 }
+NO_CUT = ("--set", "agent_limits={codex: {memory_bytes: 0}}")  # or text would cross the point where Codex cuts
 # A pattern, and what becomes of its first match in a line of prose
 DAMAGE = {
     "negation dropped": (r"\b(?:[Nn]ever|NEVER|[Dd]o not|[Dd]on't) (?=[a-z])", ""),
@@ -65,7 +66,8 @@ def test_all_planted_damage_is_reported(project, seed):
         fitting = [n for n in prose_lines(lines) if n + 1 not in planted and re.search(pattern, lines[n])]
         for number in chance.sample(fitting, min(len(fitting), 3)):
             lines[number], planted[number + 1] = re.sub(pattern, replacement, lines[number], count=1), kind
-    items = [item for item in box.write({path: "\n".join(lines)}).json("verify")["items"] if item["path"] == path]
+    items = box.write({path: "\n".join(lines)}).json("verify", *NO_CUT)["items"]
+    items = [item for item in items if item["path"] == path]
     fates = {line: {one["fate"] for one in items if one["line"] <= line <= one["end_line"]} for line in planted}
     # A deleted sentence may stand in another document too, and is then reported with that place.
     wrong = {
@@ -74,7 +76,8 @@ def test_all_planted_damage_is_reported(project, seed):
         if not fates[line] or (kind != "sentence" and "weakened" not in fates[line])
     }
     assert (len(planted) >= 6, wrong) == (True, {})
-    assert [one for one in items if not any(one["line"] <= line <= one["end_line"] for line in planted)] == []
+    others = [one for one in items if not any(one["line"] <= line <= one["end_line"] for line in planted)]
+    assert not others, others
 
 
 def test_a_move_to_a_file_that_nothing_names_is_unreachable(project):
@@ -111,5 +114,4 @@ def test_rewrapping_and_reordering_report_nothing(project):
     ]
     sections = ["\n".join(lines[first:last]) + "\n" for first, last in zip([0, *starts], [*starts, None], strict=True)]
     box.write({path: sections[0] + "".join(chance.sample(sections[1:], len(sections) - 1))})
-    no_cut = "agent_limits={codex: {memory_bytes: 0}}"  # or the order would decide what Codex gets
-    assert (len(sections) > 4, box.json("verify", "--set", no_cut)["items"]) == (True, [])
+    assert (len(sections) > 4, box.json("verify", *NO_CUT)["items"]) == (True, [])

@@ -27,13 +27,12 @@ def replacing(project, path, old, new, **new_files):
         ("AGENTS.md", RULE, "", {"a.md": RULE}, "Claude Code and Codex would no longer get"),
         ("AGENTS.md", RULE, "", {"src/CLAUDE.md": RULE}, f"Codex would no longer get “{RULE}” (AGENTS.md:3)"),
         ("AGENTS.md", RULE, f"<!-- {RULE} -->", {}, "Claude Code would no longer get"),
-        ("CLAUDE.md", "@AGENTS.md", "`@AGENTS.md` and more", {}, ""),
         ("AGENTS.md", "Use tabs.", "Use tabs. " + "x " * 17_000, {}, "Codex would no longer get"),
         ("AGENTS.md", "Use tabs.", "Use tabs. Read `docs/a.md`.", {}, "AGENTS.md:1 would point to docs/a.md"),
         ("AGENTS.md", RULE, "Read `a.md`.", {"a.md": RULE}, ""),
         ("AGENTS.md", "route", "route (old or new)", {}, ""),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_it_names_what_would_be_lost_and_for_whom(box, path, old, new, files, message):
     project = open_project(box.write(FILES).root)

@@ -31,7 +31,9 @@ _QUOTE_MARKS = re.compile(r"\n[ \t]*>[ \t>]*")
 _IS_STRUCTURE = re.compile(r"[\s|:=*_~`>-]*")  # an empty line, a rule, or the line under a table's header
 _TAG_LINE = re.compile(r"</?[A-Za-z][^<>]*>\s*")
 _SENTENCE_END = re.compile(
-    r"""(?<!\b[a-zA-Z]\.[a-zA-Z])(?<!\bvs)(?<!\bcf)[.!?]++[)"'”’*_]*+(?=\s++[*_]*+[^\sa-z])|[。！？]+[」）*_]*"""
+    r"[.!?](?<!\b[a-zA-Z]\.[a-zA-Z]\.)(?<!\b(?:vs|cf)\.)"  # not in "e.g."
+    r"""(?:[.!?]*+[)"'”’*_]*+(?=\s++[*_]*+[^\sa-z])|(?<=[\w)*]\.)(?<!etc\.)(?=\s))"""
+    r"|[。！？]+[」）*_]*"
     r"|\n(?=[ \t>]*+(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|@\S+[ \t]*+(?![^\n])|\[[^\]\n]+\]:))"  # a label, an import
 )
 _TREE = re.compile(r"^[│├└─ ]+")  # the branches before a name in a tree of files
@@ -73,8 +75,8 @@ def find_statements(document: Document, within: Span) -> list[Statement]:
     for paragraph in _paragraphs(document, within):
         for span in _sentences(document.body, paragraph):
             text = " ".join(_QUOTE_MARKS.sub(" ", document.slice(span)).split())
-            if _WORD.search(text):
-                found.append(Statement(span, text, _TREE.sub("", text) if paragraph.fence else key_of(text), paragraph))
+            if _WORD.search(key := _TREE.sub("", text) if paragraph.fence else key_of(text)):
+                found.append(Statement(span, text, key, paragraph))
     return found
 
 
@@ -92,8 +94,8 @@ def _words(prose: str) -> list[str]:
     prose = _MARKUP.sub(_without_markup, LINK.sub(_without_target, prose) if _MAY_LINK.search(prose) else prose)
     prose = _HYPHEN.sub(" ", prose) if "-" in prose else prose
     prose = prose if prose.isascii() else _UNSPACED.sub(r" \g<0> ", prose)
-    bare = (word.strip(_AROUND_A_WORD).rstrip(_AROUND_A_WORD + ".") for word in prose.split())
-    return [word if word[0] == "-" or "/" in word else word.lower() for word in bare if word.strip("-")]
+    bare = (word.strip(_AROUND_A_WORD).rstrip(_AROUND_A_WORD + ".-") for word in prose.split())
+    return [word if word[0] == "-" or "/" in word else word.lower() for word in bare if word]
 
 
 def _without_markup(markup: re.Match[str]) -> str:

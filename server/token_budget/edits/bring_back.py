@@ -46,7 +46,8 @@ def _insertions(document: Document, standing: dict[Said, Said], missing: list[Sa
         texts[at] = texts.get(at, "") + text
     absent = _with_frames([one for one in missing if one.statement.paragraph not in present], standing)
     for landmark, own in groupby(absent, lambda said: _landmark(said, standing)):
-        at, text = _after_landmark(document, list(own), landmark, standing)
+        group = list(own)
+        at, text = _before_the_rest(group, standing) or _after_landmark(document, group, landmark, standing)
         texts[at] = texts.get(at, "") + text
     return (document.insert(at, text) for at, text in texts.items())
 
@@ -72,6 +73,18 @@ def _with_frames(missing: list[Said], standing: dict[Said, Said]) -> list[Said]:
 
 def _landmark(said: Said, standing: dict[Said, Said]) -> Said | None:
     return next((one for number in reversed(range(said.number)) if (one := said.text.at(number)) in standing), None)
+
+
+def _before_the_rest(own: list[Said], standing: dict[Said, Said]) -> tuple[int, str] | None:
+    """For lines whose own list, table or fence goes on right after them."""
+    last = own[-1]
+    following = last.text.at(last.number + 1)
+    paragraphs = (one.statement.paragraph for one in own)
+    if following not in standing or not all(_goes_with(following.statement.paragraph, one) for one in paragraphs):
+        return None
+    new = standing[following].statement
+    is_alike = new.form is last.statement.form and new.span.start == new.paragraph.start
+    return (new.paragraph.span.start, _as_lines(own, last.statement.paragraph)[1:] + "\n") if is_alike else None
 
 
 def _after_landmark(

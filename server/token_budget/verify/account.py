@@ -145,6 +145,7 @@ def _elsewhere(comparison: Comparison, search: Search, old: Said) -> Entry:
     is_closer = distance(before, other.after) < distance(before, kept.after)
     if was_moved or not other.is_edit:
         says_the_same = other.fate is Fate.REWORDED and other.share >= _MOSTLY
+        says_the_same &= not was_moved or comparison.is_new(other.to[0])
         return other if kept.is_unreachable and is_closer and says_the_same else kept
     return other if is_closer or (other.missing and other.to[0].path == old.path) else kept
 

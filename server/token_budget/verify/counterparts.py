@@ -80,6 +80,7 @@ class Pool:
         self._all: list[_Candidate] = []
         self._with_term: dict[str, list[int]] = {}
         self._new_with_term: dict[str, list[int]] = {}
+        self._new_beside: dict[tuple[str, int, str], int] = {}
 
     def add(self, statements: Iterable[Said]) -> None:
         for said in statements:
@@ -87,11 +88,14 @@ class Pool:
             for index in (self._with_term, self._new_with_term)[: 1 + one.is_new]:
                 for term in one.terms:
                     index.setdefault(term, []).append(len(self._all))
+            self._new_beside |= dict.fromkeys(_places(said) if one.is_new else (), len(self._all))
             self._all.append(one)
 
     def counterparts(self, old: Said) -> Iterator[Counterpart]:
         weights = {term: self._weight(term) for term in _terms(old.statement.text)}
-        for number in dict.fromkeys([*_closest(weights, self._new_with_term), *_closest(weights, self._with_term)]):
+        in_its_place = (self._new_beside[place] for place in _places(old) if place in self._new_beside)
+        closest = (number for index in (self._new_with_term, self._with_term) for number in _closest(weights, index))
+        for number in dict.fromkeys([*in_its_place, *closest]):
             judge = self._in_new_text if self._all[number].is_new else self._in_old_text
             if found := judge(old, number, weights):
                 yield found
@@ -119,7 +123,8 @@ class Pool:
     def _in_new_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
         one = self._all[number]
         likeness, alone = _likeness(old, one.said), _share(weights, [one])
-        if alone < _NEARLY_ALL if one.said.statement.form is Form.HEADING else likeness < _EDITED and alone < _SOME:
+        is_a_title = one.said.statement.form is Form.HEADING and old.statement.form is not Form.HEADING
+        if alone < _NEARLY_ALL if is_a_title else likeness < _EDITED and alone < _SOME:
             return None
         around = [near for near in self._around(number) if near.is_new]
         if likeness >= _EDITED:
@@ -153,6 +158,11 @@ class Pool:
         return [one for one in near if one.said.text is own.text and one.said.heading is own.heading]
 
 
+def _places(said: Said) -> list[tuple[str, int, str]]:
+    """Its file, with what stands on either side. They find an edited statement that has no rare word."""
+    return [(said.path, side, one.key if one else "") for side, one in enumerate(said.beside)]
+
+
 def _closest(weights: Weights, index: dict[str, list[int]]) -> list[int]:
     scores: dict[int, int] = {}
     for term, weight in weights.items():
@@ -176,7 +186,7 @@ def _joined(old: Said, first: _Candidate, others: list[_Candidate], weights: Wei
 
 def _share(weights: Weights, parts: list[_Candidate]) -> float:
     terms = frozenset().union(*[one.terms for one in parts])
-    return sum([weight for term, weight in weights.items() if term in terms]) / sum(weights.values())
+    return sum([weight for term, weight in weights.items() if term in terms]) / (sum(weights.values()) or 1)
 
 
 def _likeness(old: Said, new: Said) -> float:

@@ -29,6 +29,8 @@ _PLAIN_FACT = re.compile(
     re.ASCII,
 )
 _NAME_IN_CODE = re.compile(r"[\w-]*[A-Za-z]{2}(?:[._]\w{2}|(?<=[a-z])[A-Z])[\w.-]*(?<=\w)")  # "a_b", "fooBar", "app.ts"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _GOES_ON = re.compile(r"[./-]?\w", re.ASCII)
 _IN_A_NAME = re.compile(r"[\w-]\w", re.ASCII)
 _SHELL_COMMENT = re.compile(r"(?:^|\s)#(?:\s|$)")
@@ -68,7 +70,7 @@ def _plain_facts(text: str) -> Iterator[str]:
     for start, end in reversed(list(find_paths(text))):
         yield text[start:end]
         text = f"{text[:start]} {text[end:]}"
-    yield from _PLAIN_FACT.findall(text)
+    yield from (_THOUSANDS.sub("", fact) for fact in _PLAIN_FACT.findall(text))
 
 
 def is_negative(text: str) -> bool:
@@ -77,8 +79,8 @@ def is_negative(text: str) -> bool:
 
 def stands_in(fact: str, text: str) -> bool:
     """As a whole: `src/api` is not in `src/api/v2`, nor 20 in 200. A unit or a folder before it does no harm."""
-    if fact[0].isdigit() and fact.replace(",", "").replace(".", "").isdigit():
-        return fact.replace(",", "") in (one.replace(",", "") for one in re.findall(r"\d+(?:[.,]\d+)*", text))
+    if _NUMBER.fullmatch(fact):
+        return fact in _NUMBER.findall(_THOUSANDS.sub("", text))
     at, fact = -1, fact.removeprefix("./").removesuffix("()").removesuffix("/") or fact
     while (at := text.find(fact, at + 1)) >= 0:
         if not _GOES_ON.match(text, at + len(fact)) and not (at and _IN_A_NAME.match(text, at - 1)):

@@ -81,8 +81,8 @@ class _Trial(NamedTuple):
 def _added_to(old: Said, now: Text) -> list[Said]:
     """Where a statement ends if its file has all its words in their order with new ones between, as after a guard."""
     words = deque(old.key.split())
-    for key, first in now.paragraphs:
-        for word in key.split() if key not in old.text.by_key or key in old.key else ():
+    for said in (one for one in now if one.key not in old.text.by_key or one.key in old.key):
+        for word in said.key.split():
             if word == words[0] and words.popleft() and not words:
-                return [first]
+                return [said]
     return []

@@ -43,11 +43,6 @@ class Text:
                 found.setdefault(key, []).append(first)
         return found
 
-    @property
-    def paragraphs(self) -> Iterable[tuple[str, "Said"]]:
-        """The words of each, and its first statement."""
-        return self._paragraphs.values()
-
     def key_of(self, paragraph: Paragraph) -> str:
         return self._paragraphs[paragraph][0]
 

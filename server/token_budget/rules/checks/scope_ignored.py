@@ -12,8 +12,10 @@ from functools import partial
 from token_budget.agents import profile
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import is_true, text_of
+from token_budget.document.text import Span
 from token_budget.edits.action import Action
 from token_budget.edits.make_loaded import add_front_matter
+from token_budget.files.change import Change
 from token_budget.model.agent_settings import Session
 from token_budget.model.memory_sources import Applies, sources
 from token_budget.project.places import Role
@@ -77,7 +79,13 @@ def fixes(project: Project, finding: Finding) -> Iterator[Action]:
     for _, ignored, own in _mistakes(project, path):
         if own:
             line = f"{own}: {json.dumps(_globs(project.require(path), ignored), ensure_ascii=False)}"
-            yield Action(f"scope:{own}", f"Add `{line}`", partial(add_front_matter, project, path, line))
+            yield Action(f"scope:{own}", f"Add `{line}`", partial(_scope, project, path, line))
+
+
+def _scope(project: Project, path: str, line: str) -> Change:
+    """The author's own scope holds, even while no file matches it."""
+    whole = Span(0, len(project.require(path).body))
+    return add_front_matter(project, path, line).merge(Change(gives_up=[(path, whole)]))
 
 
 RULE = Rule(__doc__, "warning", check_file=check, fix="Add the agent's key", fixes=fixes)
