@@ -5,7 +5,6 @@ import compileall
 import os
 import platform
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,9 +13,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import token_budget
-from bench import editor
+from bench import editor, trims
 from bench.generate import generate
-from bench.timing import AGNIX, BIN, CHECK, ENV, Row, in_turns, wall
+from bench.timing import AGNIX, BIN, CHECK, ENV, Row, in_turns, peak_megabytes, wall
 from bench.transcripts import generate_transcripts
 
 USAGE = [BIN / "token-budget", "usage", "--format", "json"]
@@ -39,11 +38,6 @@ def growth(scratch, rounds):
     yield Row("Ten times one file (250 KB)", long, base, "s", 12)
 
 
-def peak_megabytes(command, cwd, env):
-    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
-
-
 def transcripts(scratch, rounds):
     """In a home folder of its own, so that no real transcript is read."""
     project, env = generate(scratch / "used"), {"HOME": str(scratch / "home"), "PATH": ENV["PATH"]}
@@ -64,6 +58,11 @@ def rows(scratch, arguments):
         yield from editor.in_a_large_project(copy, arguments.rounds, arguments.edits)
     if arguments.memory_file:
         yield from editor.editing_memory(arguments.memory_file.resolve())
+    if arguments.trim:
+        yield from trims.real_trim(arguments.trim, arguments.rounds)
+        yield from trims.growth(scratch, min(arguments.rounds, 3))
+    if arguments.speckit:
+        yield from trims.gate(arguments.speckit, scratch, arguments.rounds)
     if arguments.generated:
         yield from growth(scratch, arguments.rounds)
         yield from transcripts(scratch, min(arguments.rounds, 5))
@@ -75,11 +74,13 @@ def parse_arguments():
     parser.add_argument("--medium", type=Path, metavar="FOLDER", help="one with hundreds of instruction files")
     parser.add_argument("--small", type=Path, metavar="FOLDER", help="one with a few dozen")
     parser.add_argument("--memory-file", type=Path, metavar="FILE", help="one at a project's root, to type in")
+    parser.add_argument("--trim", type=Path, metavar="FOLDER", help="a repository whose last commit is a trim")
+    parser.add_argument("--speckit", type=Path, metavar="FOLDER", help="a fresh Spec Kit project, for the gate")
     parser.add_argument("--generated", action="store_true", help="growth and usage, on generated input")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--edits", type=int, default=3_000, help="before memory is measured")
     arguments = parser.parse_args()
-    if not any(getattr(arguments, name) for name in (*CHECK_BOUNDS, "memory_file", "generated")):
+    if not any(getattr(arguments, name) for name in (*CHECK_BOUNDS, "memory_file", "trim", "speckit", "generated")):
         parser.error("name a project, or give --generated")
     return arguments
 

@@ -35,3 +35,8 @@ def in_turns(rounds, *measures):
     """The median of each measure. They take turns, so that a busy moment hits all alike."""
     results = [[measure() for measure in measures] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
+def peak_megabytes(command, cwd, env):
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
+    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024

@@ -102,10 +102,11 @@ def test_diff_and_the_report_say_it_too(trimmed):
 
 
 def test_users_text_stays_text(box):
-    odd = "Ask @all about #12 | <img src=x> and [this](https://a.example) \x1b[31m </details> now."
+    odd = "[a][b] ![c](d 'e') Ask @all about #12 | <img src=x> and [this](https://a.example) \x1b[31m </details> now."
     repository(box.write({"CLAUDE.md": f"## <b>@team</b>\n\n{odd}\n"})).write({"CLAUDE.md": "Tabs.\n"})
     comment = box.ok("verify", "--format", "markdown")
-    assert "Ask \\@&#8203;all about \\#&#8203;12 \\| \\<img src=x\\> and \\[this\\](https\\://a.example)" in comment
+    assert "Ask \\@&#8203;all about \\#&#8203;12 \\| \\<img src=x\\> and this" in comment
+    assert "\\[a\\]\\[b\\] \\!\\[c\\](d 'e')" in comment
     assert ("<b>" in comment, "@team" in comment) == (False, False)
     assert "<img" not in box.ok("context", "--format", "html")
     assert not any("\x1b" in box.ok("verify", "--format", one) for one in ("text", "markdown", "github"))

@@ -107,8 +107,8 @@ def _concern(entry: Entry) -> tuple[object, ...]:
 
 
 def item_of(entry: Entry) -> Item:
-    old, new = entry.old, sorted(entry.to, key=lambda said: said.number)
-    text = " ".join(said.statement.text for said in new)
+    old, new = entry.old, entry.to
+    text = " … ".join(said.statement.text for said in new)
     return {
         "path": old.path,
         "line": old.line,

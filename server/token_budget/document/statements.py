@@ -29,6 +29,7 @@ _HYPHEN = re.compile(r"-(?<=[^\W\d]-)(?=[^\W\d][\w-]*(?![\w/-]|\.\w))")  # in "r
 _AROUND_A_WORD = ",:;!?()\"'“”‘’—–…。、，：；！？（）「」"
 _QUOTE_MARKS = re.compile(r"\n[ \t]*>[ \t>]*")
 _IS_STRUCTURE = re.compile(r"[\s|:=*_~`>-]*")  # an empty line, a rule, or the line under a table's header
+_BEFORE_TITLE = re.compile(r"^[ #]*(?:\d+\.[\d.]* +)?")  # "## 3.1 "
 _TAG_LINE = re.compile(r"</?[A-Za-z][^<>]*>\s*")
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\b[a-zA-Z]\.[a-zA-Z]\.)(?<!\b(?:vs|cf)\.)"  # not in "e.g."
@@ -152,7 +153,7 @@ def _lines(document: Document, within: Span) -> Iterator[Paragraph | None]:
         elif fence := enclosing(outline.fences, span.start):
             yield None if span.start == fence.start else Paragraph(Form.CODE, span, _after_margin(text, span), fence)
         elif span.start in headings:
-            yield Paragraph(Form.HEADING, span, span.end - len(text.lstrip(" #")))
+            yield Paragraph(Form.HEADING, span, span.end - len(_BEFORE_TITLE.sub("", text)))
         elif enclosing(outline.comments, span.start):
             yield Paragraph(Form.COMMENT, span, _after_margin(text, span))
         elif item := ITEM.match(text):

@@ -1,5 +1,6 @@
 """The answer of `verify`, folded so that a reviewer can read it: by the old section, and the worst first."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
@@ -9,16 +10,22 @@ from token_budget.api.requests import Detail
 from token_budget.api.verify import Counts, Item, Verified
 from token_budget.model.reach import Reach
 from token_budget.verify.account import Fate
-from token_budget.wording import cap, counted
+from token_budget.wording import cap, counted, shorten
 
 LIMIT = 25
 NOTHING = "Every statement stands where it did, and reaches the same agents."
 CAVEAT = "A rewording has the old code, paths, flags, numbers and negations. It may still mean something else."
+_IN_THE_WAY = re.compile(
+    r"(?P<code>`[^`]*`)|\[(?P<text>[^\[\]]+)\]\([^()\s]*\)|(?<![\w/*])\*\*(?![/*])|(?<=[^\s/*])\*\*"
+)
 _OF_A_DELETED_FILE = 3  # statements that are shown
 
 
 class Group(NamedTuple):
-    """The statements of one section, or of a file that has one fate as a whole."""
+    """The statements of one section, or of a file that has one fate as a whole.
+
+    Too many sections are folded further, to a line for each file that they went to.
+    """
 
     path: str
     line: int
@@ -32,6 +39,11 @@ class Part(NamedTuple):
     groups: list[Group]
     hint: str | None
     is_loss: bool = False
+
+
+def readable(text: str, width: int) -> str:
+    """A statement without the bold marks and the targets of its links, which a reader would have to look past."""
+    return shorten(_IN_THE_WAY.sub(lambda found: found["code"] or found["text"] or "", text), width)
 
 
 def summary(counts: Counts) -> str:
@@ -99,9 +111,16 @@ def _by_section(title: str, items: list[Item], whole: set[str], limit: int) -> P
             "section_line"
         ]
 
-    shown = cap(_grouped(items, place), limit, noun="sections", rest=f"Use --detail full --limit {len(items)} for all.")
-    groups = [_group(own, _where_to(own), own if _was_sent(own[0]) and not own[2:] else []) for own in shown.items]
-    return Part(title, groups, shown.hint)
+    groups = _grouped(items, place)
+    if len(groups) > limit and not items[0]["unreachable"]:
+        groups = _grouped(items, lambda item: (item["path"], _destination(item)))
+    shown = cap(groups, limit, noun="places", rest=f"Use --detail full --limit {len(items)} for all.")
+    return Part(title, [_group(own, _where_to(own), _worth_quoting(own)) for own in shown.items], shown.hint)
+
+
+def _worth_quoting(items: list[Item]) -> list[Item]:
+    """A statement or two that an agent was sent, and has lost."""
+    return items if len(items) <= 2 and _was_sent(items[0]) else []
 
 
 def _destination(item: Item) -> str:
@@ -113,6 +132,8 @@ def _where_to(items: list[Item]) -> str:
     where = "" if path == items[0]["path"] else f" now {'only ' * items[0]['unreachable']}in {path}"
     where += f" and {counted(len(others), 'other file')}" if others and where else ""
     change = reach_change(next(item for item in items if _destination(item) == path))
+    sections = len({item["section_line"] for item in items})
+    where = f" of {sections} sections{where}" if sections > 1 and where else where
     return f"{counted(len(items), 'statement')}{where}" + (f"; {change}" if change else "")
 
 
@@ -144,4 +165,4 @@ def _one_by_one(title: str, items: list[Item], deleted: set[str], limit: int, *,
 def _tally(items: list[Item]) -> str:
     fates = ", ".join(f"{number:,} {fate}" for fate, number in Counter(item["fate"] for item in items).items())
     sorts = {item["sort"] for item in items}
-    return fates + (f" ({' and '.join(sorted(sorts))})" if all(sort.is_minor for sort in sorts) else "")
+    return fates + (f" ({', '.join(sorted(sorts))})" if all(sort.is_minor for sort in sorts) else "")

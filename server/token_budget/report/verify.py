@@ -7,7 +7,7 @@ from token_budget.api.hover import escape
 from token_budget.api.requests import Detail
 from token_budget.api.verify import Counts, Item, Verified
 from token_budget.report.annotations import annotation
-from token_budget.report.review import CAVEAT, LIMIT, NOTHING, Group, Part, parts, reach_change, summary
+from token_budget.report.review import CAVEAT, LIMIT, NOTHING, Group, Part, parts, reach_change, readable, summary
 from token_budget.verify.account import Fate
 from token_budget.wording import cap, shorten
 
@@ -33,9 +33,9 @@ def _lines(part: Part) -> Iterator[str]:
     for group in part.groups:
         yield f"  {_place(group)}{f' {shorten(group.title, 60)}' if group.title else ''}: {group.note}"
         for item in group.shown:
-            yield f"  {item['line']:>6} {item['fate']:<8} {shorten(item['text'], _WIDTH)}"
+            yield f"  {item['line']:>6} {item['fate']:<8} {readable(item['text'], _WIDTH)}"
             if (to := item["to"]) and item["fate"] is not Fate.KEPT:
-                yield f"{'':>9}{'now':<8} {shorten(to['text'], _WIDTH)} ({_now_at(item)})"
+                yield f"{'':>9}{'now':<8} {readable(to['text'], _WIDTH)} ({_now_at(item)})"
             if item["missing"]:
                 yield f"{'':>9}{'lacks':<8} {' · '.join(item['missing'])}"
     yield from [f"  {part.hint}"] if part.hint else []
@@ -70,7 +70,7 @@ def _markdown_of(part: Part) -> Iterator[str]:
     yield from ["| Line | Before | After |", "|--:|---|---|"] if listed else []
     for group in listed:
         yield f"| | {_heading(group)} | {_text(group.note)} |"
-        yield from (f"| {item['line']} | {_text(item['text'])} | {_after(item)} |" for item in group.shown)
+        yield from (f"| {item['line']} | {_statement(item['text'])} | {_after(item)} |" for item in group.shown)
     yield from [""] if listed and folded else []
     yield from (f"- {_heading(group)}: {_text(group.note)}" for group in folded)
     yield from ["", part.hint] if part.hint else []
@@ -83,9 +83,23 @@ def _heading(group: Group) -> str:
 def _after(item: Item) -> str:
     if (to := item["to"]) is None:
         return "*Gone*"
-    words = "*The same words*" if item["fate"] is Fate.KEPT else _text(to["text"])
-    lacks = f"<br>**Lacks:** {' · '.join(map(_text, item['missing']))}" if item["missing"] else ""
+    words = "*The same words*" if item["fate"] is Fate.KEPT else _statement(to["text"])
+    lacks = f"<br>**Lacks:** {' · '.join(map(_code, item['missing']))}" if item["missing"] else ""
     return f"{words} ({_text(_now_at(item))}){lacks}"
+
+
+def _statement(text: str) -> str:
+    """Its code is shown as code. No other markup of the author's takes effect."""
+    parts = re.split(r"`([^`]+)`", readable(text, _WIDTH))
+    return "".join(_code(part) if number % 2 else _spaced(part) for number, part in enumerate(parts))
+
+
+def _spaced(text: str) -> str:
+    return " " * text.startswith(" ") + _text(text) + " " * (text.endswith(" ") and text != " ")
+
+
+def _code(text: str) -> str:
+    return f"<code>{_text(text)}</code>"
 
 
 def _text(text: str) -> str:
@@ -106,7 +120,7 @@ def as_annotations(answer: Verified, limit: int | None, fail_on: Sequence[str]) 
 
 def _annotation(item: Item, fail_on: Sequence[str]) -> str:
     fate, place = "unreachable" if item["unreachable"] else item["fate"], item["to"] or item
-    message = f"Was {item['path']}:{item['line']}: {shorten(item['text'], _WIDTH)}"
+    message = f"Was {item['path']}:{item['line']}: {readable(item['text'], _WIDTH)}"
     message += f"\nLacks: {' · '.join(item['missing'])}" if item["missing"] else ""
     message += f"\nReach: {reach_change(item)}" if item["unreachable"] else ""
     level = "error" if fate in fail_on or item["fate"] in fail_on else "warning"

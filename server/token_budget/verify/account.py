@@ -12,7 +12,7 @@ from token_budget.verify import facts
 from token_budget.verify.comparison import Comparison, markdown_of
 from token_budget.verify.counterparts import Counterpart
 from token_budget.verify.dead_pointers import DeadPointer, dead_names, dead_pointers
-from token_budget.verify.search import Search
+from token_budget.verify.search import Search, is_telling
 from token_budget.verify.sight import ByAgent, best_of, distance, left_out
 from token_budget.verify.texts import Said, Text, text_at
 
@@ -137,6 +137,8 @@ def _elsewhere(comparison: Comparison, search: Search, old: Said) -> Entry:
     """The same words win where they were put for the agents. An old copy yields to a rewording in better reach."""
     kept, before = _kept(comparison, old, search.copies(old)), comparison.reach_before(old)
     was_moved = kept is not None and comparison.is_new(kept.to[0])
+    if kept and kept.is_unreachable and not was_moved and kept.to[0].path != old.path and not is_telling(old):
+        kept = None
     if kept and (was_moved or old.path not in comparison.changed) and not kept.is_unreachable:
         return kept
     other = _reworded(comparison, search, old) if old.path in comparison.changed else None

@@ -21,7 +21,7 @@ _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
 _ADDRESS = re.compile(r"(?<=\]\()(?:#|https?:)[^()\s]*")  # of a link; its words are not the author's
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|ied|ed|es|ly|[sey])$")
 _STEM = 6  # letters
-_CLAUSE_END = re.compile(r"[;:,()|→—–、，；：]| -+ | and ")
+_CLAUSE_END = re.compile(r"[;:,()|·•→—–、，；：]| -+ | and ")
 _EMPTY_WORD = re.compile(
     r"an?|and|any|are|a[st]|b[ey]|can|do|for|from|has|have|i[fnst]|into|its|md|o[fnr]|[st]|should|so|that|the(?:ir|n|re|se)?"
     r"|this|to|use|was|we|when|which|will|with|your?"
@@ -37,6 +37,8 @@ _MOST = 0.5  # of the weight, in new text
 _MUCH = 0.55  # in text that was there before, and may well say something else
 _NEARLY_ALL = 0.7  # in such text of the same file
 _SOME = 0.25  # with a clause that is made of the old words
+_A_TRACE = 0.15  # the same, in its own file
+_LONG = 4  # times the old statement's terms
 _OWN_CLAUSE = 0.65
 
 
@@ -107,8 +109,7 @@ class Pool:
     def _in_old_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
         """A statement that stood beside the old one is no weaker form of it. It says it all, or something else."""
         one = self._all[number]
-        shared = len(one.terms & weights.keys())
-        if shared < max(_FEWEST, min(len(one.terms) * _SOME, 2 * _FEWEST)) or _share(weights, [one]) < _SOME:
+        if _share(weights, [one]) < _SOME or self._is_by_chance(old, one, weights):
             return None
         paragraph = one.said.statement.paragraph
         around = [near for near in self._around(number) if near.said.statement.paragraph is paragraph]
@@ -123,21 +124,29 @@ class Pool:
     def _in_new_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
         one = self._all[number]
         likeness, alone = _likeness(old, one.said), _share(weights, [one])
-        is_a_title = one.said.statement.form is Form.HEADING and old.statement.form is not Form.HEADING
-        if alone < _NEARLY_ALL if is_a_title else likeness < _EDITED and alone < _SOME:
+        if one.said.statement.form is Form.HEADING and old.statement.form is not Form.HEADING and alone < _NEARLY_ALL:
+            return None
+        if likeness < _EDITED and (alone < _A_TRACE or self._is_by_chance(old, one, weights)):
             return None
         around = [near for near in self._around(number) if near.is_new]
-        if likeness >= _EDITED:
-            around = [near for near in around if self._is_made_of(near.terms, weights)]
+        around = [near for near in around if likeness < _EDITED or self._is_made_of(near.terms, weights)]
         parts = _joined(old, one, around, weights)
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if likeness >= _EDITED:
             return Counterpart(own, facts.changed(old, own), share, likeness)
-        if len(weights) <= _FEWEST and share < _NEARLY_ALL:
-            return None
-        if share < _MOST and not self._is_condensed(old, one.said, weights):
-            return None
-        return Counterpart(own, facts.lacking(old, own), share, likeness)
+        missing = facts.lacking(old, own)
+        has_most = alone >= _SOME and share >= (_MOST if len(weights) > _FEWEST else _NEARLY_ALL)
+        is_a_remnant = missing and one.said.path == old.path and _shares_code(old, one.said)
+        is_condensed = (alone >= _SOME or one.said.path == old.path) and self._is_condensed(old, one.said, weights)
+        return Counterpart(own, missing, share, likeness) if has_most or is_a_remnant or is_condensed else None
+
+    def _is_by_chance(self, old: Said, one: _Candidate, weights: Weights) -> bool:
+        """A long statement has a few of any other's words. New text of the same file is less likely to."""
+        shared = len(one.terms & weights.keys())
+        if one.is_new and one.said.path == old.path:
+            return shared < 2 and not _shares_code(old, one.said)
+        is_scattered = len(one.terms) > _LONG * len(weights) and not self._is_condensed(old, one.said, weights)
+        return shared < max(_FEWEST - one.is_new, min(len(one.terms) * _SOME, 2 * _FEWEST)) or is_scattered
 
     def _is_condensed(self, old: Said, new: Said, weights: Weights) -> bool:
         """Whether a clause is made of the old words, and not of its code alone."""
@@ -156,6 +165,12 @@ class Pool:
         numbers = (number + side * step for step in range(1, _NEARBY + 1) for side in (1, -1))
         near = (self._all[other] for other in numbers if 0 <= other < len(self._all))
         return [one for one in near if one.said.text is own.text and one.said.heading is own.heading]
+
+
+def _shares_code(old: Said, new: Said) -> bool:
+    """A name that is long enough to be no coincidence."""
+    names = (fact for fact in facts.facts_of(old.statement).literal if len(fact) > 7)
+    return any(facts.stands_in(name, new.statement.text) for name in names)
 
 
 def _places(said: Said) -> list[tuple[str, int, str]]:

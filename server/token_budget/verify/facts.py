@@ -29,6 +29,7 @@ _PLAIN_FACT = re.compile(
     re.ASCII,
 )
 _NAME_IN_CODE = re.compile(r"[\w-]*[A-Za-z]{2}(?:[._]\w{2}|(?<=[a-z])[A-Z])[\w.-]*(?<=\w)")  # "a_b", "fooBar", "app.ts"
+_SECTION_NUMBER = re.compile(r"§ ?[\d.]+")  # which any move changes
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _GOES_ON = re.compile(r"[./-]?\w", re.ASCII)
@@ -50,7 +51,7 @@ def facts_of(statement: Statement) -> Facts:
     code, prose = _command(statement.text) if fence and fence.language in SHELLS else _code_spans(statement.text)
     targets = ("".join(link).strip("<>") for link in LINK.findall(prose))
     links = (one if "://" in one else _UP_OR_HERE.sub("", one.partition("#")[0]) for one in targets)
-    plain = LINK.sub(" ", prose).replace("**", "")
+    plain = _SECTION_NUMBER.sub(" ", LINK.sub(" ", prose)).replace("**", "")
     names = _NAME_IN_CODE.findall(_PLAIN_FACT.sub(" ", plain)) if fence else ()
     literal = (*code, *dict.fromkeys(names), *_plain_facts(plain))
     return Facts(literal, tuple(filter(None, links)), tuple(_NEGATION.findall(plain)), plain)
@@ -107,7 +108,8 @@ def changed(old: Said, new: Sequence[Said]) -> list[str]:
     negations = [word for facts in now for word in facts.negations]
     if len(negations) > len(was.negations):
         negations = max(list(was.negations), _NEGATION.findall(_without_added_clauses(prose, old)), key=len)
-    return [*missing, *changed_links(old, new), *_flipped(old, new[0], was.negations, negations)]
+    missing += (*changed_links(old, new), *_flipped(old, new[0], was.negations, negations))
+    return list(dict.fromkeys(missing))
 
 
 def _without_added_clauses(prose: str, old: Said) -> str:

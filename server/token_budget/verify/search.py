@@ -48,7 +48,7 @@ class Search:
         for path in self._closest({said.path: None for said in wanted}, ways) if wanted else ():
             self.pool.add(self._take_apart(path))
             yield
-        yield from self._sift(Sieve(filter(_is_telling, wanted)), ways)
+        yield from self._sift(Sieve(filter(is_telling, wanted)), ways)
 
     def _sift(self, sieve: Sieve, ways: dict[str, Way]) -> Iterator[None]:
         """Out of the agents' reach, one file that holds a statement is as good as a hundred."""
@@ -80,7 +80,7 @@ class Search:
     def copies(self, old: Said) -> list[Said]:
         whole = old.text.key_of(old.statement.paragraph)
         found = dict.fromkeys([*self._by_key.get(old.key, ()), *self._by_key.get(whole, ())])
-        if _is_telling(old):
+        if is_telling(old):
             return list(found | dict.fromkeys(self._within.get(old, ())))
         return [new for new in found if new.path == old.path or self._comparison.is_new(new) or _has_company(old, new)]
 
@@ -117,7 +117,7 @@ def _peek(project: Project, path: str) -> str:
     return ""
 
 
-def _is_telling(said: Said) -> bool:
+def is_telling(said: Said) -> bool:
     return len(_WORD.findall(said.key)) > _FEW_WORDS
 
 

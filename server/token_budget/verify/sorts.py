@@ -10,6 +10,7 @@ from token_budget.verify.facts import facts_of
 from token_budget.verify.texts import Said
 
 _NAME_FIRST = re.compile(r"[*_]*[`\[]")  # "`src/api/` - the routes", "[Docker](https://…)"
+_LONGEST_LABEL = 8  # words
 _MUST = re.compile(r"\b(?:must|mandatory|required?|critical)\b", re.IGNORECASE)
 
 
@@ -18,10 +19,11 @@ class Sort(StrEnum):
     COMMAND = "command"
     INVENTORY = "inventory"
     EXAMPLE = "example"
+    LABEL = "label"  # "To run the linter:"
 
     @property
     def is_minor(self) -> bool:
-        return self in (Sort.INVENTORY, Sort.EXAMPLE)
+        return self not in (Sort.RULE, Sort.COMMAND)
 
 
 def sort_of(said: Said) -> Sort:
@@ -31,6 +33,8 @@ def sort_of(said: Said) -> Sort:
         return Sort.COMMAND if is_command else Sort.EXAMPLE
     if statement.form is Form.COMMENT:
         return Sort.EXAMPLE
+    if statement.text.rstrip("*_").endswith(":") and statement.key.count(" ") < _LONGEST_LABEL and not is_firm(said):
+        return Sort.LABEL
     is_entry = statement.form is Form.ITEM and _NAME_FIRST.match(said.text.document.body, statement.paragraph.start)
     return Sort.INVENTORY if (is_entry or statement.form is Form.ROW) and not is_firm(said) else Sort.RULE
 

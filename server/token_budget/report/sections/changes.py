@@ -1,8 +1,8 @@
 """What has become of the instructions since the last commit."""
 
 from token_budget.api.verify import Item, Verified
-from token_budget.report.markup import escape, folded, link_to_line, paragraphs, section, tag
-from token_budget.report.review import CAVEAT, Group, Part, parts
+from token_budget.report.markup import escape, folded, link_to_line, paragraphs, section, sentence, tag
+from token_budget.report.review import CAVEAT, Group, Part, parts, readable
 from token_budget.report.verify import counts_line
 from token_budget.verify.account import Fate
 from token_budget.wording import shorten
@@ -43,4 +43,4 @@ def _item(item: Item) -> str:
 
 
 def _words(text: str) -> str:
-    return escape(shorten(text, _WIDTH))
+    return sentence(readable(text, _WIDTH))
