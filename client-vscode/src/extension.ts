@@ -7,9 +7,10 @@ import { optimize } from "./optimize";
 import { carryOut } from "./outcome";
 import { PREVIEW_SCHEME, PreviewView, type Proposal } from "./preview";
 import type { Status } from "./protocol";
-import { codeAction, extract, saving, slim } from "./refactor";
+import { activeEditor, codeAction, extract, saving, slim } from "./refactor";
 import { REPORT_VIEW, ReportPanel } from "./report";
 import { Server, messageOf } from "./server";
+import { SinceHead, TEXT_SCHEME } from "./sinceHead";
 import { StatusBar, describe } from "./statusBar";
 
 let running: Server | undefined;
@@ -37,15 +38,19 @@ export function activate(context: vscode.ExtensionContext): void {
     reported(() => propose(optimize(server, uri))),
   );
   const changes = new PreviewView(reported);
+  const sinceHead = new SinceHead(server);
   const propose = async (asked: Promise<Proposal | undefined>): Promise<void> => {
     const proposal = await asked;
     return proposal && changes.show(proposal);
   };
-  const onCommand = (name: string, options: object): Promise<unknown> => {
+  const onCommand = (name: string, options: { uri?: string }): Promise<unknown> => {
     if (name === "apply" || "asks" in options) {
       return propose((name === "apply" ? codeAction : saving)(server, options));
     }
-    if (name === "undo") {
+    if (name === "sinceHead") {
+      return sinceHead.list(options.uri ?? "");
+    }
+    if (name === "undo" || name === "restore") {
       return carryOut(server, name, options);
     }
     return name === "concise" ? switchConcise(server, options) : server.ask(name, options);
@@ -63,6 +68,9 @@ export function activate(context: vscode.ExtensionContext): void {
     showOptimize: () => propose(optimize(server, bar.toShow)),
     slimFile: () => propose(slim(server)),
     extractTo: () => propose(extract(server)),
+    showVerify: () => sinceHead.verify(bar.toShow),
+    showLost: () => sinceHead.list(activeEditor().document.uri.toString()),
+    restoreShown: () => sinceHead.restoreShown(),
     undoEdit: () => carryOut(server, "undo", { uri: bar.toChange }),
     applyChanges: () => changes.apply(),
     compareChanges: () => changes.compareAll(),
@@ -76,10 +84,12 @@ export function activate(context: vscode.ExtensionContext): void {
     bar,
     report,
     changes,
+    sinceHead,
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`tokenBudget.${name}`, (argument: unknown) => reported(() => run(argument))),
     ),
     vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, changes),
+    vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, sinceHead),
     vscode.window.registerWebviewPanelSerializer(REPORT_VIEW, report),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {

@@ -5,6 +5,7 @@ import { decide, isOpen } from "./decide";
 import { inform } from "./messages";
 import { carryOut } from "./outcome";
 import type { Proposal } from "./preview";
+import { withoutTab } from "./projects";
 import type { Decision, Preview, Saving, Savings } from "./protocol";
 import type { Server } from "./server";
 
@@ -64,7 +65,7 @@ class Optimization implements Proposal {
   }
 
   apply(): Promise<unknown> {
-    return carryOut(this.server, "optimize", this.plan());
+    return carryOut(this.server, "optimize", { ...this.plan(), saved: withoutTab() });
   }
 
   /** An item's id changes with its text. Its tick and its decision pass to the one new item of that name. */

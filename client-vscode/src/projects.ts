@@ -9,6 +9,13 @@ function fileIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return uri instanceof vscode.Uri && uri.scheme === "file" ? uri : undefined;
 }
 
+/** The files that only a comparison has opened. VS Code takes a while to close them, and they count as closed. */
+export function withoutTab(): string[] {
+  const inTabs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => fileIn(tab)?.toString()));
+  const saved = vscode.workspace.textDocuments.filter(({ isDirty }) => !isDirty).map(({ uri }) => uri.toString());
+  return saved.filter((uri) => !inTabs.includes(uri));
+}
+
 /** A Markdown preview names its file only in its label, and several open files may have that name. */
 function previewedIn(tab: vscode.Tab | undefined): vscode.Uri[] | undefined {
   if (!(tab?.input instanceof vscode.TabInputWebview) || !tab.input.viewType.endsWith("markdown.preview")) {

@@ -50,6 +50,23 @@ export interface Outcome {
   undo: object | null; // the request that takes all of it back
 }
 
+/** A statement that is gone, weakened or unreachable. Its lines are those at HEAD. */
+export interface Loss {
+  id: string;
+  text: string;
+  detail: string;
+  line: number;
+  end_line: number;
+  line_now: number;
+}
+
+export interface Losses {
+  path: string;
+  summary: string;
+  before: string; // the file's text at HEAD
+  items: Loss[];
+}
+
 export interface SlimPlan extends Preview {
   summary: string;
   files: { reason: string | null }[];

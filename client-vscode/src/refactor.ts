@@ -12,7 +12,7 @@ import type { Server } from "./server";
 
 const MEMORY = /(?:^|\/)(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)[\w.]*\.md$|rules(?:\/|$)/;
 
-function activeEditor(): vscode.TextEditor {
+export function activeEditor(): vscode.TextEditor {
   const editor = vscode.window.activeTextEditor;
   if (editor?.document.uri.scheme !== "file") {
     throw new Error("Open the skill, command or memory file that you want to change.");

@@ -139,7 +139,7 @@ def test_a_source_file_of_a_nested_repository_belongs_to_that(neovim, box):
 
 
 def test_an_open_destination_follows_the_disk_and_one_command_takes_the_move_back(neovim, box):
-    before = box.write({"api/CLAUDE.md": "# API\n"}).snapshot()
+    before = box.write({"api/CLAUDE.md": "# API\n", "api/main.py": ""}).snapshot()
     neovim("""
         vim.cmd('edit api/CLAUDE.md')
         line_says('^concise off')
@@ -317,6 +317,43 @@ def test_usage_and_diff(neovim, box, tmp_path):
         """,
         path=f"{INSTALLED}{os.pathsep}{Path(shutil.which('git')).parent}",
     )
+
+
+def test_the_lens_lists_what_is_lost_and_restores_it(neovim, box):
+    before = repository(box).snapshot()
+    neovim(
+        """
+        local function lens() return vim.inspect(vim.lsp.codelens.get({ bufnr = 1 })) end
+        local function choose(text)
+          vim.ui.select = function(entries, options, answer)
+            answer(vim.iter(entries):find(function(entry) return options.format_item(entry):find(text) end))
+          end
+        end
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.lsp.codelens.enable()
+        vim.cmd('10,11delete | %s/Python 3.11/Python/')
+        wait('the lens', function() return lens():find('2 gone, 1 weakened since HEAD') ~= nil end)
+        vim.cmd('TokenBudget verify')
+        assert(buffer():find('gone +A probe never raises'), buffer())
+        vim.cmd('close')
+
+        choose('A probe never.*Gone')
+        local click = { command = 'tokenBudget.sinceHead', arguments = { { uri = vim.uri_from_bufnr(0) } } }
+        vim.lsp.get_clients({ bufnr = 0 })[1]:exec_cmd(click)
+        assert(vim.wo.diff and vim.fn.getline('.'):find('A probe never'), vim.fn.getline('.'))
+        vim.cmd('normal r')
+        wait('the statement', function() return buffer():find('A probe never') ~= nil end)
+        assert(not vim.wo.diff and #vim.api.nvim_list_wins() == 1 and not buffer():find('UTC'))
+
+        choose('Restore all')
+        vim.cmd('TokenBudget lost')
+        wait('no lens', function() return buffer():find('UTC') and not lens():find('weakened') end)
+        vim.cmd('write')
+        """,
+        path=f"{INSTALLED}{os.pathsep}{Path(shutil.which('git')).parent}",
+    )
+    assert box.snapshot() == before
 
 
 def test_a_crashed_server_gives_one_message_and_restarts(neovim):

@@ -13,7 +13,7 @@ from sandbox import words
 @pytest.fixture
 def box(box):
     memory = f"# Ours\n\nTabs.\n\n## Style\n\nShort.\n\n## Pages\n\n{words(150, 'page')}\n"
-    return box.write({"CLAUDE.md": memory, "web/CLAUDE.md": "# Web\n"})
+    return box.write({"CLAUDE.md": memory, "web/CLAUDE.md": "# Web\n", "web/index.html": ""})
 
 
 def preview_a_move_to_web(code, box):

@@ -152,3 +152,14 @@ async def test_an_older_messages_undo_does_not_take_back_a_newer_edit(editor):
     await extract(editor, "rule")
     with pytest.raises(JsonRpcException, match="Only the last edit"):
         await editor.command("undo", **first["undo"])
+
+
+async def test_the_undo_takes_back_guards_and_moves_in_open_and_closed_files(box, editor):
+    plan, work, skill = ".claude/commands/plan.md", ".claude/commands/work.md", ".claude/skills/a/SKILL.md"
+    box.write({plan: "Read `constitution.md`.\n\nNext, run /work.\n", work: "Read `constitution.md`.\n"})
+    box.write({skill: f"# A\n\n## Steps\n\n{words(150)}\n\n## If the upload fails\n\n1. {words(200, 'undo')}\n"})
+    before = box.write({"constitution.md": words(200, "law")}).snapshot()
+    editor.open(work)
+    assert len((await editor.command("optimize", write=True))["preview"]) == 4
+    await editor.command("undo")
+    assert (box.snapshot(), editor.text(work)) == (before, box.read(work))

@@ -35,6 +35,17 @@ async def test_the_client_is_told_of_a_tab_that_the_disk_has_left_behind(box, ed
     assert await until(lambda: told) == [link.uri]
 
 
+@pytest.mark.parametrize("file", ["CLAUDE.md", "made-for-it.md"])
+async def test_a_tab_that_loads_the_block_after_it_is_gone_has_no_unsaved_changes(box, editor, file):
+    await (await editor.start()).command("concise", state="on", file=file)
+    request = {"file": file, "saved": [editor.open(file).uri]}
+    await editor.command("concise", state="off", **request)
+    box.write({file: (loaded := editor.text(file).replace("toggled: 2", "toggled: 1"))})
+    await editor.command("concise", state="off", **request)
+    editor.type(file, span(0, 0, loaded.count("\n"), 0), loaded)
+    assert not (await editor.command("concise", file=file))["concise"]
+
+
 @pytest.mark.parametrize("is_opened_last", [False, True])
 async def test_unsaved_changes_count_whatever_the_links_tab_shows(box, editor, is_opened_last):
     await editor.start()

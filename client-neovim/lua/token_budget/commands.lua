@@ -5,9 +5,9 @@ local status = require('token_budget.status')
 local M = {}
 
 -- The answers that open in a split, each with the key of its argument.
-local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions' }
+local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions', verify = 'revisions' }
 local WORDS =
-  vim.split('on off toggle reach status context timeline usage diff optimize extract undo restart', ' ')
+  vim.split('on off toggle reach status context timeline usage diff verify lost restore optimize extract undo restart', ' ')
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -101,6 +101,15 @@ function M.apply(client, options)
   edit(client, 'apply', options)
 end
 
+--- What the current buffer has lost since HEAD.
+---@param client vim.lsp.Client
+function M.lost(client, options)
+  local answer = ask(client, 'sinceHead', { uri = options.uri, quiet = true })
+  return answer and require('token_budget.lost').list(answer, function(only)
+    edit(client, 'restore', { uri = options.uri, only = only })
+  end)
+end
+
 --- One item of Optimize, as a code action. It may lack its condition.
 ---@param client vim.lsp.Client
 function M.saving(client, options)
@@ -172,11 +181,15 @@ function M.run(call)
     return optimize(client, uri, name == '--generated')
   elseif word == 'extract' then
     return extract(client, call)
+  elseif word == 'lost' then
+    return M.lost(client, { uri = vim.uri_from_bufnr(0) })
+  elseif word == 'restore' then
+    return edit(client, 'restore', { uri = vim.uri_from_bufnr(0) })
   elseif word == 'undo' then
     return edit(client, 'undo', { uri = uri })
   elseif ARGUMENT_OF[word] then
     local options = { uri = uri, format = 'text', detail = 'standard', limit = WHOLE_LIST }
-    options[ARGUMENT_OF[word]] = word == 'diff' and name and { name } or name
+    options[ARGUMENT_OF[word]] = ARGUMENT_OF[word] == 'revisions' and name and { name } or name
     local answer = ask(client, word, options)
     return answer and show(answer.lines)
   end

@@ -16,6 +16,7 @@ from token_budget.lsp.editing import refuse_garbling, workspace_edit
 from token_budget.lsp.folder import File
 from token_budget.lsp.positions import Json
 from token_budget.lsp.publisher import diagnostics
+from token_budget.lsp.restore import restore_commands
 from token_budget.lsp.workspace import Workspace
 from token_budget.project.roles import kind_of
 
@@ -40,21 +41,24 @@ def concise_command(file: File) -> Json | None:
     }
 
 
-def _concise_actions(file: File) -> list[Json]:
+def _concise_commands(file: File) -> list[Json]:
     """The toggle, after the way to reach the agents that will not see the block."""
     commands = list(filter(None, [concise_command(file)]))
     if commands and (names := unreached_names(file.project, None)):
         commands.insert(0, _reach_command(file, f"Make concise mode reach {' and '.join(names)}"))
+    return commands
+
+
+def _as_actions(commands: list[Json]) -> list[Json]:
     return [{"title": command["title"], "kind": _KINDS[Group.REWRITE], "command": command} for command in commands]
 
 
-def _undo_actions(file: File) -> list[Json]:
+def _undo_commands(file: File) -> list[Json]:
     made = file.folder.last_edit
     if not made or file.path not in made.paths:
         return []
     title, arguments = f"Undo in {len(made.paths)} files: {made.label}", {"uri": file.folder.uri, "edit": made.id}
-    command = {"title": title, "command": "tokenBudget.undo", "arguments": [arguments]}
-    return [{"title": title, "kind": _KINDS[Group.REWRITE], "command": command}]
+    return [{"title": title, "command": "tokenBudget.undo", "arguments": [arguments]}]
 
 
 def _reach_command(file: File, title: str, **more: str) -> Json:
@@ -78,11 +82,12 @@ def code_actions(workspace: Workspace, params: types.CodeActionParams) -> list[J
         actions += [_action(workspace, file, at, offer, literals) for offer in offered]
         items = at_lines(file.project, file.path, at.line, at.end_line) if asked else ()
         actions += [_saving(file, item) for item in items]
+        actions += _as_actions(restore_commands(workspace, file, at) if asked else [])
     if asked:
-        actions += _undo_actions(file)
+        actions += _as_actions(_undo_commands(file))
     # An editor shows a light bulb wherever there is an action, so unasked the toggle stays on the first line.
     if asked or at.line == 1:
-        actions += _concise_actions(file)
+        actions += _as_actions(_concise_commands(file))
     if only := params.context.only:
         kinds = tuple(str(getattr(kind, "value", kind)) + "." for kind in only)
         actions = [action for action in actions if (action["kind"] + ".").startswith(kinds)]

@@ -1,6 +1,7 @@
 """One call of a server command: its project, and its options."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple
 
 from token_budget.api.projects import path_in
@@ -11,6 +12,7 @@ from token_budget.lsp.made import Made
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace, path_of
 from token_budget.project.project import Project
+from token_budget.wording import visible
 
 
 class Options(NamedTuple):
@@ -43,6 +45,11 @@ class Call(NamedTuple):
     def project(self) -> Project:
         return self.folder.project
 
+    def on_disk(self) -> AbstractContextManager[None]:
+        """Pass over the tabs that the client calls `saved`."""
+        saved = set(map(path_of, self.options.saved))
+        return self.folder.on_disk({uri for uri in self.workspace.open if path_of(uri) in saved})
+
     def path_of(self, name: str) -> str:
         """From a URI, or a path from the project's root."""
         return path_in(self.project, path_of(name) or self.project.location.root / name)
@@ -71,10 +78,10 @@ class Call(NamedTuple):
         if message and not self.options.quiet:
             self.workspace.tell(message + " The code action “Undo …” takes all of it back." * bool(undo))
         return {
-            "message": message,
+            "message": visible(message),
             "unsaved": [self.folder.uri_of(path) for path in unsaved],
             "undo": undo and {"uri": self.folder.uri, "edit": undo.id},
         }
 
     def answer(self, answer: object, lines: list[str]) -> object:
-        return {"lines": lines} if self.options.format == "text" else answer
+        return {"lines": list(map(visible, lines))} if self.options.format == "text" else answer

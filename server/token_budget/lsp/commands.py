@@ -15,21 +15,25 @@ from token_budget.api.requests import (
     SectionRequest,
     TimelineRequest,
     UsageRequest,
+    VerifyRequest,
     parse,
 )
 from token_budget.api.search import search
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
+from token_budget.api.verify import capped, verify
 from token_budget.errors import UserError
 from token_budget.lsp.call import Call, Options
 from token_budget.lsp.concise_command import run_concise
 from token_budget.lsp.edit_commands import run_apply, run_extract, run_optimize, run_slim
 from token_budget.lsp.report_command import run_report
+from token_budget.lsp.restore import run_restore, run_since_head
 from token_budget.lsp.undo import run_undo
 from token_budget.lsp.usage import read_usage
 from token_budget.lsp.workspace import Workspace
 from token_budget.report import history
 from token_budget.report import text as render
+from token_budget.report.verify import as_text
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Command
@@ -90,6 +94,12 @@ async def _diff(call: Call) -> object:
     return call.answer(answer, history.diff(answer))
 
 
+async def _verify(call: Call) -> object:
+    request = parse(VerifyRequest, call.values | {"file": call.options.file and call.path_of(call.options.file)})
+    answer = verify(call.project, request)
+    return call.answer(capped(answer, request.limit), as_text(answer, request.limit, request.detail))
+
+
 _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
     "concise": run_concise,
     "context": _context,
@@ -104,4 +114,7 @@ _COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
     "undo": run_undo,
     "usage": _usage,
     "diff": _diff,
+    "verify": _verify,
+    "sinceHead": run_since_head,
+    "restore": run_restore,
 }

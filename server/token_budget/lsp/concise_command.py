@@ -22,7 +22,7 @@ async def run_concise(call: Call) -> Json:
     async with workspace.writing:
         if request.state == "status" and not options.reach:
             return status_of(folder, request.file)
-        with folder.on_disk(options.saved):
+        with call.on_disk():
             change = checked(call.project, _change(call, request))
             await make(workspace, folder, change, "Concise mode")
         result = _status_after(folder, change, request)

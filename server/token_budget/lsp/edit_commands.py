@@ -68,17 +68,22 @@ def _name_closed_files(call: Call, change: Change) -> list[str]:
 async def run_optimize(call: Call) -> object:
     """The list. With `preview` or `write`, also the change for `items`, for `only`, or the automatic one."""
     async with call.workspace.writing:
-        request, entries = parse(OptimizeRequest, call.values), call.values.get("items")
-        choices = choices_in("items", entries) if isinstance(entries, list) else None
-        found = options(call.project, request._replace(generated=request.generated or bool(choices or request.only)))
-        found = by_usage(call.project, found, call.folder.usage) if call.folder.usage else found
-        answer = savings(found, request)
-        if not (call.options.write or call.options.preview):
-            return call.answer({**answer, "rootUri": call.folder.uri}, render.savings(answer))
-        change = change_for(found, request, choices)
-        changed = effects(call.project, change)
-        done = await conclude(call, change, "Optimize", write=call.options.write, found=changed)
-        return {**answer, "effects": changed, **done}
+        with call.on_disk():
+            return await _optimize(call)
+
+
+async def _optimize(call: Call) -> object:
+    request, entries = parse(OptimizeRequest, call.values), call.values.get("items")
+    choices = choices_in("items", entries) if isinstance(entries, list) else None
+    found = options(call.project, request._replace(generated=request.generated or bool(choices or request.only)))
+    found = by_usage(call.project, found, call.folder.usage) if call.folder.usage else found
+    answer = savings(found, request)
+    if not (call.options.write or call.options.preview):
+        return call.answer({**answer, "rootUri": call.folder.uri}, render.savings(answer))
+    change = change_for(found, request, choices)
+    changed = effects(call.project, change)
+    done = await conclude(call, change, "Optimize", write=call.options.write, found=changed)
+    return {**answer, "effects": changed, **done}
 
 
 async def run_extract(call: Call) -> Json:

@@ -9,6 +9,7 @@ from token_budget.api.usage_of_file import phrases
 from token_budget.document.text import Place
 from token_budget.lsp.actions import concise_command
 from token_budget.lsp.folder import File
+from token_budget.lsp.lost import lost_of
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace
 from token_budget.wording import counted
@@ -61,8 +62,13 @@ def code_lenses(workspace: Workspace, params: types.CodeLensParams) -> list[Json
     if change := change_since_head(file.project, file.path):
         cost += f" · {change:+,} since HEAD"
     use = " · ".join(phrases(file.folder.usage, file.path)) if file.folder.usage else ""
-    commands = [*({"title": title, "command": ""} for title in (cost, use) if title), concise_command(file)]
-    return [{"range": top, "command": command} for command in commands if command]
+    lost, arguments = lost_of(file.folder).lens(workspace, file), [{"uri": params.text_document.uri}]
+    commands = [
+        *({"title": title, "command": ""} for title in (cost, use)),
+        {"title": lost, "command": "tokenBudget.sinceHead", "arguments": arguments},
+        concise_command(file),
+    ]
+    return [{"range": top, "command": command} for command in commands if command and command["title"]]
 
 
 def _target(workspace: Workspace, file: File, at: types.Position) -> str | None:

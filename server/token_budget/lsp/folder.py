@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from token_budget.api.usage import Usage
     from token_budget.lsp.made import Made
 
+_MOST_MISSED = 3
+
 
 @dataclass(eq=False)
 class Folder:
@@ -54,10 +56,7 @@ class Folder:
         """Lay a file's buffer over the disk. Unsaved changes come first; an unchanged buffer never beats the disk."""
         buffers, saved = self.buffers.get(path, []), self.project.saved_text(path)
         for buffer in buffers:
-            is_as_saved = saved is not None and same_text(saved, buffer.text)
-            if is_as_saved:
-                buffer.saved_version, buffer.heard_of = buffer.text, None
-            buffer.is_behind = not is_as_saved and not buffer.has_unsaved
+            _compare(buffer, saved)
         buffers.sort(key=lambda buffer: (buffer.has_unsaved, not buffer.is_behind))
         self.revision = -1  # a new version of a buffer gets its diagnostics, even if its text is the same
         live = self.buffer(path)
@@ -85,6 +84,18 @@ class Folder:
         finally:
             for path in passed:
                 self.sync(path)
+
+
+def _compare(buffer: Buffer, saved: str | None) -> None:
+    """An editor may report that it has loaded a text only after the disk has moved on from that."""
+    is_as_saved = saved is not None and same_text(saved, buffer.text)
+    others = [text for text in buffer.missed if not same_text(text, buffer.text)]
+    if is_as_saved or others != buffer.missed:
+        buffer.saved_version, buffer.heard_of = buffer.text, None
+    buffer.is_behind = not is_as_saved and not buffer.has_unsaved
+    if buffer.is_behind and saved is not None and saved not in others:
+        others.append(saved)
+    buffer.missed = [] if buffer.has_unsaved else others[-_MOST_MISSED:]
 
 
 def same_text(one: str, other: str) -> bool:

@@ -1,7 +1,7 @@
 """Columns in the client's units, and the text buffer that its edits apply to."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lsprotocol import types
@@ -44,6 +44,7 @@ class Buffer:
     saved_version: str | None = None  # its text when it last equalled the disk's
     is_behind: bool = False  # it has no unsaved changes, and the disk has other text or none
     heard_of: str | None = None  # the newer text on disk that the client was last told of
+    missed: list[str] = field(default_factory=list)  # the disk's last texts, one of which it may still be loading
 
     @property
     def has_unsaved(self) -> bool:

@@ -35,6 +35,9 @@ Command = Literal[
     "undo",
     "usage",
     "diff",
+    "verify",
+    "sinceHead",
+    "restore",
 ]
 
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]

@@ -18,6 +18,7 @@ from token_budget.lsp.positions import Buffer, Positions, Units
 from token_budget.model.instruction_files import instruction_files
 from token_budget.project.settings_layers import Setting
 from token_budget.project.walk import tree
+from token_budget.wording import visible
 
 if TYPE_CHECKING:
     from token_budget.lsp.server import Server
@@ -68,7 +69,7 @@ class Workspace:
         task.add_done_callback(self._tasks.discard)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        inert = message.replace("](", "]\u200b(")  # VS Code would make a link of users' text
+        inert = visible(message).replace("](", "]\u200b(")  # VS Code would make a link of users' text
         self.server.window_show_message(types.ShowMessageParams(type=kind, message=inert))
 
     def refresh_lenses(self) -> None:
