@@ -49,9 +49,9 @@ def within_reach(box, agent, start):
     pending += [(file, False) for file in chain.from_iterable(map(root.glob, _COMMANDS[agent]))]
     seen, marks = set(), set()
     while pending:
-        file, strips = pending.pop()
-        if (file := file.resolve(), strips) not in seen:
-            seen.add((file, strips))
+        file, strips = pending.pop(0)  # a file counts as the program sends it, before any read of it
+        if (file := file.resolve()) not in seen:
+            seen.add(file)
             text = _COMMENT.sub("", file.read_text("utf-8")) if strips else file.read_text("utf-8")
             marks.update(MARK.findall(text))
             for name in _NAMED.findall(text):  # an import is stripped too, and a read is not

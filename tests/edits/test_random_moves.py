@@ -50,7 +50,7 @@ def try_moves(folder, seed):
         assert not after[2] - before[2], f"a new finding, {case}"
         box.run(*arguments)
         assert box.snapshot() == changed, f"a second run, {case}"
-        before = after
+        before = after[0], before[1], after[2]  # Inline may take back a comment that Extract had uncovered
         made.append(next((one for one in arguments if one in ("--to=rule", "--to=nested", "--to=skill")), arguments[0]))
     return made
 

@@ -95,6 +95,11 @@ def test_a_folder_of_commands_takes_no_memory_file(box):
     assert "No agent loads" in box.refused("extract", "CLAUDE.md#Web", "--to", "nested", "--paths", ".claude/commands")
 
 
+def test_a_file_that_no_agent_loads_gets_no_second_one(box):
+    box.write({"CLAUDE.md": "Ours.", "AGENTS.md": MEMORY, **CODE})
+    assert "No detected agent loads" in box.refused("extract", "AGENTS.md#Web", *NESTED, "--write")
+
+
 # Skills
 
 

@@ -30,6 +30,8 @@ def to_nested_memory(
     folder = real_place(project, join(globs[0].partition("*")[0]))
     if len(globs) > 1 or not folder or not project.is_folder(folder):
         raise UserError(f"--to nested needs one folder of this project as --paths, and {', '.join(globs)} is none.")
+    if not sessions:
+        raise Refusal(f"No detected agent loads {document.path}, or would load one like it. Nothing was changed.")
     target = real_place(project, _memory_file(project, document.path, folder, sessions))
     change = _appended(project, target, moved_text(project, document, span, target))
     change.destinations.add(target)
