@@ -33,7 +33,7 @@ def _hiding(project: Project, change: Change, loss: Loss) -> str:
     if not change.new_files or change.destinations or not loss.agents or kind_of(project, hidden) is not Kind.MEMORY:
         return ""
     return (
-        f"A new {change.new_files[0].path} would hide {hidden} from {_agents(loss)}. Nothing was changed. "
+        f"A new {change.new_files[0].path} would hide {hidden}. {_named([loss])} Nothing was changed. "
         f"Name an existing file instead, as in --file={hidden}."
     )
 
