@@ -1,5 +1,7 @@
 """The gate: every change of ours passes here before it is previewed or written."""
 
+from typing import TYPE_CHECKING
+
 from token_budget.agents import profiles
 from token_budget.agents.profile import Kind
 from token_budget.edits.privacy import refuse_crossing_git
@@ -7,12 +9,16 @@ from token_budget.errors import Refusal
 from token_budget.files.change import Change, Checked
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.verify.losses import Loss, losses
 from token_budget.wording import counted, shorten
+
+if TYPE_CHECKING:
+    from token_budget.verify.losses import Loss
 
 
 def checked(project: Project, change: Change) -> Checked:
     """Raises `Refusal` if a statement would be lost, or an agent would have no way to it any more."""
+    from token_budget.verify.losses import losses  # slow to import, and `check` seldom needs it
+
     if not change:
         return Checked(change)
     refuse_crossing_git(project, change)
@@ -27,7 +33,7 @@ def checked(project: Project, change: Change) -> Checked:
     return Checked(change)
 
 
-def _hiding(project: Project, change: Change, loss: Loss) -> str:
+def _hiding(project: Project, change: Change, loss: "Loss") -> str:
     """The refusal of a new memory file, such as one for the concise block, that takes the place of another."""
     hidden = loss.said.path
     if not change.new_files or change.destinations or not loss.agents or kind_of(project, hidden) is not Kind.MEMORY:
@@ -38,11 +44,11 @@ def _hiding(project: Project, change: Change, loss: Loss) -> str:
     )
 
 
-def _agents(loss: Loss) -> str:
+def _agents(loss: "Loss") -> str:
     return " and ".join(profiles()[agent].name if agent in profiles() else "its agent" for agent in loss.agents)
 
 
-def _named(lost: list[Loss]) -> str:
+def _named(lost: list["Loss"]) -> str:
     first = lost[0]
     what = f"“{shorten(first.said.statement.text, 80)}” ({first.said.path}:{first.said.line})"
     what += f" and {counted(len(lost) - 1, 'other statement')}" if lost[1:] else ""
