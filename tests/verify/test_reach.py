@@ -8,6 +8,7 @@ pytestmark = needs_git
 RULE = "Put every route under a version prefix.\n"
 BOTH = {"AGENTS.md": f"Use tabs.\n\n{RULE}", "CLAUDE.md": "@AGENTS.md\n", ".codex/config.toml": "", "src/a.py": ""}
 SKILL = "---\nname: api\ndescription: Routes\n{}---\n" + RULE
+HIDDEN = SKILL.format("disable-model-invocation: true\n")
 
 
 def reach(items):
@@ -22,7 +23,8 @@ def reach(items):
         ({"source/CLAUDE.md": RULE}, "none", "none"),
         ({".claude/rules/a.md": f"---\npaths: '**/*.{{py,ts}}, lib/**'\n---\n{RULE}"}, "scoped", "none"),
         ({".claude/skills/api/SKILL.md": SKILL.format("")}, "invoked", "none"),
-        ({".claude/skills/api/SKILL.md": SKILL.format("disable-model-invocation: true\n")}, "none", "none"),
+        ({".claude/skills/api/SKILL.md": HIDDEN}, "none", "none"),
+        ({"AGENTS.md": "For routes, run /api.", ".claude/skills/api/SKILL.md": HIDDEN}, "pointer", "none"),
         ({".claude/rules/a.md": RULE, ".agents/skills/api/SKILL.md": SKILL.format("")}, "always", "invoked"),
         ({"AGENTS.md": f"Use tabs.\n\n<!-- {RULE} -->\n"}, "none", "always"),
         ({"AGENTS.md": "Use tabs.\n\n<!-- See docs/a.md -->\n", "docs/a.md": RULE}, "none", "pointer"),
@@ -64,7 +66,7 @@ def test_an_agent_that_starts_in_a_folder_can_lose_its_memory(trim):
 
 
 def test_a_command_that_only_people_start_keeps_its_references(trim):
-    path, head = ".claude/skills/api/SKILL.md", SKILL.format("disable-model-invocation: true\n").removesuffix(RULE)
+    path, head = ".claude/skills/api/SKILL.md", HIDDEN.removesuffix(RULE)
     after = {path: f"{head}Read `routes.md`.\n", ".claude/skills/api/routes.md": RULE}
     assert reach(trim({path: head + RULE}, after)) == {"claude": "invoked pointer"}
 

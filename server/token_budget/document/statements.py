@@ -27,6 +27,9 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKUP = re.compile(r"<!--|-->|[*|\[\]\\]+|(?<![^\W_])_+|_+(?![^\W_])")
 _HYPHEN = re.compile(r"-(?<=[^\W\d]-)(?=[^\W\d][\w-]*(?![\w/-]|\.\w))")  # in "read-only", where a line may break
 _AROUND_A_WORD = ",:;!?()\"'“”‘’—–…。、，：；！？（）「」"
+_AFTER_A_WORD = _AROUND_A_WORD + ".-"
+_MAY_BE_MARKED = re.compile(r"[<>*|\[\]\\_]")
+_MAY_NEED_ITS_CASE = re.compile(r"[/-]")  # a path or a flag
 _QUOTE_MARKS = re.compile(r"\n[ \t]*>[ \t>]*")
 _IS_STRUCTURE = re.compile(r"[\s|:=*_~`>-]*")  # an empty line, a rule, or the line under a table's header
 _BEFORE_TITLE = re.compile(r"^[ #]*(?:\d+\.[\d.]* +)?")  # "## 3.1 "
@@ -91,12 +94,17 @@ def key_of(text: str) -> str:
 
 
 def _words(prose: str) -> list[str]:
-    prose = prose if prose.isascii() else _ORNAMENT.sub("", prose)
-    prose = _MARKUP.sub(_without_markup, LINK.sub(_without_target, prose) if _MAY_LINK.search(prose) else prose)
+    prose = LINK.sub(_without_target, prose) if _MAY_LINK.search(prose) else prose
+    prose = prose if prose.isascii() else _UNSPACED.sub(r" \g<0> ", _ORNAMENT.sub("", prose))
+    prose = _MARKUP.sub(_without_markup, prose) if _MAY_BE_MARKED.search(prose) else prose
     prose = _HYPHEN.sub(" ", prose) if "-" in prose else prose
-    prose = prose if prose.isascii() else _UNSPACED.sub(r" \g<0> ", prose)
-    bare = (word.strip(_AROUND_A_WORD).rstrip(_AROUND_A_WORD + ".-") for word in prose.split())
-    return [word if word[0] == "-" or "/" in word else word.lower() for word in bare if word]
+    if _MAY_NEED_ITS_CASE.search(prose):
+        prose = " ".join(
+            [word if "/" in word or word.lstrip("(")[:1] == "-" else word.lower() for word in prose.split()]
+        )
+    else:
+        prose = prose.lower()
+    return [bare for word in prose.split() if (bare := word.lstrip(_AROUND_A_WORD).rstrip(_AFTER_A_WORD))]
 
 
 def _without_markup(markup: re.Match[str]) -> str:

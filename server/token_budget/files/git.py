@@ -170,4 +170,5 @@ class Revision:
         return self._disk.entries(folder) if is_outside(folder) else self._folders.get(folder)
 
     def stamp(self, path: str) -> Hashable:
-        return self._commit
+        """A file has the same one in every commit that has its content."""
+        return self._blobs.get(path, self._commit)

@@ -24,7 +24,7 @@ from token_budget.model.memory import SentMemory, sent_memory, start_folders, wi
 from token_budget.model.memory_sources import Applies, Source, rule_globs, sources
 from token_budget.model.resolve import paths_that_may_exist, resolve_import, resolve_read
 from token_budget.model.shipping import shipped_packages
-from token_budget.model.steps import Does, located_steps, steps
+from token_budget.model.steps import Does, located_steps, named_commands, steps
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import all_files, files_at
 from token_budget.project.globs import selects
@@ -113,7 +113,15 @@ def ways(project: Project, agent: str) -> dict[str, Ways]:
     homes: dict[str, list[Home]] = {AT_ROOT: []}
     for home in _without_profile(project) if agent == OTHER_AGENT else _homes(project, agent):
         homes.setdefault(home.audience, []).append(home)
+    homes[AT_ROOT] += _named_in_memory(project, homes)
     return {audience: _spread(project, own) for audience, own in homes.items()}
+
+
+def _named_in_memory(project: Project, homes: dict[str, list[Home]]) -> list[Home]:
+    """An agent cannot start a hidden skill. But if its memory names one, it can ask for it or read it."""
+    memory = (home.path for home in homes[AT_ROOT] if home.reach is Reach.ALWAYS and _TYPED in homes)
+    named = {target for path in memory for _, target in named_commands(project, path)}
+    return [Home(home.path, Reach.POINTER) for home in homes.get(_TYPED, ()) if home.path in named]
 
 
 @query

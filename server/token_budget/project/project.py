@@ -200,6 +200,14 @@ class Project(Memo):
         except Unreadable:
             return None
 
+    def has_the_same(self, path: str, other: "Project") -> bool:
+        """Whether a file is the same in both. Git may check it out with other line ends, which is no change."""
+        is_saved = path not in self._files.changed and path not in other._files.changed
+        if is_saved and isinstance(stamp := self._files.stamp(path), tuple) and stamp == other._files.stamp(path):
+            return True
+        ours, theirs = ((one.peek(path) or b"").replace(b"\r\n", b"\n") for one in (self, other))
+        return ours == theirs
+
     def commit(self) -> str:
         """The one that is checked out; empty if there is none."""
         return self._commit_at(git.git_folder(self.location.root))

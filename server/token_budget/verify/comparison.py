@@ -18,11 +18,6 @@ def markdown_of(project: Project) -> list[str]:
     return list(dict.fromkeys([*instruction_files(project), *others]))
 
 
-def _content(project: Project, path: str) -> bytes:
-    """Git may check a file out with other line ends, which is no change."""
-    return (project.peek(path) or b"").replace(b"\r\n", b"\n")
-
-
 class Comparison:
     def __init__(self, before: Project, after: Project) -> None:
         self.before, self.after = before, after
@@ -36,7 +31,7 @@ class Comparison:
     def find_changed_files(self) -> Iterator[None]:
         before, after = self.before, self.after
         for path in dict.fromkeys([*instruction_files(before), *markdown_of(after)]):
-            if before.real(path) != after.real(path) or _content(before, path) != _content(after, path):
+            if before.real(path) != after.real(path) or not before.has_the_same(path, after):
                 self.changed[path] = None
             yield
 

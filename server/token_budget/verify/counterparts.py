@@ -15,6 +15,7 @@ from rapidfuzz.distance import Indel
 from token_budget.document.statements import UNSPACED, Form
 from token_budget.verify import facts
 from token_budget.verify.texts import Said
+from token_budget.wording import shorten
 
 # A word, or two characters where words have no spaces
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
@@ -102,6 +103,10 @@ class Pool:
             if found := judge(old, number, weights):
                 yield found
 
+    def commonness(self, word: str) -> int:
+        stem = _stem(word)
+        return len(self._with_term.get(stem, ())) if stem else len(self._all)
+
     def _weight(self, term: str) -> int:
         """A word that no candidate has weighs as a rare one does, so that a synonym is not held against them all."""
         return round(100 * log(2 + len(self._all) / max(len(self._with_term.get(term, ())), 2)))
@@ -117,7 +122,7 @@ class Pool:
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if share < _MOST or (_likeness(old, one.said) >= _EDITED and facts.changed(old, own)):
             return None
-        missing = facts.lacking(old, own)
+        missing = facts.lacking(old, own) or _dropped_words(old, own, share)
         is_enough = (share >= _NEARLY_ALL and not missing) or (one.said.path != old.path and share >= _MUCH)
         return Counterpart(own, missing, share, 0) if is_enough else None
 
@@ -134,7 +139,7 @@ class Pool:
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if likeness >= _EDITED:
             return Counterpart(own, facts.changed(old, own), share, likeness)
-        missing = facts.lacking(old, own)
+        missing = facts.lacking(old, own) or _dropped_words(old, own, share)
         has_most = alone >= _SOME and share >= (_MOST if len(weights) > _FEWEST else _NEARLY_ALL)
         is_a_remnant = missing and one.said.path == old.path and _shares_code(old, one.said)
         is_condensed = (alone >= _SOME or one.said.path == old.path) and self._is_condensed(old, one.said, weights)
@@ -165,6 +170,15 @@ class Pool:
         numbers = (number + side * step for step in range(1, _NEARBY + 1) for side in (1, -1))
         near = (self._all[other] for other in numbers if 0 <= other < len(self._all))
         return [one for one in near if one.said.text is own.text and one.said.heading is own.heading]
+
+
+def _dropped_words(old: Said, new: tuple[Said, ...], share: float) -> list[str]:
+    """In another file, text with only a part of the words is as often about something else. So it is no rewording."""
+    if share >= _NEARLY_ALL or new[0].path == old.path:
+        return []
+    left = _terms(" ".join(said.statement.text for said in new))
+    words = [word for word in old.key.split() if not _terms(word) <= left]
+    return [f"(the words: {shorten(', '.join(dict.fromkeys(words)), 60)})"]
 
 
 def _shares_code(old: Said, new: Said) -> bool:

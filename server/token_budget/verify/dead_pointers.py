@@ -9,9 +9,10 @@ from token_budget.agents.profile import MEMORY_OR_RULE
 from token_budget.document.document import Document
 from token_budget.document.reads import Verb
 from token_budget.document.text import Span
-from token_budget.files.paths import is_outside
+from token_budget.files.paths import folded, is_outside
 from token_budget.model.context import is_prose
 from token_budget.model.resolve import plain_path, resolve_import, resolve_read
+from token_budget.project.file_lists import file_names
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 
@@ -54,6 +55,7 @@ def _pointing(project: Project, document: Document, dead: set[str]) -> Iterator[
     is_memory = kind_of(project, document.path) in MEMORY_OR_RULE
     for span in document.paths:
         name, is_link = document.slice(span), document.body.endswith(("](", "@"), 0, span.start)
-        points = span in read or is_link or (is_memory and "/" in name)
+        is_found_by_name = "/" not in name and folded(name) in file_names(project)
+        points = is_link or (span in read and not is_found_by_name) or (is_memory and "/" in name)
         if points and name in dead and name not in written and not document.in_fence(span.start):
             yield span

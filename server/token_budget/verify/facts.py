@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from token_budget.document.paths import find_paths
 from token_budget.document.prose import SHELLS
-from token_budget.document.statements import CODE_SPAN, LINK, Statement, key_of
+from token_budget.document.statements import CODE_SPAN, LINK, Form, Statement, key_of
 from token_budget.verify.texts import Said
 
 _NEGATION = re.compile(
@@ -104,6 +104,8 @@ def changed(old: Said, new: Sequence[Said]) -> list[str]:
     was, now = facts_of(old.statement), [facts_of(said.statement) for said in new]
     prose = " ".join(facts.prose for facts in now)
     fewer = Counter(was.literal) - Counter(fact for facts in now for fact in facts.literal)
+    if (old.statement.form is Form.CODE) != (new[0].statement.form is Form.CODE):  # their facts are of other kinds
+        return lacking(old, new)
     missing = [fact for fact in fewer if stands_in(fact, was.prose) or not stands_in(fact, prose)]
     negations = [word for facts in now for word in facts.negations]
     if len(negations) > len(was.negations):

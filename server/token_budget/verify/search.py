@@ -21,7 +21,7 @@ from token_budget.verify.comparison import Comparison, markdown_of
 from token_budget.verify.counterparts import Pool
 from token_budget.verify.sieve import Sieve
 from token_budget.verify.texts import Said, Text
-from token_budget.verify.within import letters_of, stands_within
+from token_budget.verify.within import stands_within
 
 _WORD = re.compile(r"[^\W_]+")
 _FEW_WORDS = 3  # so few stand in other files by chance
@@ -48,7 +48,7 @@ class Search:
         for path in self._closest({said.path: None for said in wanted}, ways) if wanted else ():
             self.pool.add(self._take_apart(path))
             yield
-        yield from self._sift(Sieve(filter(is_telling, wanted)), ways)
+        yield from self._sift(Sieve(filter(is_telling, wanted), self.pool.commonness), ways)
 
     def _sift(self, sieve: Sieve, ways: dict[str, Way]) -> Iterator[None]:
         """Out of the agents' reach, one file that holds a statement is as good as a hundred."""
@@ -71,10 +71,10 @@ class Search:
     def _look_within(self, statements: Iterable[Said], wanted: list[Said], *, is_in_reach: bool) -> None:
         """Out of reach, a sentence within another is a quotation, as in an old plan."""
         wanted = [old for old in wanted if is_in_reach or old.statement.form is Form.CODE]
-        letters = {new: letters_of(new.statement.text) for new in statements} if wanted else {}
+        rough = {new: new.key.lower() for new in statements} if wanted else {}
         for old in wanted:
-            part = letters_of(old.statement.text)
-            found = (new for new, whole in letters.items() if part in whole and stands_within(old, new))
+            longest = max(_WORD.findall(old.key.lower()), key=len)
+            found = (new for new, key in rough.items() if longest in key and stands_within(old, new))
             self._within.setdefault(old, []).extend(found)
 
     def copies(self, old: Said) -> list[Said]:

@@ -30,14 +30,15 @@ class Text:
 
     @cached_property
     def by_key(self) -> dict[str, list["Said"]]:
-        """Each statement under its own words. A line of code is also under those without its comment, and a
+        """Each statement under its own words. A line of code is also under its code and its comment apart, and a
         paragraph's first statement under those of the whole paragraph.
         """
         found: dict[str, list[Said]] = {}
         for said in self:
             found.setdefault(said.key, []).append(said)
             if said.statement.form is Form.CODE and (comment := _COMMENT.search(said.key)):
-                found.setdefault(said.key[: comment.start()], []).append(said)
+                for part in (said.key[: comment.start()], said.key[comment.start() + 1 :]):
+                    found.setdefault(part, []).append(said)
         for key, first in self._paragraphs.values():
             if key != first.key:
                 found.setdefault(key, []).append(first)
