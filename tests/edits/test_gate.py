@@ -65,3 +65,21 @@ def test_a_file_that_is_cut_already_gets_a_warning(box):
     project = open_project(box.write({"AGENTS.md": "".join(f"Rule {n} holds.\n" for n in range(3000))}).root)
     change, _ = replacing(project, "AGENTS.md", "Rule 0 holds.", "Rule 0 holds. And a new one stands before the rest.")
     assert "past the point where Codex cuts that file" in checked(project, change).warnings[0]
+
+
+def test_a_file_that_is_only_just_within_reach_can_still_be_split(box):
+    command = "# A\n\n## Part\n\nKeep each one short.\nDate it.\n"
+    box.write(
+        {"CLAUDE.md": "See `docs/all.md`.", "docs/all.md": "See `more.md`.", "docs/more.md": "`kit/commands/a.md`"}
+    )
+    box.write({"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/commands/a.md": command})
+    box.ok("extract", "kit/commands/a.md#Part", "--write")
+    assert "Date it." in box.read("kit/references/a/part.md")
+
+
+def test_a_path_in_moved_text_is_still_found(box):
+    box.write(
+        {"api/CLAUDE.md": "Be exact.\n\n## Routes\n\nRead `notes.md` first.\nDate it.\n", "api/notes.md": "Notes.\n"}
+    )
+    box.ok("extract", "api/CLAUDE.md#Routes", "--write")
+    assert box.json("show", "api/references/routes.md")["reads"][0]["path"] == "api/notes.md"

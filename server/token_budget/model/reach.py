@@ -150,8 +150,8 @@ def _spread(project: Project, homes: Iterable[Home]) -> Ways:
     pending, instructions = deque(found), _instructions(project)
     while pending:
         way = found[path := pending.popleft()]
-        for span, target in named_files(project, path) if way.hops < _HOPS else ():
-            hops = 0 if target in instructions and not way.hops else way.hops + 1
+        for span, target in (named_files if way.hops < _HOPS else _read_files)(project, path):
+            hops = way.hops + (target not in instructions)
             if (target not in found or hops < found[target].hops) and way.to(span) is not Reach.NONE:
                 found[target] = Way(way.home, False, hops)
                 pending.append(target)
@@ -177,8 +177,12 @@ def named_files(project: Project, path: str) -> list[tuple[Span, str]]:
     found = [(span, target) for span in document.paths if (target := names.get(document.slice(span)))]
     imports = document.imports("claude-memory") if "\\ " in document.body else ()  # a path with a space
     found += [(span, target) for span, written in imports if (target := resolve_import(project, path, written))]
+    return found + _read_files(project, path)
+
+
+def _read_files(project: Project, path: str) -> list[tuple[Span, str]]:
     located = located_steps(project, path) if path in _instructions(project) else ()
-    return found + [(span, step.target) for span, step in located if step.does is Does.READ and step.target]
+    return [(span, step.target) for span, step in located if step.does is Does.READ and step.target]
 
 
 def _without_profile(project: Project) -> Iterator[Home]:

@@ -145,8 +145,14 @@ def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
 
 def _must_stand_alone(project: Project, path: str, other: str) -> bool:
     """A template is copied away, and shipped skills are installed one by one. Neither can rely on another's copy."""
-    are_shipped = (kind_of(project, one) is Kind.SKILL and not one.startswith(".") for one in (path, other))
-    return leaves_behind(path, other) or leaves_behind(other, path) or (path != other and all(are_shipped))
+    skills = {_shipped_skill(project, one) for one in (path, other)}
+    return leaves_behind(path, other) or leaves_behind(other, path) or (len(skills) > 1 and all(skills))
+
+
+def _shipped_skill(project: Project, path: str) -> str:
+    """The skill that a file is, or is a reference of."""
+    skill = path.rpartition("/references/")[0] + "/SKILL.md" if "/references/" in path else path
+    return skill if kind_of(project, skill) is Kind.SKILL and not path.startswith(".") else ""
 
 
 def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable[list[str]]:

@@ -68,10 +68,14 @@ class _Trial(NamedTuple):
             now = (views[new.path].reach(new.statement.span) for new in copies)
             return left_out(was.reach(old.statement.span), best_of(now, was.ways))
 
-        for old in (one for one in text if not any(span.overlaps(one.statement.span) for span in given_up)):
+        now = next((holder for holder in holders if holder.path == text.path), None)
+        is_safe = now and views[text.path].is_like(was) and not was.has_gaps
+        for old in text:
+            if (now and is_safe and now.copies_of(old)) or any(span.overlaps(old.statement.span) for span in given_up):
+                continue
             copies = [new for holder in holders for new in holder.copies_of(old)]
             if not copies or without(old, copies):
-                copies += (new for holder in holders if holder.path == old.path for new in _added_to(old, holder))
+                copies += _added_to(old, now) if now else []
             if not copies:
                 yield Loss(old, [])
             elif agents := without(old, copies):

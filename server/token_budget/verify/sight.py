@@ -52,6 +52,11 @@ class View(NamedTuple):
     def reach(self, span: Span) -> ByAgent:
         return {agent: way.to(span) if way else Reach.NONE for agent, way in self.ways.items()}
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether some agent gets only a part of the file."""
+        return any(way.cut_at is not None or (way.is_direct and way.home.stripped) for way in self.ways.values() if way)
+
     def is_cut_for(self, agent: str) -> bool:
         return (way := self.ways[agent]) is not None and way.cut_at is not None
 
