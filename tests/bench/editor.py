@@ -1,6 +1,7 @@
 """The server at work in a real project: its start, edits, a hover, a new file, and its memory."""
 
 import random
+import re
 import statistics
 import sys
 import time
@@ -173,3 +174,19 @@ def in_a_large_project(root, rounds, edits):
     yield Row("First hover on that skill (an edit to it)", *map(statistics.median, hovers), "ms", 10)
     yield from memory(root, edits)
     yield Row("Processor time for a new unrelated file (the first index)", *new_files(root), "ms", 0.02)
+
+
+def beside_the_lens(path):
+    """Edits after pauses, in which one of two servers works out what the file has lost. A list item is deleted."""
+    chance, lens = random.Random(1), {"textDocument": {"uri": path.as_uri()}}
+    times = {True: [], False: []}
+    for has_lens in times:
+        with indexed(path.parent) as server:
+            typist = Typist(server, path)
+            typist.text = re.sub(r"(?m)^- .*\n", "", typist.text, count=1)
+            for _ in range(EDITS // 2):
+                server.request("textDocument/codeLens", lens) if has_lens else None
+                times[has_lens].append(1000 * typist.edit(pause=chance.uniform(0.05, 1.5)))
+    yield Row("Edit to diagnostics, with the lens (without)", *map(statistics.median, times.values()), "ms", 1.2)
+    slowest = (statistics.mean(sorted(own)[-len(own) // 10 :]) for own in times.values())
+    yield Row("The slowest tenth of those edits (without)", *slowest, "ms", None)

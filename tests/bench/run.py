@@ -61,6 +61,7 @@ def rows(scratch, arguments):
     if arguments.trim:
         yield from trims.real_trim(arguments.trim, arguments.rounds)
         yield from trims.growth(scratch, min(arguments.rounds, 3))
+        yield from editor.beside_the_lens(arguments.trim.resolve() / "AGENTS.md")
     if arguments.speckit:
         yield from trims.gate(arguments.speckit, scratch, arguments.rounds)
     if arguments.generated:
@@ -74,7 +75,7 @@ def parse_arguments():
     parser.add_argument("--medium", type=Path, metavar="FOLDER", help="one with hundreds of instruction files")
     parser.add_argument("--small", type=Path, metavar="FOLDER", help="one with a few dozen")
     parser.add_argument("--memory-file", type=Path, metavar="FILE", help="one at a project's root, to type in")
-    parser.add_argument("--trim", type=Path, metavar="FOLDER", help="a repository whose last commit is a trim")
+    parser.add_argument("--trim", type=Path, metavar="FOLDER", help="a repository whose last commit trims AGENTS.md")
     parser.add_argument("--speckit", type=Path, metavar="FOLDER", help="a fresh Spec Kit project, for the gate")
     parser.add_argument("--generated", action="store_true", help="growth and usage, on generated input")
     parser.add_argument("--rounds", type=int, default=9)

@@ -83,3 +83,10 @@ def test_a_path_in_moved_text_is_still_found(box):
     )
     box.ok("extract", "api/CLAUDE.md#Routes", "--write")
     assert box.json("show", "api/references/routes.md")["reads"][0]["path"] == "api/notes.md"
+
+
+def test_text_that_only_its_owner_may_read_stays_so(box):
+    box.write({"CLAUDE.local.md": "# Mine\n\n## Keys\n\nThey are in the vault.\nAsk Sam.\n"})
+    (box.root / "CLAUDE.local.md").chmod(0o600)
+    box.ok("extract", "CLAUDE.local.md#Keys", "--write")
+    assert (box.root / "references/keys.md").stat().st_mode & 0o777 == 0o600

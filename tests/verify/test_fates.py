@@ -121,3 +121,10 @@ def test_a_renamed_file_shows_what_it_lost(trim):
         (3, "gone", False),
         (5, "weakened", False),
     ]
+
+
+def test_a_file_that_became_a_link_is_rewritten_in_its_target(trim, box):
+    trim({"CLAUDE.md": "Look at the neighbouring files for their patterns and their style.\n"}, {"CLAUDE.md": None})
+    box.write({"AGENTS.md": "Follow the conventions: check neighbouring files.\n"})
+    (box.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert [(item["fate"], item["to"]["path"]) for item in box.json("verify")["items"]] == [("reworded", "AGENTS.md")]

@@ -75,6 +75,10 @@ def test_a_cut_list_keeps_the_rules_and_says_that_it_is_cut(trimmed):
     assert (answer["items"][0]["line"], answer["shown"], answer["total"], answer["counts"]["gone"]) == (12, 1, 8, 3)
 
 
+def test_json_is_in_the_order_of_the_files(trimmed):
+    assert [item["line"] for item in trimmed.json("verify")["items"]] == [5, 7, 11, 12, 13, 17, 18, 19]
+
+
 def test_the_exit_code_is_one_only_for_a_named_fate(trimmed):
     runs = ([], ["--fail-on", "unreachable"], ["--fail-on", "unreachable, gone"], ["--fail-on", "weakened"])
     assert [trimmed.run("verify", *flags).code for flags in runs] == [0, 0, 1, 1]

@@ -29,6 +29,7 @@ class Reaches(TypedDict):
 class Item(TypedDict):
     path: str  # this and the lines are as they were before
     line: int
+    column: int
     end_line: int
     section: str
     section_line: int
@@ -65,7 +66,7 @@ class Verified(Page[Item]):
 
 
 def verify(project: Project, request: VerifyRequest) -> Verified:
-    """With every item, which text needs in order to fold them. `capped` cuts the list."""
+    """With every item, the worst first, which text needs in order to fold them. `capped` is for JSON."""
     with two_states(project, request.revisions) as (before, after):
         return verified(account(before, after, request.file))
 
@@ -77,7 +78,10 @@ def verified(found: Account) -> Verified:
 
 
 def capped(answer: Verified, limit: int | None) -> Verified:
-    return {**answer, **page(answer["items"], limit)}
+    """The worst items, in the order of their files."""
+    shown = page(answer["items"], limit)
+    shown["items"].sort(key=lambda item: (item["path"], item["line"], item["column"]))
+    return {**answer, **shown}
 
 
 def counts_of(found: Account) -> Counts:
@@ -112,6 +116,7 @@ def item_of(entry: Entry) -> Item:
     return {
         "path": old.path,
         "line": old.line,
+        "column": old.text.document.place(old.statement.span).column + 1,
         "end_line": old.end_line,
         "section": old.title,
         "section_line": old.text.document.line_of(old.heading.span.start) if old.heading else 1,

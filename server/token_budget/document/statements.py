@@ -25,7 +25,7 @@ UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff01-\uff60"  # Chinese and Japanese, wh
 _MAY_LINK = re.compile(r"[\]=@]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKUP = re.compile(r"<!--|-->|[*|\[\]\\]+|(?<![^\W_])_+|_+(?![^\W_])")
-_HYPHEN = re.compile(r"-(?<=[^\W\d]-)(?=[^\W\d][\w-]*(?![\w/-]|\.\w))")  # in "read-only", where a line may break
+_HYPHEN = re.compile(r"-(?<=[^\W\d]-)(?=[^\W\d][\w-]{0,60}+(?![\w/-]|\.\w))")  # in "read-only", where a line may break
 _AROUND_A_WORD = ",:;!?()\"'“”‘’—–…。、，：；！？（）「」"
 _AFTER_A_WORD = _AROUND_A_WORD + ".-"
 _MAY_BE_MARKED = re.compile(r"[<>*|\[\]\\_]")

@@ -77,12 +77,14 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def create(target: Path, data: bytes) -> None:
+def create(target: Path, data: bytes, *, is_private: bool = False) -> None:
     """Write a new file, whole or not at all. Raises `FileExistsError` if the name is taken."""
     folders = missing_folders(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _staged(target, data) as temporary:
+            if is_private:
+                os.chmod(temporary, 0o600)
             try:
                 os.link(temporary, target)
             except OSError:  # the name is taken, or the file system has no hard links
@@ -129,6 +131,11 @@ def _remove_empty_folders(target: Path, folders: int) -> None:
     with suppress(OSError):
         for folder in target.parents[:folders]:
             folder.rmdir()
+
+
+def is_private(file: Path) -> bool:
+    """Whether only its owner may read a file."""
+    return file.exists() and not file.stat().st_mode & 0o044
 
 
 def missing_folders(target: Path) -> int:

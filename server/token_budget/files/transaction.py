@@ -45,6 +45,8 @@ class Transaction:
         self._relied_on = sorted(change.destinations - {new.path for new in change.new_files})
         self._writes: list[_Write] = []
         self._done: list[_Write] = []
+        sources = (Path(location.absolute(one.path)) for one in change.edits if change.destinations)
+        self._is_private = any(map(safe_write.is_private, sources))  # then so are the files that its text moves to
         for new in change.new_files:
             self._writes.append(_Write(new.path, safe_write.writable(location, new.path), None, new.data))
         gaining = receivers(change)
@@ -66,7 +68,7 @@ class Transaction:
                     if not Path(self._location.absolute(path)).exists():
                         raise Refusal(f"The text would move to {path}, which is not on disk. Nothing was changed.")
                 for write in self._writes:
-                    self._done.append(_make(write))
+                    self._done.append(_make(write, is_private=self._is_private))
         except OSError as error:
             path = self._writes[len(self._done)].path if len(self._done) < len(self._writes) else "the project"
             outcome = "Some files were changed; no text was lost." if self.undo() else "Nothing was changed."
@@ -103,12 +105,12 @@ class Transaction:
             remove_if_unchanged(self._location, document.path, document.data, folders)
 
 
-def _make(write: _Write) -> _Write:
+def _make(write: _Write, *, is_private: bool) -> _Write:
     if write.before is not None:
         safe_write.replace(write.target, write.before, write.after)
         return write
     folders = safe_write.missing_folders(write.target)
-    safe_write.create(write.target, write.after)
+    safe_write.create(write.target, write.after, is_private=is_private)
     return write._replace(new_folders=folders)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from token_budget.document.document import Document
-from token_budget.edits.inline.restore import _is_named
+from token_budget.edits.inline.restore import is_named
 from token_budget.files.change import Checked
 from token_budget.files.disk import Disk
 from token_budget.files.transaction import Transaction
@@ -43,6 +43,6 @@ class Made:
         def is_needed(path: str) -> bool:
             for state in states:
                 state.refresh()
-            return project.text(path) != states[1].text(path) or any(_is_named(state, path) for state in states)
+            return project.text(path) != states[1].text(path) or any(is_named(state, path) for state in states)
 
         return self.transaction.undo(is_needed)

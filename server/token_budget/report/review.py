@@ -63,13 +63,18 @@ def parts(answer: Verified, limit: int | None, detail: Detail) -> list[Part]:
     others = [item for item in answer["items"] if not item["unreachable"]]
     lost = [item for item in others if item["fate"] in (Fate.WEAKENED, Fate.GONE)]
     reworded = [item for item in others if item["fate"] is Fate.REWORDED]
-    moved = [item for item in others if item["fate"] is Fate.KEPT and (full or not _only_gains(item))]
+    kept = [item for item in others if item["fate"] is Fate.KEPT]
+    moved = [item for item in kept if full or not _only_gains(item)]
+    gained = (
+        f"{counted(len(kept) - len(moved), 'statement')} that some agent did not get before. --detail full lists them."
+    )
     deleted = whole - {item["path"] for item in answer["items"] if (to := item["to"]) and to["path"] == item["path"]}
     found = [
         _by_section("Unreachable: the words exist, but an agent has no way to them", unreachable, whole, fewer),
         _one_by_one("Weakened or gone", lost, deleted, limit, full=full),
         _one_by_one("Reworded, the least alike first", reworded, deleted, fewer, full=full),
         _by_section("Kept word for word, in another place or with another reach", moved, whole, limit),
+        Part("Newly within reach", [], gained if moved != kept else None),
     ]
     found = [part._replace(is_loss=True) for part in found[:2]] + found[2:] * (detail != "summary")
     return [part for part in found if part.groups or part.hint]

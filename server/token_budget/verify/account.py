@@ -78,8 +78,9 @@ def accounting(before: Project, after: Project, only: str | None = None) -> Gene
     entries: dict[Said, Entry | None] = {}
     for path in instruction_files(before):
         if only in (None, path) and comparison.may_differ(path):
-            entries |= {old: _in_its_place(comparison, old) for old in _accounted(text_at(before, path))}
-            yield
+            for old in _accounted(text_at(before, path)):
+                entries[old] = _in_its_place(comparison, old)
+                yield
     search, wanted = Search(comparison), [old for old, entry in entries.items() if entry is None]
     yield from search.gather(wanted) if wanted else ()
     for old in wanted:
@@ -100,10 +101,9 @@ def _accounted(text: Text | None) -> Iterator[Said]:
 
 def _in_its_place(comparison: Comparison, old: Said) -> Entry | None:
     """For a statement that stands under its heading as often as it did, and is no harder to get to. Most do."""
-    if (text := comparison.text_now(old.path)) is None:
-        return None
-    was, now = ([one for one in own.copies_of(old) if one.title == old.title] for own in (old.text, text))
-    entry = _kept(comparison, old, now[was.index(old) :][:1] if old in was else now)
+    text = comparison.text_now(old.path)
+    new = text and text.by_spot.get(old.text.spots[old.number])
+    entry = _kept(comparison, old, [new] if new else [])
     return entry if entry and entry.fate is Fate.KEPT and not distance(entry.before, entry.after) else None
 
 
@@ -113,7 +113,8 @@ def _kept(comparison: Comparison, old: Said, copies: Iterable[Said]) -> Entry | 
         return None
 
     def demerit(new: Said) -> tuple[object, ...]:
-        return bool(links[new]), distance(before, reaches[new]), new.path != old.path, not comparison.is_new(new)
+        stays = new.path == old.path and not left_out(before, reaches[new])
+        return bool(links[new]), distance(before, reaches[new]), not stays, not comparison.is_new(new)
 
     links = {new: _changed_links(comparison, old, new) for new in reaches}
     best = min(reaches, key=demerit)

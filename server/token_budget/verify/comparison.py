@@ -48,6 +48,10 @@ class Comparison:
         earlier = text_at(self.before, said.path)
         return earlier is None or not earlier.has(said)
 
+    def is_own(self, old: Said, new: Said) -> bool:
+        """Whether `new` stands in the file of `old`, or in the one to which that has become a link."""
+        return new.path == (self.after.real(old.path) or old.path)
+
     def reach_before(self, old: Said) -> ByAgent:
         return self._old_view(old.path).reach(old.statement.span)
 

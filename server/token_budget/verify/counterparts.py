@@ -24,11 +24,12 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|ied|ed|es|ly|[sey])$")
 _STEM = 6  # letters
 _CLAUSE_END = re.compile(r"[;:,()|·•→—–、，；：]| -+ | and ")
 _EMPTY_WORD = re.compile(
-    r"an?|and|any|are|a[st]|b[ey]|can|do|for|from|has|have|i[fnst]|into|its|md|o[fnr]|[st]|should|so|that|the(?:ir|n|re|se)?"
-    r"|this|to|use|was|we|when|which|will|with|your?"
+    r"an?|and|any|are|a[st]|b[ey]|can|do|for|from|has|have|i[fnst]|into|its|md|o[fnr]|[st]|should|so"
+    r"|that|the(?:ir|n|re|se)?|this|to|use|was|we|when|which|will|with|your?"
 )
 _COMMON = 150  # statements; a word that more of them have finds no candidate
 _CANDIDATES = 10
+_AT_A_TIME = 100  # statements
 _FEWEST = 3  # terms, for a likeness to mean something
 _PARTS = 3
 _NEARBY = 4  # statements on each side, among which one may be split
@@ -78,15 +79,17 @@ class _Candidate(NamedTuple):
 class Pool:
     """The statements among which counterparts are looked for."""
 
-    def __init__(self, is_new: Callable[[Said], bool]) -> None:
-        self._is_new = is_new
+    def __init__(self, is_new: Callable[[Said], bool], is_own: Callable[[Said, Said], bool]) -> None:
+        self._is_new, self._is_own = is_new, is_own
         self._all: list[_Candidate] = []
         self._with_term: dict[str, list[int]] = {}
         self._new_with_term: dict[str, list[int]] = {}
         self._new_beside: dict[tuple[str, int, str], int] = {}
 
-    def add(self, statements: Iterable[Said]) -> None:
+    def add(self, statements: Iterable[Said]) -> Iterator[None]:
+        """It yields now and then, so that a caller can pause."""
         for said in statements:
+            yield from () if len(self._all) % _AT_A_TIME else [None]
             one = _Candidate(said, _terms(said.statement.text), self._is_new(said))
             for index in (self._with_term, self._new_with_term)[: 1 + one.is_new]:
                 for term in one.terms:
@@ -122,8 +125,8 @@ class Pool:
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if share < _MOST or (_likeness(old, one.said) >= _EDITED and facts.changed(old, own)):
             return None
-        missing = facts.lacking(old, own) or _dropped_words(old, own, share)
-        is_enough = (share >= _NEARLY_ALL and not missing) or (one.said.path != old.path and share >= _MUCH)
+        missing = facts.lacking(old, own) or self._dropped_words(old, own, share)
+        is_enough = (share >= _NEARLY_ALL and not missing) or (not self._is_own(old, one.said) and share >= _MUCH)
         return Counterpart(own, missing, share, 0) if is_enough else None
 
     def _in_new_text(self, old: Said, number: int, weights: Weights) -> Counterpart | None:
@@ -139,16 +142,24 @@ class Pool:
         share, own = _share(weights, parts), tuple(part.said for part in parts)
         if likeness >= _EDITED:
             return Counterpart(own, facts.changed(old, own), share, likeness)
-        missing = facts.lacking(old, own) or _dropped_words(old, own, share)
+        missing = facts.lacking(old, own) or self._dropped_words(old, own, share)
         has_most = alone >= _SOME and share >= (_MOST if len(weights) > _FEWEST else _NEARLY_ALL)
-        is_a_remnant = missing and one.said.path == old.path and _shares_code(old, one.said)
-        is_condensed = (alone >= _SOME or one.said.path == old.path) and self._is_condensed(old, one.said, weights)
+        is_a_remnant = missing and self._is_own(old, one.said) and _shares_code(old, one.said)
+        is_condensed = (alone >= _SOME or self._is_own(old, one.said)) and self._is_condensed(old, one.said, weights)
         return Counterpart(own, missing, share, likeness) if has_most or is_a_remnant or is_condensed else None
+
+    def _dropped_words(self, old: Said, new: tuple[Said, ...], share: float) -> list[str]:
+        """In another file, text with only a part of the words is as often about something else."""
+        if share >= _NEARLY_ALL or self._is_own(old, new[0]):
+            return []
+        left = _terms(" ".join(said.statement.text for said in new))
+        words = (word.strip(",") for word in old.key.split() if not _terms(word) <= left)
+        return [f"(the words: {shorten(', '.join(dict.fromkeys(words)), 60)})"]
 
     def _is_by_chance(self, old: Said, one: _Candidate, weights: Weights) -> bool:
         """A long statement has a few of any other's words. New text of the same file is less likely to."""
         shared = len(one.terms & weights.keys())
-        if one.is_new and one.said.path == old.path:
+        if one.is_new and self._is_own(old, one.said):
             return shared < 2 and not _shares_code(old, one.said)
         is_scattered = len(one.terms) > _LONG * len(weights) and not self._is_condensed(old, one.said, weights)
         return shared < max(_FEWEST - one.is_new, min(len(one.terms) * _SOME, 2 * _FEWEST)) or is_scattered
@@ -157,7 +168,7 @@ class Pool:
         """Whether a clause is made of the old words, and not of its code alone."""
         code = _terms(" ".join(facts.facts_of(old.statement).literal))
         clauses = map(_terms, _CLAUSE_END.split(new.statement.text))
-        least = 1 if new.path == old.path else 2
+        least = 1 if self._is_own(old, new) else 2
         return any(len((one - code) & weights.keys()) >= least and self._is_made_of(one, weights) for one in clauses)
 
     def _is_made_of(self, terms: frozenset[str], weights: Weights) -> bool:
@@ -170,15 +181,6 @@ class Pool:
         numbers = (number + side * step for step in range(1, _NEARBY + 1) for side in (1, -1))
         near = (self._all[other] for other in numbers if 0 <= other < len(self._all))
         return [one for one in near if one.said.text is own.text and one.said.heading is own.heading]
-
-
-def _dropped_words(old: Said, new: tuple[Said, ...], share: float) -> list[str]:
-    """In another file, text with only a part of the words is as often about something else. So it is no rewording."""
-    if share >= _NEARLY_ALL or new[0].path == old.path:
-        return []
-    left = _terms(" ".join(said.statement.text for said in new))
-    words = [word for word in old.key.split() if not _terms(word) <= left]
-    return [f"(the words: {shorten(', '.join(dict.fromkeys(words)), 60)})"]
 
 
 def _shares_code(old: Said, new: Said) -> bool:

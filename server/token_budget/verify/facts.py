@@ -24,11 +24,12 @@ _PLAIN_FACT = re.compile(
     r"https?://[^\s<>()]*[\w/]"
     r"|(?<![\w-])--?[A-Za-z][\w-]*"  # "--force", "-n"
     # "src/", "a/b/c"
-    r"|(?<![\w/<])(?:[~.]{0,2}/[\w.*-]+/|[\w.*-]+/(?![\w.*-])|[\w.*-]+/[\w.*-]+/)(?:[\w./*-]*[\w/*])?"
+    r"|(?<![\w/<.*-])(?:[~.]{0,2}/[\w.*-]+/|[\w.*-]+/(?![\w.*-])|[\w.*-]+/[\w.*-]+/)(?:[\w./*-]*[\w/*])?"
     r"|(?<![\d.,])(?<![A-Za-z](?=\d(?![\d.])))\d+(?:[.,]\d+)*",
     re.ASCII,
 )
-_NAME_IN_CODE = re.compile(r"[\w-]*[A-Za-z]{2}(?:[._]\w{2}|(?<=[a-z])[A-Z])[\w.-]*(?<=\w)")  # "a_b", "fooBar", "app.ts"
+# "a_b", "fooBar", "app.ts"
+_NAME_IN_CODE = re.compile(r"(?<![\w-])[\w-]*[A-Za-z]{2}(?:[._]\w{2}|(?<=[a-z])[A-Z])[\w.-]*(?<=\w)")
 _SECTION_NUMBER = re.compile(r"§ ?[\d.]+")  # which any move changes
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")

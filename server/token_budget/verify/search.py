@@ -35,18 +35,18 @@ class Search:
         self._searched: set[str] = set()
         self._by_key: dict[str, list[Said]] = {}
         self._within: dict[Said, list[Said]] = {}
-        self.pool = Pool(comparison.is_new)
+        self.pool = Pool(comparison.is_new, comparison.is_own)
 
     def gather(self, wanted: list[Said]) -> Iterator[None]:
         """Take apart the files in which these statements may be found, one at each step."""
         comparison = self._comparison
         for path in comparison.changed:
-            self.pool.add(self._take_apart(path))
+            yield from self.pool.add(self._take_apart(path))
             yield
         wanted = [said for said in wanted if not any(map(comparison.is_new, self.copies(said)))]
         ways = self._best_ways()
         for path in self._closest({said.path: None for said in wanted}, ways) if wanted else ():
-            self.pool.add(self._take_apart(path))
+            yield from self.pool.add(self._take_apart(path))
             yield
         yield from self._sift(Sieve(filter(is_telling, wanted), self.pool.commonness), ways)
 
@@ -69,12 +69,13 @@ class Search:
         return self._index(Text(document, [span for span in sections if sieve.held_by(document.slice(span))]))
 
     def _look_within(self, statements: Iterable[Said], wanted: list[Said], *, is_in_reach: bool) -> None:
-        """Out of reach, a sentence within another is a quotation, as in an old plan."""
-        wanted = [old for old in wanted if is_in_reach or old.statement.form is Form.CODE]
-        rough = {new: new.key.lower() for new in statements} if wanted else {}
+        """Out of reach, a sentence in the midst of another is a quotation, as in an old plan."""
+        rough = {new.key.lower(): new for new in statements}
         for old in wanted:
             longest = max(_WORD.findall(old.key.lower()), key=len)
-            found = (new for new, key in rough.items() if longest in key and stands_within(old, new))
+            start = "" if is_in_reach or old.statement.form is Form.CODE else old.key.lower()
+            likely = (new for key, new in rough.items() if longest in key and key.startswith(start))
+            found = (new for new in likely if new.key != old.key and stands_within(old, new))
             self._within.setdefault(old, []).extend(found)
 
     def copies(self, old: Said) -> list[Said]:
@@ -118,7 +119,8 @@ def _peek(project: Project, path: str) -> str:
 
 
 def is_telling(said: Said) -> bool:
-    return len(_WORD.findall(said.key)) > _FEW_WORDS
+    words = len(_WORD.findall(said.key))
+    return words > _FEW_WORDS or (words == _FEW_WORDS and "`" in said.statement.text)
 
 
 def _has_company(old: Said, new: Said) -> bool:

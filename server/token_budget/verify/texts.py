@@ -1,9 +1,10 @@
 """The statements of one file, each with what stands above it."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from token_budget.document.document import Document
@@ -13,6 +14,9 @@ from token_budget.project.memo import query
 from token_budget.project.project import Project
 
 _COMMENT = re.compile(r" (?:#|//) ")
+_COPIES = 3  # in one file; more of them reach no further
+
+Spot = tuple[str, str, int]
 
 
 class Text:
@@ -42,7 +46,17 @@ class Text:
         for key, first in self._paragraphs.values():
             if key != first.key:
                 found.setdefault(key, []).append(first)
-        return found
+        return {key: own[:_COPIES] for key, own in found.items()}
+
+    @cached_property
+    def by_spot(self) -> dict[Spot, "Said"]:
+        return {spot: said for said, spot in zip(self, self.spots, strict=True)}
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        """For each statement: its words, its heading, and how often those stood together before."""
+        counts: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
+        return [(said.key, said.title, next(counts[said.key, said.title])) for said in self]
 
     def key_of(self, paragraph: Paragraph) -> str:
         return self._paragraphs[paragraph][0]

@@ -9,9 +9,11 @@ from token_budget.edits.extract.parts import Unit
 from token_budget.edits.extract.paths import normal_globs
 from token_budget.edits.extract.pointer import as_condition
 from token_budget.edits.extract.scoped import SCOPES, move_to_scope
+from token_budget.errors import UserError
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.project.project import Project
+from token_budget.wording import visible
 
 
 class Choice(NamedTuple):
@@ -23,6 +25,8 @@ class Choice(NamedTuple):
 
 def extract_as_chosen(project: Project, path: str, unit: Unit, choice: Choice, taken: Collection[str] = ()) -> Change:
     globs, to = normal_globs(project, choice.paths), choice.to or ("rule" if choice.paths else "")
+    if visible(choice.when) != choice.when:
+        raise UserError("Bad value for when: it has a control character.")
     unit = unit._replace(when=as_condition(choice.when) or unit.when or _condition_for(project, path, unit, globs))
     for scope in SCOPES:
         if to == scope:

@@ -39,7 +39,7 @@ def inline_and_delete(project: Project, path: str, found: Sequence[Pointer]) -> 
         change.merge(inline(project, path, pointer))
     own = {one.reference.path: one.reference for one in found if _is_direct(project, path, one)}
     with project.trying(change):
-        unused = [reference for reference in own.values() if not _is_named(project, reference.path)]
+        unused = [reference for reference in own.values() if not is_named(project, reference.path)]
     change.removals += [Removal(one, _folders_of_its_own(one.path)) for one in unused]
     return change
 
@@ -56,7 +56,7 @@ def _is_direct(project: Project, path: str, pointer: Pointer) -> bool:
     return locate_read(project, path, pointer.written) == reference and not is_link
 
 
-def _is_named(project: Project, reference: str) -> bool:
+def is_named(project: Project, reference: str) -> bool:
     if any(project.real(link) == reference for link in tree(project).links):
         return True
     others = (path for path in all_files(project) if path != reference)
