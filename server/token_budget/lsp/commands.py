@@ -19,6 +19,7 @@ from token_budget.api.requests import (
     parse,
 )
 from token_budget.api.search import search
+from token_budget.api.section_name import split_section
 from token_budget.api.show import show
 from token_budget.api.timeline import list_runs, timeline
 from token_budget.api.verify import capped, verify
@@ -78,8 +79,9 @@ async def _search(call: Call) -> object:
 
 async def _show(call: Call) -> object:
     request = parse(SectionRequest, call.values | {"file": call.file().path or "."})
-    if "#" in request.file and not call.project.real(request.file):
-        request = SectionRequest(*request.file.split("#", 1))
+    if not call.project.real(request.file):
+        file, section = split_section(request.file, call.project.location.root)
+        request = SectionRequest(file, section or request.section)
     answer = show(call.project, request)
     return call.answer(answer, render.show(answer))
 
