@@ -106,10 +106,6 @@ class Pool:
             if found := judge(old, number, weights):
                 yield found
 
-    def commonness(self, word: str) -> int:
-        stem = _stem(word)
-        return len(self._with_term.get(stem, ())) if stem else len(self._all)
-
     def _weight(self, term: str) -> int:
         """A word that no candidate has weighs as a rare one does, so that a synonym is not held against them all."""
         return round(100 * log(2 + len(self._all) / max(len(self._with_term.get(term, ())), 2)))

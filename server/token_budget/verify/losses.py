@@ -1,17 +1,19 @@
 """What a change that is yet to be made would take from the agents. Here only the very same words count."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from token_budget.document.document import Document
 from token_budget.document.text import Span
 from token_budget.files.change import Change
 from token_budget.model.instruction_files import instruction_files
-from token_budget.model.reach import agents_in_play, led_to_from, named_files
+from token_budget.model.reach import Reach, agents_in_play, led_to_from, named_files
 from token_budget.project.project import Project
 from token_budget.verify.dead_pointers import DeadPointer, dead_names, dead_pointers
-from token_budget.verify.sight import Sight, View, best_of, left_out
-from token_budget.verify.texts import Said, Text, text_at
+from token_budget.verify.sight import Sight, View
+from token_budget.verify.texts import Said, Text
 
 
 class Loss(NamedTuple):
@@ -28,20 +30,23 @@ class Losses(NamedTuple):
 
 def losses(project: Project, change: Change) -> Losses:
     touched = list(dict.fromkeys([*change.contents(), *sorted(change.destinations)]))
-    before, old_texts = Sight.of(project, agents_in_play(project)), _texts(project, touched)
+    before, old_documents = Sight.of(project, agents_in_play(project)), _documents(project, touched)
     others = [path for path in instruction_files(project) if path not in touched]
     known, released = dead_names(project, touched), _led_to_by(project, change.gives_up)
     with project.trying(change):
-        trial = _Trial(before, Sight.of(project, before.ways), _texts(project, touched), change.gives_up)
-        lost = [loss for text in old_texts for loss in trial.losses_in(text, [])]
-        for text in _texts(project, [path for path in others if path not in released and trial.changes_reach(path)]):
-            lost += trial.losses_in(text, [text])
+        trial = _Trial(before, Sight.of(project, before.ways), change)
+        documents = _documents(project, touched)
+        holders = [trial.text_of(new, old_documents.get(path)) for path, new in documents.items()]
+        old_texts = (trial.text_of(old, documents.get(path)) for path, old in old_documents.items())
+        lost = [loss for text in old_texts for loss in trial.losses_in(text, holders)]
+        for text in map(Text, _documents(project, filter(trial.changes_reach, others)).values()):
+            lost += trial.losses_in(text, [text, *holders])
         lost = [loss for loss in lost if not (loss.agents and loss.said.path in released)]
         return Losses(lost, list(dead_pointers(project, touched, known)))
 
 
-def _texts(project: Project, paths: list[str]) -> list[Text]:
-    return [text for path in paths if (text := text_at(project, path))]
+def _documents(project: Project, paths: Iterable[str]) -> dict[str, Document]:
+    return {path: document for path in paths if project.is_own_file(path) and (document := project.document(path))}
 
 
 def _led_to_by(project: Project, given_up: list[tuple[str, Span]]) -> set[str]:
@@ -53,33 +58,45 @@ def _led_to_by(project: Project, given_up: list[tuple[str, Span]]) -> set[str]:
 class _Trial(NamedTuple):
     before: Sight
     after: Sight
-    touched: list[Text]  # as the change leaves them
-    given_up: list[tuple[str, Span]]
+    change: Change
+
+    def _views(self, path: str) -> tuple[View, View]:
+        return View.of(path, self.before, path, self.before), View.of(path, self.after, path, self.before)
 
     def changes_reach(self, path: str) -> bool:
-        return not View.of(path, self.before, path, self.before).is_like(View.of(path, self.after, path, self.before))
+        return not View.is_like(*self._views(path))
 
-    def losses_in(self, text: Text, untouched: list[Text]) -> Iterator[Loss]:
-        was, holders = View.of(text.path, self.before, text.path, self.before), [*untouched, *self.touched]
+    def text_of(self, document: Document, other_version: Document | None) -> Text:
+        """Sections that stand in both versions are left out, if all of the file reaches its agents as it did."""
+        was, now = self._views(document.path)
+        if other_version is None or document.path in self.change.destinations or was.has_gaps or not was.is_like(now):
+            return Text(document)
+        same = {segment.text for segment in other_version.segments}
+        sections = (Span(*edges) for edges in pairwise(document.starts))
+        return Text(document, [span for span in sections if document.slice(span) not in same])
+
+    def losses_in(self, text: Text, holders: list[Text]) -> Iterator[Loss]:
+        was, now = self._views(text.path)[0], next((one for one in holders if one.path == text.path), None)
         views = {holder.path: View.of(holder.path, self.after, text.path, self.before) for holder in holders}
-        given_up = [span for path, span in self.given_up if path == text.path]
-
-        def without(old: Said, copies: list[Said]) -> list[str]:
-            now = (views[new.path].reach(new.statement.span) for new in copies)
-            return left_out(was.reach(old.statement.span), best_of(now, was.ways))
-
-        now = next((holder for holder in holders if holder.path == text.path), None)
-        is_safe = now and views[text.path].is_like(was) and not was.has_gaps
-        for old in text:
-            if (now and is_safe and now.copies_of(old)) or any(span.overlaps(old.statement.span) for span in given_up):
-                continue
-            copies = [new for holder in holders for new in holder.copies_of(old)]
-            if not copies or without(old, copies):
-                copies += _added_to(old, now) if now else []
-            if not copies:
+        given_up = [span for path, span in self.change.gives_up if path == text.path]
+        for old in (one for one in text if not any(span.overlaps(one.statement.span) for span in given_up)):
+            reach, first = was.reach(old.statement.span), None
+            agents = [agent for agent in reach if reach[agent] is not Reach.NONE]
+            for new in _copies(old, now, holders):
+                first, reached = first or new, views[new.path].reach(new.statement.span)
+                if not (agents := [agent for agent in agents if reached[agent] is Reach.NONE]):
+                    break
+            if first is None:
                 yield Loss(old, [])
-            elif agents := without(old, copies):
-                yield Loss(old, agents, copies[0].path, copies[0].path == old.path and all(map(was.is_cut_for, agents)))
+            elif agents:
+                yield Loss(old, agents, first.path, first.path == old.path and all(map(was.is_cut_for, agents)))
+
+
+def _copies(old: Said, own: Text | None, holders: list[Text]) -> Iterator[Said]:
+    """The likeliest first."""
+    yield from own.copies_of(old) if own else ()
+    yield from (new for holder in holders if holder is not own for new in holder.copies_of(old))
+    yield from _added_to(old, own) if own else ()
 
 
 def _added_to(old: Said, now: Text) -> list[Said]:

@@ -48,7 +48,7 @@ class Search:
         for path in self._closest({said.path: None for said in wanted}, ways) if wanted else ():
             yield from self.pool.add(self._take_apart(path))
             yield
-        yield from self._sift(Sieve(filter(is_telling, wanted), self.pool.commonness), ways)
+        yield from self._sift(Sieve(filter(is_telling, wanted)), ways)
 
     def _sift(self, sieve: Sieve, ways: dict[str, Way]) -> Iterator[None]:
         """Out of the agents' reach, one file that holds a statement is as good as a hundred."""

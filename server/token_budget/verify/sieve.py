@@ -2,45 +2,33 @@
 
 import re
 import string
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
+
+from ahocorasick_rs import BytesAhoCorasick
 
 from token_budget.verify.texts import Said
 
 _LINK_TARGET = re.compile(rb"\]\([^()\s]*\)")
-_PLAIN = (string.ascii_letters + string.digits).encode()
-# Byte tables: the first leaves the plain words of a text, and the second takes out what layout may change.
-_WORDS_ALONE = bytes(byte if byte in _PLAIN else ord(" ") for byte in range(256)).lower()
-_LAYOUT = bytes(byte for byte in range(128) if byte not in _PLAIN)
+_LAYOUT = bytes(byte for byte in range(128) if chr(byte) not in string.ascii_letters + string.digits)
 
 
-def _letters(data: bytes) -> bytes:
-    return _LINK_TARGET.sub(b"", data).translate(None, _LAYOUT).lower()
-
-
-class _Wanted(NamedTuple):
-    said: Said
-    words: set[bytes]
-    letters: bytes
+def _letters(text: str) -> bytes:
+    """Without all that layout may change."""
+    return _LINK_TARGET.sub(b"", text.encode(errors="replace")).translate(None, _LAYOUT).lower()
 
 
 class Sieve:
-    def __init__(self, wanted: Iterable[Said], commonness: Callable[[str], int] = lambda _: 0) -> None:
-        self._by_word: dict[bytes, list[_Wanted]] = {}  # under the rarest plain word, if it has any
+    def __init__(self, wanted: Iterable[Said]) -> None:
+        by_letters: dict[bytes, list[Said]] = {}
         for said in wanted:
-            data = _LINK_TARGET.sub(b" ", said.statement.text.encode())
-            words = data.translate(_WORDS_ALONE).split()
-            rarest = min(words, key=lambda word: (commonness(word.decode()), -len(word)), default=b"")
-            self._by_word.setdefault(rarest, []).append(_Wanted(said, set(words), _letters(data)))
+            by_letters.setdefault(_letters(said.statement.text), []).append(said)
+        by_letters.pop(b"", None)
+        self._wanted, self._finder = list(by_letters.values()), BytesAhoCorasick(list(by_letters))
 
     def __bool__(self) -> bool:
-        return bool(self._by_word)
+        return bool(self._wanted)
 
     def held_by(self, text: str) -> list[Said]:
         """The statements whose letters stand in a text, in their order."""
-        data = text.encode(errors="replace")
-        words = {b"", *data.translate(_WORDS_ALONE).split()}
-        rare = sorted(self._by_word.keys() & words)
-        likely = [one for word in rare for one in self._by_word[word] if one.words <= words]
-        letters = _letters(data) if likely else b""
-        return [one.said for one in likely if one.letters in letters]
+        found = self._finder.find_matches_as_indexes(_letters(text), overlapping=True)
+        return [said for number in sorted({number for number, _, _ in found}) for said in self._wanted[number]]
