@@ -22,10 +22,7 @@ _OF_A_DELETED_FILE = 3  # statements that are shown
 
 
 class Group(NamedTuple):
-    """The statements of one section, or of a file that has one fate as a whole.
-
-    Too many sections are folded further, to a line for each file that they went to.
-    """
+    """The statements of one section, or of a file that has one fate as a whole."""
 
     path: str
     line: int
@@ -47,7 +44,7 @@ def readable(text: str, width: int) -> str:
 
 
 def summary(counts: Counts) -> str:
-    """As in "2 unreachable, 3 gone, 40 moved"; empty if nothing is listed."""
+    """As in "2 unreachable, 3 gone, 40 reworded"; empty if nothing is listed."""
     figures = [(counts["unreachable"], "unreachable"), (counts["gone"], "gone"), (counts["weakened"], "weakened")]
     figures += [(counts["reworded"], "reworded"), (counts["kept"], "kept in another place or reach")]
     dead = [counted(counts["dead_pointers"], "dead pointer")] if counts["dead_pointers"] else []
@@ -106,15 +103,17 @@ def _group(items: list[Item], note: str, shown: list[Item]) -> Group:
 
 
 def _by_section(title: str, items: list[Item], whole: set[str], limit: int) -> Part:
-    """A line for each section that has moved, and for each file that has moved or changed its reach as a whole."""
+    """A line for each section that has moved, and for each file that has moved or changed its reach as a whole.
+
+    Too many sections are folded further, to a line for each file that they went to.
+    """
     by_file = _grouped(items, lambda item: item["path"])
     as_one = {own[0]["path"] for own in by_file if own[0]["path"] in whole and len(set(map(_destination, own))) == 1}
 
     def place(item: Item) -> Hashable:
         is_of_the_file = item["path"] in as_one or _destination(item) == item["path"]
-        return item["path"], 0 if is_of_the_file or (item["unreachable"] and not _was_sent(item)) else item[
-            "section_line"
-        ]
+        was_behind_a_pointer = item["unreachable"] and not _was_sent(item)
+        return item["path"], 0 if is_of_the_file or was_behind_a_pointer else item["section_line"]
 
     groups = _grouped(items, place)
     if len(groups) > limit and not items[0]["unreachable"]:
