@@ -45,6 +45,12 @@ def test_it_names_what_would_be_lost_and_for_whom(box, path, old, new, files, me
         assert checked(project, change) is change
 
 
+def test_a_copy_in_a_section_that_stays_as_it_is_counts(box):
+    project = open_project(box.write({"AGENTS.md": f"# One\n\n{RULE}\n\n# Two\n\n{RULE}\n"}).root)
+    change, _ = replacing(project, "AGENTS.md", RULE, "")
+    assert checked(project, change) is change
+
+
 def test_a_new_file_may_not_hide_another(box):
     project = open_project(box.write({"AGENTS.md": RULE, ".claude/settings.json": "{}"}).root)
     with pytest.raises(Refusal, match=r"Claude Code would no longer get .*AGENTS\.md:1"):

@@ -97,6 +97,7 @@ def _copies(old: Said, own: Text | None, holders: list[Text]) -> Iterator[Said]:
     yield from own.copies_of(old) if own else ()
     yield from (new for holder in holders if holder is not own for new in holder.copies_of(old))
     yield from _added_to(old, own) if own else ()
+    yield from (new for holder in holders for new in holder.whole.copies_of(old))
 
 
 def _added_to(old: Said, now: Text) -> list[Said]:

@@ -33,6 +33,10 @@ class Text:
         return Said(self, number)
 
     @cached_property
+    def whole(self) -> "Text":
+        return Text(self.document)
+
+    @cached_property
     def by_key(self) -> dict[str, list["Said"]]:
         """Each statement under its own words. A line of code is also under its code and its comment apart, and a
         paragraph's first statement under those of the whole paragraph.
