@@ -83,12 +83,12 @@ def test_a_file_that_is_only_just_within_reach_can_still_be_split(box):
     assert "Date it." in box.read("kit/references/a/part.md")
 
 
-def test_a_path_in_moved_text_is_still_found(box):
-    box.write(
-        {"api/CLAUDE.md": "Be exact.\n\n## Routes\n\nRead `notes.md` first.\nDate it.\n", "api/notes.md": "Notes.\n"}
-    )
-    box.ok("extract", "api/CLAUDE.md#Routes", "--write")
-    assert box.json("show", "api/references/routes.md")["reads"][0]["path"] == "api/notes.md"
+@pytest.mark.parametrize("sentence", ["Read `notes.md` first.", "The reasons are in `notes.md`."])
+def test_text_stays_where_its_paths_lead_to_their_files(box, sentence):
+    box.write({"api/CLAUDE.md": f"Be exact.\n\n## Routes\n\n{sentence}\nDate it.\n", "api/notes.md": "Notes.\n"})
+    before, outcome = box.snapshot(), box.run("extract", "api/CLAUDE.md#Routes", "--write")
+    assert (outcome.code, box.snapshot()) == (2, before)
+    assert "notes.md" in outcome.err
 
 
 def test_text_that_only_its_owner_may_read_stays_so(box):

@@ -162,7 +162,6 @@ def _likeliest_first(project: Project, path: str) -> Iterator[str]:
     if kind is not Kind.SKILL:
         yield from (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
     yield from (start, "")
-    yield from (posixpath.dirname(one) for one in above if one.endswith("/references"))  # where its text came from
     yield from (package.root for package in declared_packages(project) if path.startswith(package.root + "/"))
     skills = (one for one in reversed(above[1:]) if project.real(join(one, "SKILL.md")))
     yield from map(posixpath.dirname, skills)  # for a path into a sibling skill

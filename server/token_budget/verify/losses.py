@@ -31,7 +31,8 @@ class Losses(NamedTuple):
 def losses(project: Project, change: Change) -> Losses:
     touched = list(dict.fromkeys([*change.contents(), *sorted(change.destinations)]))
     before, old_documents = Sight.of(project, agents_in_play(project)), _documents(project, touched)
-    others = [path for path in instruction_files(project) if path not in touched]
+    named = (target for path in old_documents for _, target in named_files(project, path))
+    others = [path for path in dict.fromkeys([*instruction_files(project), *named]) if path not in touched]
     known, released = dead_names(project, touched), _led_to_by(project, change.gives_up)
     with project.trying(change):
         trial = _Trial(before, Sight.of(project, before.ways), change)
