@@ -35,10 +35,10 @@ def commit(folder):
 
 
 def real_trim(project, rounds):
-    """`diff` ends with the counts of `verify`, so it is also timed without them."""
+    """`diff` ends with the counts of `verify`, so the bound is on its time without them."""
     ours, whole, costs = in_turns(rounds, *(partial(wall, one, project) for one in (VERIFY, DIFF, COSTS_ALONE)))
-    yield Row("verify (diff)", ours, whole, "s", 2.0)
-    yield Row("verify (the costs of diff alone)", ours, costs, "s", None)
+    yield Row("verify (diff)", ours, whole, "s", None)
+    yield Row("verify (the costs of diff alone)", ours, costs, "s", 2.0)
     yield Row("Memory of verify (the bound)", peak_megabytes(VERIFY, project, ENV), 300, "MB", 1.0)
 
 
