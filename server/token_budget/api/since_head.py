@@ -83,7 +83,7 @@ def lost_in(found: Account) -> list[Item]:
 
 
 def _is_restorable(entry: Entry) -> bool:
-    return entry.is_lost or (entry.is_unreachable and entry.to[0].path != entry.old.path)
+    return entry.fate.is_lost or (entry.is_unreachable and entry.to[0].path != entry.old.path)
 
 
 @query

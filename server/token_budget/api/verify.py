@@ -96,6 +96,10 @@ def counts_of(found: Account) -> Counts:
     }
 
 
+def fate_of(item: Item) -> str:
+    return "unreachable" if item["unreachable"] else item["fate"]
+
+
 def fails(answer: Verified, on: Sequence[FailFate]) -> bool:
     return any(answer["counts"][fate] for fate in on)
 
@@ -104,7 +108,7 @@ def _concern(entry: Entry) -> tuple[object, ...]:
     """The worst first. Among equals, the order of the files stays."""
     agents = left_out(entry.before, entry.after) if entry.is_unreachable else entry.before
     nearest, sort = min((entry.before[agent].rank for agent in agents), default=0), sort_of(entry.old)
-    if entry.is_unreachable or entry.is_lost:
+    if entry.is_unreachable or entry.fate.is_lost:
         is_condensed = entry.fate is Fate.WEAKENED and not entry.is_edit and not is_negative(" ".join(entry.missing))
         return not entry.is_unreachable, sort.is_minor, nearest, is_condensed, not is_firm(entry.old)
     return (2, sort is not Sort.RULE, nearest, entry.share) if entry.fate is Fate.REWORDED else (3, nearest)

@@ -9,7 +9,7 @@ from contextlib import closing
 from weakref import WeakKeyDictionary
 
 from token_budget.api.since_head import Head, lost_in
-from token_budget.api.verify import Item
+from token_budget.api.verify import Item, fate_of
 from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.workspace import Workspace
 from token_budget.project.project import Project
@@ -96,10 +96,6 @@ def lost_of(folder: Folder) -> Lost:
     if folder not in _of_folder:
         _of_folder[folder] = Lost(folder.project)
     return _of_folder[folder]
-
-
-def fate_of(item: Item) -> str:
-    return "unreachable" if item["unreachable"] else item["fate"]
 
 
 def summary(items: Sequence[Item]) -> str:

@@ -5,13 +5,13 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from token_budget.api.requests import parse
-from token_budget.api.verify import Item
+from token_budget.api.verify import Item, fate_of
 from token_budget.document.encoding import normalise
 from token_budget.document.text import Place
 from token_budget.lsp.call import Call
 from token_budget.lsp.edit_commands import conclude
 from token_budget.lsp.folder import File
-from token_budget.lsp.lost import fate_of, lost_of, summary
+from token_budget.lsp.lost import lost_of, summary
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace
 from token_budget.report.review import reach_change

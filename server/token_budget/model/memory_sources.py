@@ -1,7 +1,6 @@
 """The memory and rule files that an agent picks up at its start, in its order."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -14,14 +13,12 @@ from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.shipping import package_roles
 from token_budget.project.file_lists import all_files
-from token_budget.project.globs import exact
+from token_budget.project.globs import exact, split
 from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles, roles_of
 from token_budget.project.tables import strings
 from token_budget.project.walk import glob_outside
-
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 
 
 class Applies(StrEnum):
@@ -191,11 +188,11 @@ def _applies(profile: Profile, rules: Rules, document: Document) -> Applies:
 
 
 def rule_globs(project: Project, agent: str, source: Source) -> tuple[str, ...]:
-    """The files with which a scoped rule comes, counted from the root. Commas part globs, except within braces."""
+    """The files with which a scoped rule comes, counted from the root."""
     profile = configured(project, agent)
     rules, fields = profile.rules[source.rules], project.require(source.path).fields
     key = next((line.partition(":")[0] for line in rules.scope_header.split("\n") if "{" in line), rules.key)
     written = text_of(fields, key).removeprefix('["').removesuffix('"]')
-    globs = filter(None, (glob.strip(" \"'") for glob in _GLOB.findall(written)))
+    globs = filter(None, (glob.strip(" \"'") for glob in split(written)))
     base = next((role.start for role in roles_of(project, source.path) if role.alias == source.alias), "")
     return tuple(f"{base}/{'**/' * ('/' not in glob)}{glob.lstrip('/')}" if base else glob for glob in globs)

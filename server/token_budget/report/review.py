@@ -58,7 +58,7 @@ def parts(answer: Verified, limit: int | None, detail: Detail) -> list[Part]:
     fewer = limit if full else (limit + 1) // 2
     unreachable = [item for item in answer["items"] if item["unreachable"]]
     others = [item for item in answer["items"] if not item["unreachable"]]
-    lost = [item for item in others if item["fate"] in (Fate.WEAKENED, Fate.GONE)]
+    lost = [item for item in others if item["fate"].is_lost]
     reworded = [item for item in others if item["fate"] is Fate.REWORDED]
     kept = [item for item in others if item["fate"] is Fate.KEPT]
     moved = [item for item in kept if full or not _only_gains(item)]

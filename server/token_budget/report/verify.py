@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from token_budget.api.hover import escape
 from token_budget.api.requests import Detail
-from token_budget.api.verify import Counts, Item, Verified
+from token_budget.api.verify import Counts, Item, Verified, fate_of
 from token_budget.report.annotations import annotation
 from token_budget.report.review import CAVEAT, LIMIT, NOTHING, Group, Part, parts, reach_change, readable, summary
 from token_budget.verify.account import Fate
@@ -108,7 +108,7 @@ def _text(text: str) -> str:
 
 def as_annotations(answer: Verified, limit: int | None, fail_on: Sequence[str]) -> list[str]:
     """One for each loss. A weakened statement is marked where it stands now."""
-    lost = [item for item in answer["items"] if item["unreachable"] or item["fate"] in (Fate.WEAKENED, Fate.GONE)]
+    lost = [item for item in answer["items"] if item["unreachable"] or item["fate"].is_lost]
     shown = cap(lost, LIMIT if limit is None else limit, noun="statements")
     dead = [
         annotation("warning", one["path"], one["line"], "dead pointer", f"{one['target']} does not exist.")
@@ -119,7 +119,7 @@ def as_annotations(answer: Verified, limit: int | None, fail_on: Sequence[str]) 
 
 
 def _annotation(item: Item, fail_on: Sequence[str]) -> str:
-    fate, place = "unreachable" if item["unreachable"] else item["fate"], item["to"] or item
+    fate, place = fate_of(item), item["to"] or item
     message = f"Was {item['path']}:{item['line']}: {readable(item['text'], _WIDTH)}"
     message += f"\nLacks: {' · '.join(item['missing'])}" if item["missing"] else ""
     message += f"\nReach: {reach_change(item)}" if item["unreachable"] else ""

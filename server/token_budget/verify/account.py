@@ -26,6 +26,10 @@ class Fate(StrEnum):
     WEAKENED = "weakened"
     GONE = "gone"
 
+    @property
+    def is_lost(self) -> bool:
+        return self in (Fate.WEAKENED, Fate.GONE)
+
 
 class Entry(NamedTuple):
     old: Said
@@ -40,10 +44,6 @@ class Entry(NamedTuple):
     @property
     def is_unreachable(self) -> bool:
         return self.fate is not Fate.GONE and bool(left_out(self.before, self.after))
-
-    @property
-    def is_lost(self) -> bool:
-        return self.fate in (Fate.WEAKENED, Fate.GONE)
 
     @property
     def is_news(self) -> bool:

@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W_]+")
 _FILLER = re.compile(r"an?|the|of|to|for|and|or|in|on|with|is|are|has|was|this|that|which|using|if|when|e|g")
 _DEVICES = ("con", "aux", "nul", "prn", *(f"{port}{number}" for port in ("com", "lpt") for number in "0123456789¹²³"))
 _NOT_PORTABLE = re.compile(r'[<>:"|?*\\`\x00-\x1f\ud800-\udfff]|[. ]$')  # "a:b", "a."; a backtick would end a pointer
-_LONGEST_NAME = 255  # bytes
+LONGEST_NAME = 255  # bytes, of a file or a folder
 
 
 def stem_for(title: str) -> str:
@@ -83,8 +83,8 @@ def why_unfit(project: Project, path: str) -> str | None:
             return "git keeps its own files there, and commits none of them"
         if _NOT_PORTABLE.search(name) or name.partition(".")[0].lower() in _DEVICES:
             return f"not every system allows the name {name!r}"
-        if len(name.encode()) > _LONGEST_NAME:
-            return f"a name has at most {_LONGEST_NAME} bytes"
+        if len(name.encode()) > LONGEST_NAME:
+            return f"a name has at most {LONGEST_NAME} bytes"
         if other := next((other for other in _namesakes(project, part) if other != part), None):
             return f"Windows and macOS take {part} for {other}"
         if part != path and project.real(part):

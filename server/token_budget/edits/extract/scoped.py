@@ -121,8 +121,9 @@ def _as_rules(move: _Move) -> _Outcome:
 
 def _scope_lines(rules: Rules, globs: Sequence[str]) -> str:
     spelled = list(globs) if rules.takes_braces else [one for glob in globs for one in without_braces(glob)]
-    listed, commas = (json.dumps(value, ensure_ascii=False) for value in (spelled, ",".join(spelled)))
-    return rules.scope_header.format(list=listed, commas=",".join(spelled), quoted=commas)
+    commas = ",".join(spelled)
+    listed, quoted = (json.dumps(value, ensure_ascii=False) for value in (spelled, commas))
+    return rules.scope_header.format(list=listed, commas=commas, quoted=quoted)
 
 
 def _as_skills(move: _Move) -> _Outcome:

@@ -10,6 +10,7 @@ import yaml
 
 from token_budget.document.encoding import normalise
 from token_budget.edits.extract.choice import Choice
+from token_budget.edits.extract.names import LONGEST_NAME
 from token_budget.edits.optimize.item import Item
 from token_budget.errors import Refusal, UserError
 from token_budget.wording import one_line, shorten, visible
@@ -24,7 +25,6 @@ _HELP = """\
 # paths  the globs for which the text applies, as in ["src/api/**"].
 """
 _SEAL = re.compile(r"^# As written: \w+\n", re.MULTILINE)  # a digest of the other lines
-_LONGEST_NAME = 255  # bytes, of a file or a folder
 
 
 def dump(items: Sequence[Item]) -> str:
@@ -115,7 +115,7 @@ def _text(value: object) -> str | None:
 
 def _path(value: object) -> str | None:
     text = _text(value)
-    return text if text is None or all(len(name.encode()) <= _LONGEST_NAME for name in text.split("/")) else None
+    return text if text is None or all(len(name.encode()) <= LONGEST_NAME for name in text.split("/")) else None
 
 
 def _globs(value: object) -> tuple[str, ...] | None:
