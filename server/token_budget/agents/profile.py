@@ -94,6 +94,8 @@ class Listed(NamedTuple):
     forks_agent: str = ""  # the same, but only with `context: fork`
     preloads: str = ""  # front matter that names skills, whose bodies do so
     inherits_context: bool = False  # a subagent starts with all that its parent holds
+    without_memory: Sequence[str] = ()  # built-in subagents that get no memory file
+    own_memory: Mapping[str, str] = {}  # for each value of a subagent's `memory`, the file that it gets, by {name}
 
 
 class Limits(NamedTuple):

@@ -5,6 +5,7 @@ Only commands that run no hook and no filter are used, and they are kept from fe
 
 import os
 import posixpath
+import re
 import shutil
 import subprocess
 import sys
@@ -71,6 +72,18 @@ def merge_base(root: Path, one: str, other: str) -> str:
 
 def is_shallow(root: Path) -> bool:
     return _git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def changed_files(root: Path, count: int) -> list[list[str]]:
+    """For each of the last commits that is no merge, the files below `root` that it changed.
+
+    The commit at which a shallow clone ends is left out, since it seems to add every file. Git marks it as grafted.
+    """
+    which = (f"--max-count={count}", "--no-merges", "HEAD", "--", *(["."] if repository_root(root) != root else []))
+    form = ("-z", "--format=%x00%D", "--decorate-refs=none", "--name-only", "--relative", "--no-renames", "--root")
+    log = os.fsdecode(_git(root, "log", "--no-show-signature", *form, *which))
+    commits = re.findall(r"\0([^\0]*)\0\n?((?:[^\0]+\0)*)", log)
+    return [names.split("\0")[:-1] for mark, names in commits if "grafted" not in mark]
 
 
 def work_trees(root: Path) -> list[str]:
