@@ -1,5 +1,6 @@
-"""`context`: what each agent is sent on every turn, and on invoking a command."""
+"""`context`: what each agent is sent on every turn, with certain files, and on invoking a command."""
 
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal, NotRequired, TypedDict
 
@@ -7,15 +8,19 @@ from token_budget.agents import profile
 from token_budget.api.page import Page, page
 from token_budget.api.requests import ContextRequest, ReportRequest
 from token_budget.errors import UserError
-from token_budget.files.paths import is_outside
+from token_budget.files.paths import is_outside, join
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on, always_on_tokens, in_settings, on_invocation
+from token_budget.model.folder_pointers import pointed_parts
 from token_budget.model.listing import available, find_entry, listing
-from token_budget.model.memory import SentAs, SentText, sent_memory
+from token_budget.model.memory import Failure, SentAs, SentText, sent_memory
+from token_budget.model.resolve import resolve_import
+from token_budget.model.scoped import left_out, texts_with
 from token_budget.model.shipping import find_package, has_start_hook, shipped_packages
 from token_budget.model.steps import Certainty
 from token_budget.model.totals import Charge, on_demand, read_at_start
 from token_budget.project.detection import detected_agents
+from token_budget.project.file_lists import files_at
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
@@ -24,6 +29,7 @@ from token_budget.tokens.native import native_count
 NOT_COUNTED = "the agent's system prompt, MCP tools, and the output of hooks and shell commands"
 
 _AGENTS_IN_SUMMARY = 4  # so that it fits in 150 tokens
+_MISSED_IN_SUMMARY = 4
 _NO_AGENT = "No agent was detected here. Name one with --agent."
 
 
@@ -35,6 +41,14 @@ class Native(TypedDict):
     estimate: bool
 
 
+class Missed(TypedDict):
+    """Text that is meant for this work, and that the agent's program does not send."""
+
+    agent: str
+    path: str
+    reason: str
+
+
 class AgentTotal(TypedDict):
     agent: str
     name: str
@@ -44,6 +58,7 @@ class AgentTotal(TypedDict):
     at_least: bool
     read_at_start: int  # files that the always-on text has the agent read in every session
     native: Native | None
+    scoped: NotRequired[int]  # what the files of the request add
     checked: NotRequired[str]
     evidence: NotRequired[str]
 
@@ -60,7 +75,7 @@ class Invoked(InvocationCosts):
     native: Native | None
 
 
-Cost = Literal["always_on", "on_invocation", "on_demand"]
+Cost = Literal["always_on", "scoped", "on_invocation", "on_demand"]
 Item = TypedDict(
     "Item",
     {
@@ -94,6 +109,7 @@ class _Common(TypedDict):
     packages: Page[PackageTotal]
     tokenizer: str
     not_counted: str
+    missed: Page[Missed]
     invoked: NotRequired[Invoked]
 
 
@@ -117,23 +133,59 @@ def sessions_for(project: Project, request: ContextRequest | ReportRequest) -> l
 
 
 def context(project: Project, request: ContextRequest) -> Summary | Itemised:
-    common: _Common = {"tokenizer": o200k.NAME, "not_counted": NOT_COUNTED, "packages": _packages(project, request)}
-    sessions, items = sessions_for(project, request), []
+    sessions, items, files = sessions_for(project, request), [], worked_on(project, request.files)
+    missed = [one for session in sessions for one in _missed(project, session, files)]
+    limit, rest = (
+        (_MISSED_IN_SUMMARY, "Use --detail standard.") if request.detail == "summary" else (request.limit, None)
+    )
+    common: _Common = {
+        "tokenizer": o200k.NAME,
+        "not_counted": NOT_COUNTED,
+        "packages": _packages(project, request),
+        "missed": page(missed, limit, noun="files that are not sent", rest=rest),
+    }
     if request.invoke:
         session, role = _find_command(project, sessions, request.invoke)
         sessions, items = [session], _invocation_items(project, session, role)
         native = _native(session, on_invocation(project, role, session.cwd))
         common["invoked"] = {"name": role.name, "path": role.path, **_costs(project, session, role), "native": native}
     is_full = request.detail == "full"
-    totals = sorted((agent_total(project, one, full=is_full) for one in sessions), key=lambda total: -total["tokens"])
+    totals = [agent_total(project, one, full=is_full) for one in sessions]
+    for session, total in zip(sessions, totals, strict=True) if files else ():
+        total["scoped"] = sum(sent.tokens for sent in texts_with(project, session, files))
+    totals.sort(key=lambda total: -total["tokens"] - total.get("scoped", 0))
     if request.detail == "summary":
         rest = None if request.limit < _AGENTS_IN_SUMMARY else "Use --agent ID or --detail standard."
         shown = page(totals, min(_AGENTS_IN_SUMMARY, request.limit), noun="agents", rest=rest)
         return {**common, "detail": "summary", **shown}
     for session in sessions:
+        items += [_sent_item(session, "scoped", sent) for sent in texts_with(project, session, files)] if files else []
+    for session in sessions:
         items += always_on_items(project, session, full=is_full)
         items += [_read_item(session, read) for read in read_at_start(project, session).reads]
     return {**common, "detail": request.detail, "agents": totals, **page(items, request.limit)}
+
+
+def worked_on(project: Project, paths: Sequence[str]) -> list[str]:
+    """A folder stands for the files in it."""
+    if outside := next(filter(is_outside, paths), None):
+        raise UserError(f"{outside} lies outside this project.")
+    in_folders = (
+        [f"{path}/", *files_at(project, path)] if project.is_folder(path) else [path] for path in map(join, paths)
+    )
+    return list(chain.from_iterable(in_folders))
+
+
+def _missed(project: Project, session: Session, files: Sequence[str]) -> Iterator[Missed]:
+    agent, start = profile(session.agent), [f"{session.cwd}/"] if session.cwd else []
+    for failed in sent_memory(project, session).failures if start else ():
+        target = resolve_import(project, failed.path, failed.at.target)
+        if failed.cause is Failure.OUTSIDE and target and not is_outside(target):
+            reason = f"{failed.path} imports it, but {agent.name} follows no import out of the folder where it starts."
+            yield {"agent": agent.id, "path": target, "reason": reason}
+    for path, reason in left_out(project, session, [*start, *files]) if start or files else ():
+        naming = next((part.texts[0].parent for part in pointed_parts(project, session) if part.path == path), "")
+        yield {"agent": agent.id, "path": path, "reason": reason + f" {naming} points to it." * bool(naming)}
 
 
 def _packages(project: Project, request: ContextRequest) -> Page[PackageTotal]:
@@ -159,6 +211,7 @@ def context_text(project: Project, request: ContextRequest) -> str:
     session, role = _find_command(project, sessions, request.invoke) if request.invoke else (sessions[0], None)
     parts = [sent.text for sent in in_settings(project, session)]
     parts += [*sent_memory(project, session).texts, "".join(sent.text for sent in listing(project, session).sent)]
+    parts += [sent.text for sent in texts_with(project, session, worked_on(project, request.files))]
     parts += [sent.text for sent in on_invocation(project, role, session.cwd)] if role else []
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
 

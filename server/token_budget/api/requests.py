@@ -13,14 +13,18 @@ Switch = Literal["on", "off", "toggle", "status"]
 FailOn = Literal["error", "warning"]
 FailFate = Literal["unreachable", "weakened", "gone"]
 Count = Annotated[int, range(10**9 + 1)]
+Commits = Annotated[int, range(1, 10**6 + 1)]
 Percent = Annotated[int, range(1, 100)]
 
 _LIMIT = 20
+USUAL_COMMITS = 200  # that stand for the tasks of a project
 
 
 class ContextRequest(NamedTuple):
     agent: str | None = None
     cwd: str = ""
+    files: tuple[str, ...] = ()  # that the agent works on; `for` to a user
+    history: Commits | None = None
     invoke: str | None = None
     plugin: str | None = None
     personal: bool = False
@@ -68,6 +72,7 @@ class ExtractRequest(NamedTuple):
 
 
 class OptimizeRequest(NamedTuple):
+    paths: tuple[str, ...] = ()  # the items in these files or folders, and in the scoped text that comes with them
     only: tuple[str, ...] = ()
     generated: bool = False
     limit: Count = _LIMIT

@@ -55,6 +55,7 @@ def _context(arguments: Namespace) -> int:
         raise UserError(f"--cwd {arguments.cwd}: no such folder.")
     project = project_around(arguments, arguments.cwd)
     values = vars(arguments) | {"cwd": path_in(project, arguments.cwd)}
+    values["files"] = [path_in(project, name) or "." for name in arguments.files or ()]
     request = parse(ContextRequest, values)
     if arguments.format == "html":
         return _report(arguments, project, values)

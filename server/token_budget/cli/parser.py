@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, get_args
 
 from token_budget import __version__
-from token_budget.api.requests import Detail, FailOn
+from token_budget.api.requests import USUAL_COMMITS, Detail, FailOn
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -78,6 +78,11 @@ def _add_queries(commands: "Commands") -> None:
     sub = _command(commands, "context", "Show what each agent is sent.", "html", limit=True)
     sub.add_argument("--agent", metavar="ID", help="one agent, detected or not")
     _path(sub.add_argument("--cwd", default=".", metavar="DIR", help="the folder in which the agent starts"))
+    work = sub.add_mutually_exclusive_group()
+    about = "add the scoped text that comes with these files or folders, which need not exist"
+    _path(work.add_argument("--for", dest="files", action="extend", nargs="+", metavar="FILE", help=about))
+    about = f"take the last N commits as sample tasks; by default {USUAL_COMMITS}"
+    work.add_argument("--history", type=number, nargs="?", const=USUAL_COMMITS, metavar="N", help=about)
     sub.add_argument("--plugin", metavar="NAME", help="add a package that this project ships, as if installed")
     sub.add_argument("--invoke", metavar="NAME", help="add a command or skill")
     sub.add_argument("--personal", action="store_true", help="add your own files, and those above the repository")
@@ -123,6 +128,7 @@ def _add_edits(commands: "Commands") -> None:
     _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
 
     sub = _command(commands, "optimize", "List the edits that would lower the cost, largest saving first.")
+    _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="only the text that work on these pays for"))
     sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
     sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
     sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")

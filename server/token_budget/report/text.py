@@ -42,7 +42,12 @@ def context(answer: Summary | Itemised) -> list[str]:
     if not answer["total"] and not totals:
         return ["No agent was detected here. Name one with --agent.", *_packages(answer["packages"])]
     with_parts = len(totals) + 2 * bool(answer["packages"]["total"]) < 4 or answer["detail"] != "summary"
-    lines = ["Always on, in o200k tokens:", *(_agent(total, with_parts=with_parts) for total in totals)]
+    if any("scoped" in total for total in totals):
+        lines = ["On every turn of the work on these files, in o200k tokens:", *map(_at_work, totals)]
+    else:
+        lines = ["Always on, in o200k tokens:", *(_agent(total, with_parts=with_parts) for total in totals)]
+    lines += [f"Not sent: {one['path']}. {one['reason']}" for one in answer["missed"]["items"]]
+    lines += _footer(answer["missed"]["hint"])
     lines += _packages(answer["packages"])
     if invoked := answer.get("invoked"):
         lines.append(f"On invoking {invoked['name']}: {invoked['on_invocation']:,}{_native(invoked['native'])}")
@@ -68,6 +73,11 @@ def _agent(total: AgentTotal, *, with_parts: bool) -> str:
     parts = f": memory {total['memory']:,}, listing {total['listing']:,}" if with_parts else ""
     parts += f"; then reads {total['read_at_start']:,}" if total["read_at_start"] else ""
     return f"  {total['name']} {'≥' if total['at_least'] else ''}{total['tokens']:,}{_native(total['native'])}{parts}"
+
+
+def _at_work(total: AgentTotal) -> str:
+    whole = f"{'≥' if total['at_least'] else ''}{total['tokens'] + total['scoped']:,}"
+    return f"  {total['name']} {whole}: always on {total['tokens']:,}, scoped {total['scoped']:,}"
 
 
 def _item(item: Item) -> str:

@@ -1,0 +1,127 @@
+"""Scoped text: the nested memory and the rules that an agent gets only when it works on certain files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from token_budget.agents.profile import Kind
+from token_budget.files.paths import folders_down_to
+from token_budget.model.agent_settings import Session, configured
+from token_budget.model.memory import SentText, always_on_paths, sent_memory, start_folders, with_imports
+from token_budget.model.memory_sources import Applies, Source, rule_globs, sources
+from token_budget.project.globs import selects
+from token_budget.project.memo import query
+from token_budget.project.project import Project
+from token_budget.project.roles import roles_by_path
+
+
+class Scope(NamedTuple):
+    """Some of a project's files: those in a folder, or those that globs select."""
+
+    folder: str = ""
+    globs: tuple[str, ...] = ()
+
+    def covers(self, path: str) -> bool:
+        return selects(self.globs, path) if self.globs else path.startswith(f"{self.folder}/")
+
+    def __str__(self) -> str:
+        return ", ".join(self.globs) or f"{self.folder}/"
+
+
+class Part(NamedTuple):
+    """A nested memory file or a scoped rule."""
+
+    path: str
+    scope: Scope
+    texts: tuple[SentText, ...]  # as they are sent: the file, and what it imports that is not always on
+    arrives: bool = True  # if not, only an agent that is started in its folder gets it
+
+
+class LeftOut(NamedTuple):
+    """A nested memory file that an agent does not get with the files beside it."""
+
+    path: str
+    reason: str
+
+
+@query
+def scoped_parts(project: Project, session: Session) -> list[Part]:
+    found = [part for source in sources(project, session) for part in _as_rule(project, session, source)]
+    for folder in start_folders(project):
+        if folder and folder != session.cwd and session.cwd in folders_down_to(folder):
+            found += _in_folder(project, session, folder)
+    return [part for part in found if part.texts]
+
+
+def _as_rule(project: Project, session: Session, source: Source) -> Iterator[Part]:
+    if source.applies is Applies.SCOPED and (globs := rule_globs(project, session.agent, source)):
+        texts = with_imports(project, session.agent, source.path).files
+        yield Part(source.path, Scope(globs=globs), _not_always_on(project, session, texts, source))
+
+
+def _in_folder(project: Project, session: Session, folder: str) -> Iterator[Part]:
+    agent, there = session.agent, session._replace(cwd=folder)
+    on_demand = configured(project, agent).memory.nested_on_demand
+    for source in _own_sources(project, session, folder):
+        yield from _as_rule(project, session, source) if on_demand else ()
+        if source.applies is Applies.ALWAYS:
+            memory = with_imports(project, agent, source.path) if on_demand else sent_memory(project, there)
+            texts = (sent for sent in memory.files if sent.top == source.path)
+            yield Part(source.path, Scope(folder), _not_always_on(project, session, texts, source), on_demand)
+
+
+def _own_sources(project: Project, session: Session, folder: str) -> list[Source]:
+    found = sources(project, session._replace(cwd=folder))
+    return [source for source in found if source.alias.startswith(f"{folder}/") and source.kind != "extra"]
+
+
+def _not_always_on(
+    project: Project, session: Session, texts: Iterable[SentText], source: Source
+) -> tuple[SentText, ...]:
+    always = always_on_paths(project, session)
+    return tuple(
+        sent._replace(kind=source.kind) if sent.path == source.path else sent
+        for sent in texts
+        if sent.path not in always
+    )
+
+
+def texts_with(project: Project, session: Session, files: Sequence[str]) -> list[SentText]:
+    """What arrives while the agent works on these files. Each text comes once."""
+    parts = (part for part in scoped_parts(project, session) if part.arrives and any(map(part.scope.covers, files)))
+    return list({sent.path: sent for part in parts for sent in part.texts}.values())
+
+
+@query
+def nested_memory(project: Project) -> dict[str, list[str]]:
+    """The memory files of each folder below the root, whichever agent they are for."""
+    found: dict[str, dict[str, None]] = {folder: {} for folder in start_folders(project)[1:]}
+    for path, roles in roles_by_path(project).items():
+        for role in roles:
+            if role.kind is Kind.MEMORY and role.start in found:
+                found[role.start][path] = None
+    return {folder: list(paths) for folder, paths in found.items() if paths}
+
+
+def left_out(project: Project, session: Session, files: Sequence[str]) -> list[LeftOut]:
+    """The memory of these files' folders, where the agent gets none of a folder's."""
+    has = {*always_on_paths(project, session), *(sent.path for sent in texts_with(project, session, files))}
+    return [
+        LeftOut(path, _why_left_out(project, session, folder, path))
+        for folder, paths in nested_memory(project).items()
+        if has.isdisjoint(paths) and any(map(Scope(folder).covers, files))
+        for path in paths
+        if (project.text(path) or "").strip()
+    ]
+
+
+def _why_left_out(project: Project, session: Session, folder: str, path: str) -> str:
+    agent, name = configured(project, session.agent), path.rpartition("/")[2]
+    if any(source.path == path for source in _own_sources(project, session, folder)):
+        return f"{agent.name} loads it only when it is started in {folder}/."
+    if agent.memory.walk == "root":
+        return f"{agent.name} loads no nested memory."
+    if not any(name in group for group in agent.memory.groups):
+        return f"{agent.name} does not read files named {name}."
+    found = sources(project, session._replace(cwd=folder))
+    hiding = next((source.alias for source in found if source.kind == "memory"), "")
+    return f"{agent.name} skips it, because there is {hiding}." if hiding else f"{agent.name} is set to skip it."
