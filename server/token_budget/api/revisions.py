@@ -6,7 +6,7 @@ from pathlib import Path
 
 from token_budget.errors import UserError
 from token_budget.files import git
-from token_budget.model.instruction_files import instruction_files
+from token_budget.files.checkout import Checkout
 from token_budget.project.project import Project
 
 _DEEPEN = " This clone is shallow: fetch its history with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
@@ -17,22 +17,18 @@ def two_states(project: Project, revisions: Sequence[str]) -> Iterator[tuple[Pro
     """The earlier and the later one. Without a second revision, that is the project as it is now."""
     with ExitStack() as stack:
         commits = _commits(project.location.root, revisions)
-        stored = [stack.enter_context(closing(git.Revision(project.location, commit))) for commit in commits]
+        files = Checkout if len(commits) == 1 else git.Revision
+        stored = [stack.enter_context(closing(files(project.location, commit))) for commit in commits]
         before, after = [*map(project.with_files, stored), project][:2]
         before.twin = after
-        if after is project:
-            _add_ignored_files(before, project)
+        if isinstance(stored[0], Checkout):
+            for path in filter(stored[0].is_ignored, project.open_files()):
+                before.set_unsaved(path, project.text(path))
         for one in (before, after) if project.is_frozen else ():
             one.freeze()
         yield before, after
         if missing := [path for revision in stored for path in revision.missing]:
             raise UserError(f"{missing[0]}: this partial clone lacks its earlier content. Clone without `--filter`.")
-
-
-def _add_ignored_files(before: Project, now: Project) -> None:
-    """A file that git ignores is in no commit, so it is no change."""
-    for path in git.ignored(now.location.root, instruction_files(now)):
-        before.set_unsaved(path, now.text(path))
 
 
 def _commits(root: Path, revisions: Sequence[str]) -> list[str]:
@@ -52,4 +48,6 @@ def _commits(root: Path, revisions: Sequence[str]) -> list[str]:
 def _commit(root: Path, name: str) -> str:
     if commit := git.commit_of(root, name):
         return commit
+    if reason := git.objection(root):
+        raise UserError(f"Git cannot read this repository: {reason}")
     raise UserError(f"{name}: git knows no such revision.{_DEEPEN * git.is_shallow(root)}")
