@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import TypedDict, get_args
+from typing import NotRequired, TypedDict, get_args
 
 from token_budget.api.page import Page, page
 from token_budget.api.requests import DiffRequest
@@ -11,12 +11,14 @@ from token_budget.api.revisions import two_states
 from token_budget.api.verify import Counts, counts_of
 from token_budget.errors import UserError
 from token_budget.model.figures import Figure, FigureKind, Subject, figures, of_a_short_run
+from token_budget.model.scoped_change import ScopedChange, renamed, scoped_changes, scoped_figures
 from token_budget.project.project import Project
 from token_budget.tokens import o200k
 from token_budget.verify.account import account
 
 _THRESHOLD = re.compile(r"(\d{1,12}(?:\.\d+)?)(%?)")  # "500", "2.5%"
 _ALIKE = 0.5  # of their lines, for a file that is gone and a new one to be the same
+_NONE = Figure("", Counter())
 
 
 class Cause(TypedDict):
@@ -24,14 +26,22 @@ class Cause(TypedDict):
     change: int
 
 
+class Work(TypedDict):
+    agent: str
+    scope: str  # a folder with its `/`, or a glob
+    started_there: bool  # the agent gets the text only then
+
+
 class Changed(TypedDict):
     kind: FigureKind
     name: str
-    path: str | None  # of the command
+    path: str | None  # of the command or the scoped file
     before: int
     after: int
     change: int
     causes: list[Cause]  # largest first
+    work: NotRequired[list[Work]]  # that gets a scoped file
+    net: NotRequired[int]  # the most that such work pays more
 
 
 class Diff(Page[Changed]):
@@ -43,8 +53,7 @@ class Diff(Page[Changed]):
 def diff(project: Project, request: DiffRequest) -> Diff:
     is_over = _threshold(request.fail_over)
     with two_states(project, request.revisions) as (before, after):
-        items, counts = list(_changes(before, after)), counts_of(account(before, after))
-    items.sort(key=lambda item: (get_args(FigureKind).index(item["kind"]), -item["change"], item["name"]))
+        items, counts = cost_changes(before, after), counts_of(account(before, after))
     over = sum(map(is_over, items))
     return {"tokenizer": o200k.NAME, "over": over, "statements": counts, **page(items, request.limit)}
 
@@ -55,23 +64,47 @@ def _threshold(written: str) -> Callable[[Changed], bool]:
         raise UserError(f"Bad value for fail_over: {written}. Expected tokens such as 500, or a share such as 5%.")
     if found is None:
         return lambda _: False
-    return lambda item: item["change"] > float(found[1]) * (item["before"] / 100 if found[2] else 1)
+    return lambda item: _is_over(item, float(found[1]), is_share=bool(found[2]))
 
 
-def _changes(before: Project, after: Project) -> Iterator[Changed]:
+def _is_over(item: Changed, limit: float, *, is_share: bool) -> bool:
+    """Text that the same work paid for in another place counts as having been here."""
+    net = item.get("net", item["change"])
+    growth = min(net, item["change"])
+    return growth > 0 and (growth > limit * (item["after"] - growth) / 100 if is_share else net > limit)
+
+
+def cost_changes(before: Project, after: Project) -> list[Changed]:
+    """By kind, and the largest growth first."""
     new, old = figures(after), figures(before)
-    moved = _renames(before, after, _paths(old) - _paths(new), _paths(new) - _paths(old))
+    new_scoped, old_scoped = scoped_figures(after), scoped_figures(before)
+    was, now = _paths(old) | {path for path, _ in old_scoped}, _paths(new) | {path for path, _ in new_scoped}
+    moved = _renames(before, after, was - now, now - was)
     _add_short_runs(before, old, _under({to: path for path, to in moved.items()}, new))
     old = _under(moved, old)
     _add_short_runs(after, new, old)
+    scoped = scoped_changes(before, after, renamed(old_scoped, moved, after), new_scoped)
+    items = [*_changes(old, new), *map(_scoped, scoped)]
+    return sorted(items, key=lambda item: (get_args(FigureKind).index(item["kind"]), -item["change"], item["name"]))
+
+
+def _changes(old: dict[Subject, Figure], new: dict[Subject, Figure]) -> Iterator[Changed]:
     for subject in {**new, **old}:
-        was, now = (side.get(subject, Figure("", Counter())) for side in (old, new))
-        invocation = subject._replace(kind="invocation")
-        reads_nothing = subject.kind == "every_run" and all(
-            side.get(invocation) == side.get(subject) for side in (old, new)
-        )
-        if was.by_file.total() != now.by_file.total() and not reads_nothing:
+        was, now = (side.get(subject, _NONE) for side in (old, new))
+        if was.by_file.total() != now.by_file.total() and not _has_a_row_already(subject, old, new):
             yield _changed(subject, was, now)
+
+
+def _has_a_row_already(subject: Subject, old: dict[Subject, Figure], new: dict[Subject, Figure]) -> bool:
+    """Whether a figure has changed only by another one that it includes."""
+    if subject.kind == "every_run":
+        return _in_reads(subject, old) == _in_reads(subject, new)
+    return subject.kind == "run" and old.get(subject, _NONE).own == new.get(subject, _NONE).own
+
+
+def _in_reads(subject: Subject, side: dict[Subject, Figure]) -> int:
+    sent = subject._replace(kind="invocation" if subject.path else "always_on")
+    return side.get(subject, _NONE).by_file.total() - side.get(sent, _NONE).by_file.total()
 
 
 def _paths(found: dict[Subject, Figure]) -> set[str]:
@@ -122,4 +155,19 @@ def _changed(subject: Subject, was: Figure, now: Figure) -> Changed:
         "after": now.by_file.total(),
         "change": now.by_file.total() - was.by_file.total(),
         "causes": sorted(causes, key=lambda cause: -abs(cause["change"])),
+    }
+
+
+def _scoped(found: ScopedChange) -> Changed:
+    path, before, after, works, net = found
+    return {
+        "kind": "scoped",
+        "name": path,
+        "path": path,
+        "before": before,
+        "after": after,
+        "change": after - before,
+        "causes": [{"path": path, "change": after - before}],
+        "work": [{"agent": one.agent, "scope": str(one.scope), "started_there": not one.arrives} for one in works],
+        "net": net,
     }

@@ -41,7 +41,7 @@ class Checkout(git.Revision):
             now = self._disk.read(path)
         if now is None:
             return None if self._is_skipped(path) else self._blob(path)
-        blob = self._blob(path)
+        blob = now if git.is_blob(self._stored[path].object_id, now) else self._blob(path)
         return now if blob is not None and self._is_unchanged(path, blob, now) else blob
 
     def _is_unchanged(self, path: str, blob: bytes, now: bytes) -> bool:

@@ -12,13 +12,13 @@ from token_budget.model.loads import Via
 from token_budget.model.memory import SentText
 from token_budget.model.runs import Run, Source, long_runs, run_of, sessions_running
 from token_budget.model.shipping import shipped_packages
-from token_budget.model.totals import charges, on_demand
+from token_budget.model.totals import OnDemand, charges, on_demand, read_at_start
 from token_budget.model.trace import Trace
 from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of, roles_by_path
 
-FigureKind = Literal["always_on", "invocation", "every_run", "run"]
+FigureKind = Literal["always_on", "scoped", "invocation", "every_run", "run"]
 
 
 class Subject(NamedTuple):
@@ -31,13 +31,17 @@ class Subject(NamedTuple):
 class Figure(NamedTuple):
     name: str
     by_file: Counter[str]
+    own: tuple[int, ...] = ()  # of a run: its tokens without those that each context starts with, and its contexts
 
 
 def figures(project: Project) -> dict[Subject, Figure]:
     found = {}
     for session in (*map(Session, detected_agents(project)), *shipped_packages(project)):
         name = session.packages[0] if session.packages else session.agent
-        found[Subject("always_on", name, agent=session.agent)] = Figure(name, _by_file(always_on(project, session)))
+        sent = _by_file(always_on(project, session))
+        found[Subject("always_on", name, agent=session.agent)] = Figure(name, sent)
+        with_reads = _with_reads(sent, read_at_start(project, session))
+        found[Subject("every_run", name, agent=session.agent)] = Figure(name, with_reads)
     for path, roles in roles_by_path(project).items():
         if roles[0].kind in INVOKED and project.document(path) and not project.is_excluded(path):
             found |= _of_command(project, path)
@@ -63,20 +67,26 @@ def _of_command(project: Project, path: str) -> dict[Subject, Figure]:
     session, name = sessions_running(project, path)[0], display_name(project, path)
     role = role_of(project, path, session.agent) or roles_by_path(project)[path][0]
     own = _by_file(on_invocation(project, role._replace(agent=session.agent)))
-    with_reads = own.copy()
-    for read in on_demand(project, session, path).reads:
-        with_reads[read.load.path] += read.tokens
     return {
         Subject("invocation", path=path): Figure(name, own),
-        Subject("every_run", path=path): Figure(name, +with_reads),
+        Subject("every_run", path=path): Figure(name, _with_reads(own, on_demand(project, session, path))),
     }
+
+
+def _with_reads(sent: Counter[str], demanded: OnDemand) -> Counter[str]:
+    tokens = sent.copy()
+    for read in demanded.reads:
+        tokens[read.load.path] += read.tokens
+    return +tokens
 
 
 def _of_run(project: Project, run: Run) -> Figure:
     session, tokens = sessions_running(project, run.first)[0], Counter[str]()
-    for charge in charges(project, session, Trace(project, session, branches=False).of_run(run)):
+    loads = list(Trace(project, session, branches=False).of_run(run))
+    for charge in charges(project, session, loads):
         if charge.load.via is Via.ALWAYS_ON and session.agent:
             tokens.update(_by_file(always_on(project, session)))
         else:
             tokens[charge.load.path] += charge.tokens
-    return Figure(run.name, +tokens)
+    own = charges(project, session, (load for load in loads if load.via is not Via.ALWAYS_ON and not load.at_start))
+    return Figure(run.name, +tokens, (sum(one.tokens for one in own), max(load.context for load in loads)))

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from token_budget.agents import profile
 from token_budget.api.hover import escape
 from token_budget.wording import counted, sentence_list
 
 if TYPE_CHECKING:
-    from token_budget.api.diff import Changed, Diff
+    from token_budget.api.diff import Changed, Diff, Work
     from token_budget.api.usage import Usage
 
-_NAMED = 8
+_NAMED, _SCOPES = 8, 3
 _REST = "Use --format json for all."
-_KINDS = {"always_on": "every turn", "invocation": "invocation", "every_run": "with reads", "run": "whole run"}
+KINDS = {
+    "always_on": "every turn",
+    "scoped": "scoped",
+    "invocation": "invocation",
+    "every_run": "with reads",
+    "run": "whole run",
+}
 _UNCHANGED = "No cost has changed."
 
 
@@ -63,9 +70,31 @@ def _skipped(answer: "Usage") -> Iterator[str]:
         yield f"Skipped {counted(len(files), 'file')}: {sentence_list(files, 2, _REST)}"
 
 
-def _cause(item: "Changed") -> str:
+def remark(item: "Changed") -> str:
+    """The files that cause a change, or the work that gets a scoped file."""
+    if "work" in item:
+        return _work(item["work"]) + _net(item)
     first, *others = [cause["path"] for cause in item["causes"]] or [""]
     return first + (f" and {len(others)} more" if others else "")
+
+
+def _work(works: list["Work"]) -> str:
+    by_agent: dict[tuple[str, bool], list[str]] = {}
+    for work in works:
+        by_agent.setdefault((profile(work["agent"]).name, work["started_there"]), []).append(work["scope"])
+    agents: dict[str, list[str]] = {}
+    for (name, started_there), scopes in by_agent.items():
+        more = f" and {len(scopes) - _SCOPES} more" if len(scopes) > _SCOPES else ""
+        how = "started in" if started_there else "at work on"
+        agents.setdefault(f"{how} {', '.join(scopes[:_SCOPES])}{more}", []).append(name)
+    return "; ".join(f"{', '.join(names)} {where}" for where, names in agents.items())
+
+
+def _net(item: "Changed") -> str:
+    net = item.get("net", item["change"])
+    if item["change"] < 0 or net == item["change"]:
+        return ""
+    return f"; in all, that work pays {f'up to {net:,} more' if net > 0 else 'no more'}"
 
 
 def _verdict(answer: "Diff") -> list[str]:
@@ -83,8 +112,8 @@ def _statements(answer: "Diff") -> list[str]:
 
 def diff(answer: "Diff") -> list[str]:
     rows = [
-        f"{item['change']:>+8,} {item['before']:>8,} {item['after']:>8,}  {_KINDS[item['kind']]:<10}  {item['name']}"
-        f" ({_cause(item)})"
+        f"{item['change']:>+8,} {item['before']:>8,} {item['after']:>8,}  {KINDS[item['kind']]:<10}  {item['name']}"
+        f" ({remark(item)})"
         for item in answer["items"]
     ]
     head = f"{'change':>8} {'before':>8} {'after':>8}  o200k tokens"
@@ -93,10 +122,10 @@ def diff(answer: "Diff") -> list[str]:
 
 def diff_as_markdown(answer: "Diff") -> list[str]:
     rows = [
-        f"| {_KINDS[item['kind']].capitalize()} | {escape(item['name'])} | {item['before']:,} | {item['after']:,}"
-        f" | **{item['change']:+,}** | {escape(_cause(item))} |"
+        f"| {KINDS[item['kind']].capitalize()} | {escape(item['name'])} | {item['before']:,} | {item['after']:,}"
+        f" | **{item['change']:+,}** | {escape(remark(item))} |"
         for item in answer["items"]
     ]
-    table = ["| Cost | Of | Before | After | Change | Caused by |", "|---|---|--:|--:|--:|---|", *rows, ""]
+    table = ["| Cost | Of | Before | After | Change | Caused by, or for |", "|---|---|--:|--:|--:|---|", *rows, ""]
     body = [*table, "Counted in o200k tokens.", *_verdict(answer)] if answer["total"] else [_UNCHANGED]
     return ["### Token Budget", "", *body, *(line for last in _statements(answer) for line in ("", last))]
