@@ -8,6 +8,7 @@ from token_budget import bounds
 from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.document.document import Document
+from token_budget.document.frontmatter import text_of
 from token_budget.document.reads import Form
 from token_budget.document.text import Span
 from token_budget.model.memory import always_on_files
@@ -35,9 +36,14 @@ class Attachment(NamedTuple):
 def attachments(project: Project, role: Role, cwd: str | None = None) -> list[Attachment]:
     """What is sent along with a command's body. By default the agent starts where it finds the command."""
     document = project.document(role.path)
-    if document is None or not role.agent or not (listed := profile(role.agent).listed(role.kind)).attachments:
+    if document is None or not role.agent:
         return []
-    start = role.start if cwd is None else cwd
+    listed, start = profile(role.agent).listed(role.kind), role.start if cwd is None else cwd
+    if own := listed.own_memory.get(text_of(document.fields, "memory")):
+        written = own.format(name=text_of(document.fields, "name"))
+        return [Attachment(Span(0, 0), written, path) for path in resolve_attachment(project, start, written)]
+    if not listed.attachments:
+        return []
     found = [
         Attachment(span, written, path)
         for span, written in document.imports(listed.attachments)[: bounds.IMPORTS]
