@@ -6,7 +6,7 @@ from token_budget.model.attachments import attachments
 from token_budget.model.listing import listing
 from token_budget.model.memory import SentText, sent_memory
 from token_budget.model.steps import Certainty, Does, steps
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of
@@ -25,14 +25,14 @@ def in_settings(project: Project, session: Session) -> list[SentText]:
 
 
 @query
-def _listing_tokens(project: Project, session: Session) -> int:
+def listing_tokens(project: Project, session: Session) -> int:
     return sum(sent.tokens for sent in listing(project, session).sent)
 
 
 @query
 def always_on_tokens(project: Project, session: Session) -> int:
     texts = (*in_settings(project, session), *sent_memory(project, session).files)
-    return sum(sent.tokens for sent in texts) + _listing_tokens(project, session)
+    return sum(sent.tokens for sent in texts) + listing_tokens(project, session)
 
 
 @query
@@ -40,6 +40,14 @@ def file_tokens(project: Project, path: str) -> int:
     """What reading a whole file costs."""
     document = project.document(path) if path.endswith(".md") else None  # it has counted its parts already
     return document.tokens if document else o200k.count(project.text(path) or "")
+
+
+@firewall
+def past_read_limit(project: Project, path: str, agent: str) -> tuple[int, int, str] | None:
+    """The size, the limit and their unit, if a file is more than the agent's read tool returns at once."""
+    limits, text = configured(project, agent).limits, project.text(path) or ""
+    sizes = ((len(text.encode()), limits.read_bytes, "bytes"), (text.count("\n"), limits.read_lines, "lines"))
+    return next((size for size in sizes if 0 < size[1] < size[0]), None)
 
 
 def _sends_front_matter(project: Project, role: Role | None) -> bool:

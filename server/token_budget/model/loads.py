@@ -33,6 +33,7 @@ class Load(NamedTuple):
     opens_branch: bool = False  # it is possible, at a place that every run gets to
     parent: int = 0  # the context from which it is inherited
     at_start: bool = False  # memory has it read in every session
+    has_memory: bool = True  # of the always-on text; some subagents get only the listing
 
     @property
     def is_possible(self) -> bool:

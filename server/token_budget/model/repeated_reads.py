@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load
 from token_budget.model.memory import always_on_files
@@ -26,11 +27,20 @@ class RepeatedRead(NamedTuple):
 
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
-        own = (load for load in start(project, session).loads if load.command.startswith(session.cwd))
-        yield from ((session.agent, load) for load in own)
+        yield from _of_its_folder(session, start(project, session).loads)
     runs = (run for run in every_run(project) if run.commands[1:] or steps(project, run.first))
     for _, session, loads in traced_runs(project, runs, branches=True):
-        yield from ((session.agent, load) for load in loads)
+        yield from _of_its_folder(session, loads)
+
+
+def _of_its_folder(session: Session, loads: list[Load]) -> Iterator[tuple[str, Load]]:
+    """Text above the start folder also serves an agent that starts elsewhere, and has none of this folder's memory."""
+    folder = f"{session.cwd}/" if session.cwd else ""
+    for load in loads:
+        is_above = load.site is not None and not load.site.path.startswith(folder)
+        repeats_nested = load.earlier and load.earlier.invocation < 0 and load.earlier.site.path.startswith(folder)
+        if not (is_above and repeats_nested):
+            yield session.agent, load
 
 
 def _is_ordered_again(project: Project, load: Load) -> bool:

@@ -160,7 +160,9 @@ def _contexts(project: Project, session: Session, loads: list[Load]) -> Iterable
     contexts: dict[int, list[str]] = {}
     for load in loads:
         if load.via is Via.ALWAYS_ON:
-            contexts[load.context] = list(always_on_paths(project, session)) if session.agent else []
+            contexts[load.context] = (
+                list(always_on_paths(project, session)) if session.agent and load.has_memory else []
+            )
         elif load.via is Via.INHERITED:
             contexts[load.context] = list(contexts[load.parent])
         elif load.outcome is Outcome.NEW and (load.via is Via.BODY or _is_written_for_agents(project, load.path)):

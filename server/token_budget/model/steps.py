@@ -1,19 +1,20 @@
 """What a file has the agent do, in order: read files, write them, and call commands."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from token_budget import bounds
-from token_budget.agents import profile
-from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind, Listed
+from token_budget.agents import profile, profiles
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind, Listed, Profile
 from token_budget.document.calls import CLEAR, Call, Mode
 from token_budget.document.document import Document
-from token_budget.document.frontmatter import text_of
+from token_budget.document.frontmatter import is_true, text_of
 from token_budget.document.names import Spelling, spelling
 from token_budget.document.reads import Access, Form, Verb
-from token_budget.document.text import Place, Span
+from token_budget.document.text import Place, Span, line_around
 from token_budget.model.attachments import sent_along
 from token_budget.model.commands import commands_by_name, display_name, name_key, resolve_command, speckit_rank
 from token_budget.model.resolve import paths_that_may_exist, plain_path, resolve_pattern, resolve_read
@@ -23,6 +24,9 @@ from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of, role_of
+
+# "Explore" in `subagent_type: "Explore"` or "an Explore subagent"
+_SUBAGENT_TYPE = re.compile(r"subagent_type\W+(\w+)|\b(\w+)[`*\"']* (?:sub-?)?agent")
 
 
 class Certainty(StrEnum):
@@ -61,6 +65,7 @@ class Step(NamedTuple):
     skippable: bool = False  # a possible call that has its place in a sequence
     handoff: bool = False  # a call that comes after the command's own work
     subagent: int = 0  # steps with the same number share one subagent's context
+    built_in: str = ""  # that subagent's name, if it is one of an agent's own that get no memory
 
     @property
     def is_possible(self) -> bool:
@@ -120,6 +125,20 @@ def _template_of(project: Project, document: Document, written: list[Located]) -
 
 def _subagent(delegation: int | None) -> int:
     return 0 if delegation is None else delegation + 1
+
+
+def _built_in_at(project: Project, path: str, delegation: int | None) -> str:
+    if delegation is None:
+        return ""
+    body = project.require(path).body
+    found = _SUBAGENT_TYPE.finditer(body, *line_around(body, delegation))
+    return next(filter(None, (_built_in(project, path, one[1] or one[2]) for one in found)), "")
+
+
+def _built_in(project: Project, path: str, name: str) -> str:
+    """A subagent of the project takes the place of its built-in namesake."""
+    is_known = any(name in one.subagents.without_memory for one in profiles().values())
+    return name if is_known and not resolve_command(project, path, name, (Kind.SUBAGENT,)) else ""
 
 
 def every_read(project: Project, document: Document) -> list[Located]:
@@ -182,6 +201,7 @@ def _step_for(project: Project, path: str, access: Access) -> Step:
         implied=access.implied or is_failed_import,
         is_carried_out=access.is_carried_out,
         subagent=_subagent(access.delegation),
+        built_in=_built_in_at(project, path, access.delegation),
     )
 
 
@@ -221,6 +241,7 @@ def _on_commands(project: Project, document: Document) -> Iterator[Located]:
             for_know_how=call.for_know_how,
             handoff=call.handoff and (call is calls[-1][0] or call.mode is Mode.CHOICE),
             subagent=_subagent(call.delegation),
+            built_in=_built_in_at(project, document.path, call.delegation),
         )
         yield Located(call.span, step)
 
@@ -257,7 +278,8 @@ def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
     role = role_of(project, document.path)
     if role is None or role.kind not in INVOKED:
         return
-    yield from _sent_with_body(project, document, profile(role.agent).listed(role.kind)) if role.agent else ()
+    if role.agent:
+        yield from _sent_with_body(project, document, profile(role.agent), profile(role.agent).listed(role.kind))
     names = _handoff_names(document)
     certainty = Certainty.POSSIBLE if len(names) > 1 else Certainty.ORDERED
     kinds = sorted(INVOKED, key=lambda kind: kind is not role.kind)
@@ -267,19 +289,30 @@ def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
             yield Step(Does.CALL, target, certainty, name, handoff=True)
 
 
-def _sent_with_body(project: Project, document: Document, listed: Listed) -> Iterator[Step]:
-    """The agent that a prompt starts, and the skills that a subagent preloads."""
-    starts = listed.forks_agent if listed.forks_agent and is_forked(project, document.path) else listed.starts_agent
+def _sent_with_body(project: Project, document: Document, agent: Profile, listed: Listed) -> Iterator[Step]:
+    """The agent that a prompt starts, and the skills that a subagent preloads, unless they are hidden from models."""
+    is_forked = forked_into(project, document.path) is not None
+    starts = listed.forks_agent if listed.forks_agent and is_forked else listed.starts_agent
     for key, kind in ((starts, Kind.SUBAGENT), (listed.preloads, Kind.SKILL)):
         for name in filter(None, map(str.strip, text_of(document.fields, key).split(","))):
-            if target := resolve_command(project, document.path, name, (kind,)):
+            target = resolve_command(project, document.path, name, (kind,))
+            if target and not (kind is Kind.SKILL and _is_flagged(project, target, agent.skills.hidden_by)):
                 yield Step(Does.CALL, target, Certainty.CERTAIN, name)
 
 
 @firewall
-def is_forked(project: Project, path: str) -> bool:
+def _is_flagged(project: Project, path: str, flag: str) -> bool:
     document = project.document(path)
-    return document is not None and text_of(document.fields, "context") == "fork"
+    return document is not None and is_true(document.fields, flag)
+
+
+@firewall
+def forked_into(project: Project, path: str) -> str | None:
+    """None unless a command runs in a subagent. Then that one's name, if it is built in and gets no memory."""
+    document = project.document(path)
+    if document is None or text_of(document.fields, "context") != "fork":
+        return None
+    return _built_in(project, path, text_of(document.fields, "agent"))
 
 
 def _handoff_names(document: Document) -> list[str]:

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from token_budget.agents.profile import INVOKED
 from token_budget.model.agent_settings import Session
-from token_budget.model.costs import always_on_tokens, body_tokens, file_tokens
+from token_budget.model.attachments import attachments
+from token_budget.model.costs import always_on_tokens, body_tokens, file_tokens, listing_tokens
 from token_budget.model.loads import Load, Via
 from token_budget.model.runs import Run, Source
 from token_budget.model.trace import Trace, start
 from token_budget.project.project import Project
+from token_budget.project.roles import role_of
 
 
 class Charge(NamedTuple):
@@ -36,7 +39,7 @@ class OnDemand(NamedTuple):
 
 def size_of(project: Project, session: Session, load: Load) -> int:
     if load.via is Via.ALWAYS_ON:
-        return always_on_tokens(project, session) if session.agent else 0
+        return (always_on_tokens if load.has_memory else listing_tokens)(project, session) if session.agent else 0
     return body_tokens(project, load.path, session.agent) if load.via is Via.BODY else file_tokens(project, load.path)
 
 
@@ -62,8 +65,17 @@ def on_demand(project: Project, session: Session, path: str) -> OnDemand:
         loads = [load for load in begun.loads if load.at_start and load.command == path]
     else:
         traced = Trace(project, session, calls=False).of_run(Run("", Source.COMMAND, (path,)))
-        loads = [load for load in traced if load.via is Via.READ and not load.at_start]
+        attached = _attached_as_a_guest(project, session, path)
+        loads = [load for load in traced if load.via is Via.READ and not load.at_start and load.path not in attached]
     return OnDemand([charge for charge in charges(project, session, loads) if charge.tokens or charge.possible])
+
+
+def _attached_as_a_guest(project: Project, session: Session, path: str) -> set[str]:
+    """In a package that is written for any agent, `@file` is a read, unless this agent's program attaches it."""
+    role = role_of(project, path, session.agent)
+    if role is None or role.kind not in INVOKED or role.agent == session.agent:
+        return set()
+    return {one.path for one in attachments(project, role._replace(agent=session.agent), session.cwd)}
 
 
 def read_at_start(project: Project, session: Session) -> OnDemand:

@@ -14,12 +14,14 @@ from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
+from token_budget.model.costs import past_read_limit
 from token_budget.model.loads import Load, Via
+from token_budget.model.memory import sent_memory
 from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
-from token_budget.model.steps import Certainty, Does, Site, Step, is_forked, steps
-from token_budget.project.memo import query
+from token_budget.model.steps import Certainty, Does, Site, Step, forked_into, steps
+from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 
@@ -107,7 +109,7 @@ class Trace:
         own_calls = (step.target for step in steps(self._project, run.first) if step.certainty is Certainty.ORDERED)
         self._named_by_run = set(own_calls if run.source is Source.COMMAND else run.commands)
         frame = _Frame(Context(0, ChainMap()), _Invocation("", AT_START, False))
-        yield self._restart(frame, for_subagent=kind_of(self._project, run.first) is Kind.SUBAGENT)
+        yield self._restart(frame, subagent="" if kind_of(self._project, run.first) is Kind.SUBAGENT else None)
         for path in run.commands:
             yield (
                 self._command(path, None, frame, leads_on=run.source is Source.COMMAND)
@@ -115,9 +117,10 @@ class Trace:
                 else self._restart(frame)
             )
 
-    def _restart(self, frame: _Frame, *, for_subagent: bool = False) -> _Walk:
-        """Make the frame's context a new one. A subagent gets the memory, but seldom makes the reads that it orders."""
-        context, begun = frame.context, (always_on_start if for_subagent else start)(self._project, self._session)
+    def _restart(self, frame: _Frame, *, subagent: str | None = None) -> _Walk:
+        """Make the frame's context a new one. `subagent` is the name of a built-in one, or "" for any other."""
+        context, project, session = frame.context, self._project, self._session
+        begun = start(project, session) if subagent is None else _subagent_start(project, session, subagent)
         context.restart(begun.files, guards_constitution=begun.guards_constitution)
         if not frame.possible:
             context.number = self._contexts = self._contexts + 1
@@ -129,9 +132,9 @@ class Trace:
         self, path: str, site: Site | None, caller: _Frame, *, leads_on: bool, is_choice: bool = False
     ) -> _Walk:
         frame = caller
-        if is_forked(self._project, path):
+        if (subagent := forked_into(self._project, path)) is not None:
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
-            yield self._restart(frame, for_subagent=True)
+            yield self._restart(frame, subagent=subagent)
         helps = site.path if site and steps(self._project, site.path)[site.step].for_know_how else ""
         frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path, helps), leads_on, is_choice))
         yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
@@ -158,14 +161,14 @@ class Trace:
                 continue
             if step.subagent not in subagents and step.target:
                 subagents[step.subagent] = self._subagent_frame(path, step.subagent, frame)
-                yield self._start_subagent(subagents[step.subagent], frame.context)
+                yield self._start_subagent(subagents[step.subagent], frame.context, step.built_in)
             if walk := self._step(Site(path, index), step, subagents.get(step.subagent, frame)):
                 yield walk
         self._open_files.discard(path)
 
-    def _start_subagent(self, frame: _Frame, parent: Context) -> _Walk:
+    def _start_subagent(self, frame: _Frame, parent: Context, built_in: str) -> _Walk:
         if not (self._session.agent and profile(self._session.agent).subagents.inherits_context):
-            yield self._restart(frame, for_subagent=True)
+            yield self._restart(frame, subagent=built_in)
             return
         context = frame.context
         context.files, context.commands = parent.files.new_child(), list(parent.commands)
@@ -210,6 +213,8 @@ class Trace:
             step = step._replace(implied=True)
         origin = Origin(site, frame.invocation.number)
         outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
+        if earlier and outcome is Outcome.REPEAT and _was_cut(self._project, self._session, step.target, earlier):
+            outcome = Outcome.REREAD
         via = Via.ATTACHMENT if step.certainty is Certainty.CERTAIN else Via.READ
         load = self._load(step.target, via, step.certainty, site, frame)
         load = load._replace(outcome=outcome, opens_branch=step.is_possible and frame.conditions == 1)
@@ -268,6 +273,19 @@ class Trace:
         )
 
 
+@firewall
+def _cut_memory(project: Project, session: Session) -> set[str]:
+    return {cut.path for cut in sent_memory(project, session).cuts}
+
+
+def _was_cut(project: Project, session: Session, path: str, origin: Origin) -> bool:
+    """Whether only a part of a file has arrived, so that the next read may bring the rest."""
+    if not session.agent or origin.site.step < 0:
+        return bool(session.agent) and path in _cut_memory(project, session)
+    was_sent = session.agent in steps(project, origin.site.path)[origin.site.step].sent_by
+    return not was_sent and past_read_limit(project, path, session.agent) is not None
+
+
 def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
     """The program expands nothing in a file that the model reads. Memory starts no subagent by itself."""
     if invocation.number == _BY_MEMORY:
@@ -298,6 +316,13 @@ def start(project: Project, session: Session) -> Start:
     loads = [*sent.loads, *(load._replace(at_start=True) for load in reads)]
     files = {path: origin and origin._replace(invocation=AT_START) for path, origin in context.files.items()}
     return Start(files, loads, sent.guards_constitution)
+
+
+def _subagent_start(project: Project, session: Session, built_in: str) -> Start:
+    """Most subagents get the memory, but they seldom make the reads that it orders."""
+    if session.agent and built_in in profile(session.agent).subagents.without_memory:
+        return Start({}, [Load("", Via.ALWAYS_ON, Certainty.CERTAIN, 0, has_memory=False)])
+    return always_on_start(project, session)
 
 
 @query

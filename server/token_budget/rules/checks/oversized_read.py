@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Profile
 from token_budget.document.reads import Form
 from token_budget.model.agent_settings import configured
+from token_budget.model.costs import past_read_limit
 from token_budget.model.instruction_files import gives_orders, instruction_files, sessions_with
 from token_budget.model.steps import Certainty, Does, Site, place_of, steps
 from token_budget.project.memo import firewall
@@ -24,14 +25,6 @@ def _is_a_document(project: Project, path: str) -> bool:
     """Memory and bodies have rules of their own."""
     is_loaded_otherwise = kind_of(project, path) in (*INVOKED, *MEMORY_OR_RULE)
     return path.endswith(_DOCUMENTS) and not is_loaded_otherwise
-
-
-@firewall
-def _excess(project: Project, target: str, agent: str) -> tuple[int, int, str] | None:
-    """The size, the limit and their unit."""
-    limits, text = configured(project, agent).limits, project.text(target) or ""
-    sizes = ((len(text.encode()), limits.read_bytes, "bytes"), (text.count("\n"), limits.read_lines, "lines"))
-    return next((size for size in sizes if 0 < size[1] < size[0]), None)
 
 
 @firewall
@@ -51,7 +44,7 @@ def _reads_in(project: Project, path: str) -> Iterator[Finding]:
                 is_whole
                 and _is_a_document(project, step.target)
                 and not project.is_excluded(step.target)
-                and (excess := _excess(project, step.target, agent))
+                and (excess := past_read_limit(project, step.target, agent))
             ):
                 yield _finding(project, Site(path, index), step.target, configured(project, agent), *excess)
 
