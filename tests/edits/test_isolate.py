@@ -37,6 +37,18 @@ def test_the_contract_and_a_second_run(box):
     assert box.snapshot() == done
 
 
+def test_the_preview_has_the_figures_of_the_timeline_in_a_plugin_too(box):
+    box.write({"kit/.claude-plugin/plugin.json": '{"name": "kit"}'})
+    (box.root / ".claude/commands").rename(box.root / "kit/commands")
+    before = box.json("timeline", "go")["run"]
+    said = box.ok("isolate", "kit/commands/go.md", "--steps", "plan,deepen", "--write")
+    after = box.json("timeline", "go")
+    [reloaded] = [item["tokens"] for item in after["items"] if (item["kind"], item["context"]) == ("always-on", 2)]
+    assert f"again: {reloaded:,} tokens" in said
+    assert after["run"]["peak"] < before["peak"]
+    assert all(f"from {before[key]:,} to {after['run'][key]:,}" in said for key in ("peak", "tokens"))
+
+
 def test_a_step_that_asks_the_user_is_named(box):
     box.write({".claude/commands/plan.md": "Ask the user for the goal.\n"})
     assert "plan asks the user something" in box.ok("isolate", GO, "--steps", "plan")

@@ -8,15 +8,13 @@ from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
 from token_budget.document.prose import ITEM
 from token_budget.document.text import Edit, Span, indent_of, line_around, whole_lines
+from token_budget.edits.isolate.effect import effect
 from token_budget.edits.isolate.state import read_state_later, state_file
 from token_budget.errors import Refusal, unknown
 from token_budget.files.change import Change
-from token_budget.model.agent_settings import Session
 from token_budget.model.commands import answers_to, display_name
-from token_budget.model.costs import always_on_tokens
 from token_budget.model.steps import Does, Located, located_steps
 from token_budget.project.project import Project
-from token_budget.project.roles import agents_of
 
 _BEFORE = f"""\
 **Isolated phase ({{names}}).** Start one general-purpose subagent. Tell it the working directory, the branch and the \
@@ -88,7 +86,7 @@ def isolate(project: Project, path: str, chosen: Sequence[Located]) -> Change:
     change.edit(document, *_stale_start(document, region))
     change.merge(read_state_later(project, path, [call.step.target for call in later]))
     change.warnings += _questions(project, document, region, chosen)
-    change.notes += _consequences(project, path, chosen, later)
+    change.notes += [*_parts_what_belongs_together(project, chosen, later), *effect(project, path, change)]
     return change
 
 
@@ -151,16 +149,12 @@ def _stale_start(document: Document, region: Span) -> Iterator[Edit]:
             yield document.insert(order.end(), ", in the subagent described above")
 
 
-def _consequences(project: Project, path: str, chosen: Sequence[Located], later: Sequence[Located]) -> list[str]:
-    notes = []
+def _parts_what_belongs_together(
+    project: Project, chosen: Sequence[Located], later: Sequence[Located]
+) -> Iterator[str]:
     together = project.settings().keep_together
     if all(
         any(answers_to(project, call.step.target, name) for call in side for name in together)
         for side in (chosen, later)
     ):
-        notes.append(f"Warning: this parts steps that keep_together lists ({', '.join(together)}).")
-    for agent in agents_of(project, path)[:1]:
-        notes.append(
-            f"The subagent loads the always-on text again: {always_on_tokens(project, Session(agent)):,} tokens."
-        )
-    return notes
+        yield f"Warning: this parts steps that keep_together lists ({', '.join(together)})."
