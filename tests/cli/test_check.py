@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from sandbox import COMMAND
+from sandbox import COMMAND, words
 from token_budget.cli import terminal
 from token_budget.rules.engine import RULES
 
@@ -39,6 +39,12 @@ def test_a_stored_baseline_survives_moved_lines_and_fails_on_a_new_finding(box):
     check = ("check", "--fail-on", "warning", "--baseline", "base.json")
     assert box.write({"base.json": BASELINE_V1, PLAN: f"# Plan\n\n{READ}"}).run(*check).code == 0
     assert box.write({PLAN: READ * 2}).run(*check).code == 1
+
+
+def test_an_accepted_finding_fails_once_it_has_grown_by_more_than_five_per_cent(box):
+    check = ("check", "--fail-on", "warning", "--baseline", "base.json")
+    box.write({PLAN: words(3000)}).ok("check", "--write-baseline", "base.json")
+    assert [box.write({PLAN: words(count)}).run(*check).code for count in (3001, 3100, 3200)] == [0, 0, 1]
 
 
 def test_a_baseline_is_written_in_version_1_and_over_no_other_file(box):

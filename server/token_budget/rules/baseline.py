@@ -10,6 +10,7 @@ from token_budget.errors import UserError
 from token_budget.rules.finding import Finding
 
 VERSION = 1
+MARGIN = 5  # per cent by which a finding may outgrow its accepted size
 
 _Key = tuple[str, str, str]
 Accepted = dict[_Key, list[int]]
@@ -45,12 +46,12 @@ def load(name: str, text: str) -> Accepted:
 
 
 def beyond(accepted: Accepted, findings: Sequence[Finding]) -> list[Finding]:
-    """The findings that are new, or larger than accepted."""
+    """The findings that are new, or larger than accepted by more than the margin."""
     left = {key: list(sizes) for key, sizes in accepted.items()}
     new = []
     for finding in findings:
         sizes = left.get(_key(finding), [])
-        covering = next((size for size in sizes if size >= finding.size), None)
+        covering = next((size for size in sizes if size * (100 + MARGIN) >= finding.size * 100), None)
         if covering is not None:
             sizes.remove(covering)
         elif sizes:
