@@ -75,6 +75,23 @@ async def test_the_lens_and_the_command_show_the_change_since_head(box, editor):
     await lenses(editor, document, without="HEAD")
 
 
+@needs_git
+@pytest.mark.parametrize(
+    ("path", "text", "at", "typed"),
+    [
+        (GO, "---\ndescription: Goes.\n---\nGo.\n", (1, 13, 1, 13), words(9)),
+        ("pkg/CLAUDE.md", "# Package\n\nTabs.\n", (1,), "\n<!-- The agent is not sent this. -->\n\nNo spaces.\n"),
+    ],
+)
+async def test_the_lens_has_the_figure_of_diff(box, editor, path, text, at, typed):
+    repository(box.write({path: text}))
+    document = (await editor.start()).open(path)
+    assert "HEAD" not in await lenses(editor, document)
+    editor.type(path, span(*at), typed)
+    [item] = (await editor.command("diff"))["items"]
+    assert f"{item['change']:+,} since HEAD" in await lenses(editor, document)
+
+
 async def test_with_the_claude_code_plugins_options_only_open_files_get_diagnostics(box, editor):
     plugin = json.loads((Path(__file__).parents[2] / "client-claude/.lsp.json").read_text("utf-8"))["token-budget"]
     box.write({GO: words(2000), ".claude/commands/other.md": words(2000)})

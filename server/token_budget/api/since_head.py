@@ -2,38 +2,65 @@
 
 from collections import Counter
 from collections.abc import Collection, Generator
-from contextlib import closing, suppress
+from contextlib import closing
+from typing import NamedTuple
 
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.api.verify import Item, item_of
 from token_budget.document.document import Document
 from token_budget.edits.bring_back import bring_back
-from token_budget.errors import Refusal, Unreadable
-from token_budget.files import git
+from token_budget.errors import Refusal
 from token_budget.files.change import Change
+from token_budget.files.checkout import Checkout
+from token_budget.model.figures import as_memory, in_listing
+from token_budget.model.instruction_files import sessions_with
 from token_budget.project.memo import query
-from token_budget.project.project import Project, decode_within_bounds
+from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.verify.account import Account, Entry, accounting, finished
 from token_budget.verify.texts import text_at
 from token_budget.wording import counted
 
 
-def change_since_head(project: Project, path: str) -> int:
-    """In tokens, of a command's body or any other file as a whole. 0 for a file that the commit lacks."""
-    of_body = kind_of(project, path) in INVOKED
-    before, document = _tokens_at_head(project, path, of_body), project.require(path)
-    return 0 if before is None else _tokens(document, of_body) - before
-
-
-def _tokens(document: Document, of_body: bool) -> int:
-    return document.body_tokens if of_body else document.tokens
+class _Earlier(NamedTuple):
+    files: Checkout  # close it after each use
+    project: Project
 
 
 @query
-def _tokens_at_head(project: Project, path: str, of_body: bool) -> int | None:
-    document = _document_at_head(project, path)
-    return _tokens(document, of_body) if document else None
+def _at_head(project: Project) -> _Earlier:
+    files = Checkout(project.location, project.commit())
+    before = project.with_files(files)
+    before.twin = project
+    return _Earlier(files, before)
+
+
+def _document_at_head(project: Project, path: str) -> Document | None:
+    files, before = _at_head(project)
+    with closing(files):
+        return before.document(path) if project.commit() and files.has(path) else None
+
+
+def change_since_head(project: Project, path: str) -> int:
+    """The largest change that a file makes to one of the figures of `diff`. 0 for a file that the commit lacks."""
+    was, now = _document_at_head(project, path), project.require(path)
+    if was is None:
+        return 0
+    kind, (files, before) = kind_of(project, path), _at_head(project)
+    sessions = [session for session in sessions_with(project, path) if session.agent]
+    with closing(files):
+        if kind in MEMORY_OR_RULE and sessions:
+            changes = [as_memory(project, one.agent, path) - as_memory(before, one.agent, path) for one in sessions]
+        else:
+            changes = [now.body_tokens - was.body_tokens if kind in INVOKED else now.tokens - was.tokens]
+        if kind is not Kind.MEMORY and _opening(was) != _opening(now):
+            changes += [in_listing(project, one, path) - in_listing(before, one, path) for one in sessions]
+    return max(changes, key=abs)
+
+
+def _opening(document: Document) -> tuple[object, str]:
+    """All that a listing takes from a file. While it is the same, the commit need not be searched for its listings."""
+    return {**document.fields, "prompt": ""}, document.body.lstrip().partition("\n")[0]
 
 
 class Head:
@@ -41,8 +68,6 @@ class Head:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._at: tuple[git.Revision, Project] | None = None
-        self._commit = ""
 
     def text(self, path: str) -> str:
         """A file as the commit has it; empty if it has none."""
@@ -53,8 +78,8 @@ class Head:
         """It yields between small steps. If the project changes meanwhile, drop it and start again."""
         if not _may_have_lost(self._project, path):
             return Account([], [], [])
-        revision, before = self._earlier()
-        with closing(revision):
+        files, before = _at_head(self._project)
+        with closing(files):
             return (yield from accounting(before, self._project, path))
 
     def restore(self, path: str, chosen: Collection[tuple[int, str]] | None = None) -> Change:
@@ -68,14 +93,6 @@ class Head:
             Change(notes=[f"✓ Restored {counted(len(wanted), 'statement')}."])
         )
 
-    def _earlier(self) -> tuple[git.Revision, Project]:
-        if self._at is None or self._commit != self._project.commit():
-            self._commit = self._project.commit()
-            revision = git.Revision(self._project.location, self._commit)
-            self._at = revision, self._project.with_files(revision)
-            self._at[1].twin = self._project
-        return self._at
-
 
 def lost_in(found: Account) -> list[Item]:
     """What is gone, weakened or out of an agent's reach, in the order of the old file. Restore can put it back."""
@@ -84,13 +101,6 @@ def lost_in(found: Account) -> list[Item]:
 
 def _is_restorable(entry: Entry) -> bool:
     return entry.fate.is_lost or (entry.is_unreachable and entry.to[0].path != entry.old.path)
-
-
-@query
-def _document_at_head(project: Project, path: str) -> Document | None:
-    with suppress(Unreadable, KeyError):
-        return Document(path, *decode_within_bounds(project.committed([path])[path]))
-    return None
 
 
 def _may_have_lost(project: Project, path: str) -> bool:

@@ -8,8 +8,9 @@ from token_budget.agents.profile import INVOKED
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name
 from token_budget.model.costs import always_on, on_invocation
+from token_budget.model.listing import listing
 from token_budget.model.loads import Via
-from token_budget.model.memory import SentText
+from token_budget.model.memory import SentText, with_imports
 from token_budget.model.runs import Run, Source, long_runs, run_of, sessions_running
 from token_budget.model.shipping import shipped_packages
 from token_budget.model.totals import OnDemand, charges, on_demand, read_at_start
@@ -54,6 +55,15 @@ def figures(project: Project) -> dict[Subject, Figure]:
 def of_a_short_run(project: Project, path: str) -> Figure:
     """A command that leads to no other is no run, but has a figure to compare with once it does."""
     return _of_run(project, run_of(project, path))
+
+
+def as_memory(project: Project, agent: str, path: str) -> int:
+    """What a memory file or a rule adds with its imports, whether it is always on or scoped."""
+    return _by_file(with_imports(project, agent, path).files).total()
+
+
+def in_listing(project: Project, session: Session, path: str) -> int:
+    return sum(sent.tokens for sent in listing(project, session).sent if sent.path == path)
 
 
 def _by_file(texts: Iterable[SentText]) -> Counter[str]:
