@@ -23,6 +23,7 @@ WORK, PLAN = PHASES[2], PHASES[1]
     [
         ("wire/conform.py", "wire/cases.json", "204/204"),
         ("wire/conform.py", "wire/agent-settings.json", "7/7"),
+        ("wire/conform.py", "wire/more-agents.json", "5/5"),
         ("cases/run.py", "cases/findings.jsonl", "63/63"),
         ("cases/run.py", "cases/edits.jsonl", "14/14"),
         ("cases/run.py", "cases/verify.jsonl", "14/14"),

@@ -26,11 +26,15 @@ INVOKED = (Kind.COMMAND, Kind.SKILL, Kind.SUBAGENT)
 MEMORY_OR_RULE = (Kind.MEMORY, Kind.RULE)
 
 Evidence = Literal["recordings", "source", "documentation", "unverified"]
+# How a rule's globs are matched. lenient: a glob also names all that is below it. gitignore: as the lines of such a
+# file, in any letter case. glob: the file's whole path from the root, or without a slash its name.
+Matching = Literal["lenient", "gitignore", "glob"]
 
 
 class Memory(NamedTuple):
     groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
     besides: Sequence[str] = ()  # names that load whichever of those does
+    below_root: Sequence[str] = ()  # the same, but in every folder except the root
     # all: every file. first-file: the first that exists in each folder.
     # first-group: the first group with a file anywhere on the way to the working folder.
     pick: Literal["all", "first-file", "first-group"] = "all"
@@ -42,8 +46,13 @@ class Memory(NamedTuple):
     empty_counts: bool = True  # whether an empty file hides its fallback
     personal: Sequence[str] = ()
     personal_pick: Literal["all", "first-file"] = "all"
+    copies_once: Sequence[
+        str
+    ] = ()  # "memory", "rule": of several such files with the same bytes, one is sent at the start
     imports: Syntax = ""
+    literal_in: Sequence[str] = ()  # files in which an import is only text
     hops: int = 0
+    imports_per_file: bool = False  # each memory file gets its own copy of what it imports
     inline_imports: bool = False  # each import is pasted in where it stands, as often as it stands there
     imports_within: Literal["root", "cwd"] = "root"
     strip_front_matter: bool = False
@@ -55,7 +64,11 @@ class Memory(NamedTuple):
 class Rules(NamedTuple):
     files: Sequence[str]
     ignored: Sequence[str] = ()  # files that look like rules and are not read
+    front_matter: Parser | None = None  # where it is not the profile's
     key: str = ""  # front matter that scopes a rule; with none, every rule is always on
+    other_key: str = ""  # one that does the same
+    matching: Matching = "lenient"
+    splits_lists: bool = True  # commas part globs inside the items of a list too
     always_if: Sequence[str] = ()
     always_without_key: bool = True
     scoped_by: Sequence[str] = ()  # further keys that make a rule conditional or manual on purpose
@@ -64,7 +77,7 @@ class Rules(NamedTuple):
     header: str = ""  # front matter that makes a rule always on
     scope_header: str = ""  # front matter that scopes a rule to some globs: a {list}, with {commas}, or that {quoted}
     takes_braces: bool = False  # its globs are known to allow `*.{js,ts}`
-    entry: str = ""  # how a rule that is not always on is listed
+    entry: str = ""  # how a rule that is not always on is listed; {path}, {description}, {globs}
     listed_with: str = ""  # a key that it needs for that
     unlisted_with: str = ""
     fallback: bool = False  # read only if no earlier set has a file
@@ -78,10 +91,16 @@ class Listed(NamedTuple):
     entry: str = ""  # the always-on text of one; {name}, {description}, {path}, {tools}
     full_entry: str = ""  # the same, where the setting `omit_descriptions` is off
     needs: Sequence[str] = ()  # front matter without which it is dropped
+    needs_front_matter: Literal["", "valid", "always"] = ""  # valid: it may have none, but no invalid YAML
+    needs_text: Sequence[str] = ()  # keys whose value YAML must not take for a number, a list or the like
+    name_pattern: str = ""  # a name that does not match drops it
+    longest_description: int = 0  # a longer one drops it
+    ends_search: bool = False  # no skill is looked for inside another
     name_is_folder: bool = False  # a skill with another name is dropped
-    describe_from_body: bool = False
+    describe_from_body: Literal["", "first-line", "first-lines"] = ""
     describe_with: Sequence[str] = ("description",)
     hidden_by: str = ""  # a front matter flag
+    hidden_if: Mapping[str, str] = {}  # or a key with a value
     scoped_by: str = ""  # front matter that keeps it out of the listing until a file matches
     hidden_by_file: Sequence[str] = ()  # a file beside the skill, and a pattern in it
     named_by_folder: bool = False
@@ -106,6 +125,9 @@ class Limits(NamedTuple):
     file_chars: int = 0  # documented for a rule or a command, with no word on what happens past it
     description_chars: int = 0
     listing_chars: int = 0
+    names_chars: int = (
+        0  # if set, the listing ends at the first entry that does not fit, and this is the room for names
+    )
     hook_chars: int = 0  # of a longer text from a hook, only a preview is sent
     read_bytes: int = 0  # the most that its read tool returns at once
     read_lines: int = 0
@@ -138,6 +160,8 @@ class Profile(NamedTuple):
     subagents: Listed
     limits: Limits
     plugins: Plugins
+    twin_of: str = ""  # an agent of which this is another program, with the same folders
+    not_signs: Sequence[str] = ()  # files of another product, in a folder that is a sign
     tokenizer: str = ""  # of tokens/native.py
     front_matter: Parser = "lenient"
     built_in_commands: Sequence[str] = ()  # names that a project's skill would take over

@@ -11,7 +11,7 @@ from token_budget.document.text import Span
 
 # The empty one is for files in which an agent expands nothing.
 Syntax: TypeAlias = Literal[
-    "", "claude-memory", "gemini-memory", "claude-command", "opencode-command", "gemini-command"
+    "", "claude-memory", "gemini-memory", "copilot-memory", "claude-command", "opencode-command", "gemini-command"
 ]
 
 # Starting at the "@" and looking back from there saves trying a pattern at every position.
@@ -19,7 +19,11 @@ _MAY_IMPORT = re.compile(r"@(?<![A-Za-z0-9]@)[\w./~-]")  # "@d" in "@docs", but 
 _CLAUDE = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")  # "@docs/my\ file.md"
 _CLAUDE_PATH = re.compile(r"[A-Za-z0-9._-]|~/|/.")  # the start of "docs", "./docs", "~/docs" or "/docs"
 _GEMINI = re.compile(r"@(?<![^ \t\n]@)([./A-Za-z][^ \t\n]*)")  # "@./docs/a.md," with its comma
+# "@docs/a.md" in "(@docs/a.md)". With a "*", "#" or "(" in it, the agent looks for a file that nobody has.
+_COPILOT = re.compile(r"@(?<![A-Za-z0-9_.+-]@)([^\s\"'`<>@*#(]++)(?![*#(])")
+_FENCE_MARK = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)  # "```sh", at any indent
 _BACKTICKS = re.compile(r"`+")  # "`", "```"
+_CODE_IN_LINE = re.compile(r"(`++).*?(?:(?<!`)\1(?!`)|$)", re.MULTILINE)  # "`a`", or "` a" to the end of its line
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # "<!-- a note -->"
 _CLAUDE_ATTACHMENT = re.compile(r"@(?<!\S@)(\S+)\b")  # "@a.md" in "see @a.md."
 _OPENCODE_ATTACHMENT = re.compile(r"@(?<![\w`]@)(\.?[^\s`,.]+(?:\.[^\s`,.]+)*)")  # "@a.md", but not in "`@a.md`"
@@ -107,6 +111,18 @@ def _backtick_edges(text: str) -> list[int]:
     return edges
 
 
+def _copilot_memory(text: str) -> Iterator[Import]:
+    """A path has a dot or a slash. Any fence mark closes any other, and a code span ends with its line."""
+    matches = list(_COPILOT.finditer(text))
+    marks = [mark.start() for mark in _FENCE_MARK.finditer(text)] if matches else []
+    code = [edge for span in _CODE_IN_LINE.finditer(text) for edge in span.span()] if matches else []
+    for match in matches:
+        at, written = match.start(), match[1].rstrip(".,:;?!)]}")
+        is_path = ("." in written or "/" in written) and not written.startswith(("/", "~"))
+        if is_path and bisect_right(marks, at) % 2 == 0 and bisect_right(code, at) % 2 == 0:
+            yield Import(Span(at, at + len(written) + 1), written)
+
+
 def _by_pattern(pattern: re.Pattern[str]) -> Callable[[str], Iterator[Import]]:
     return lambda text: (Import(Span(*match.span()), match[1].partition("#")[0]) for match in pattern.finditer(text))
 
@@ -114,6 +130,7 @@ def _by_pattern(pattern: re.Pattern[str]) -> Callable[[str], Iterator[Import]]:
 SYNTAXES: dict[Syntax, Callable[[str], Iterator[Import]]] = {
     "claude-memory": _claude_memory,
     "gemini-memory": _gemini_memory,
+    "copilot-memory": _copilot_memory,
     "claude-command": _by_pattern(_CLAUDE_ATTACHMENT),
     "opencode-command": _by_pattern(_OPENCODE_ATTACHMENT),
     "gemini-command": _by_pattern(_GEMINI_INJECTION),

@@ -5,6 +5,7 @@ A profile's `config_keys` gives the agent's key for each of these:
 memory_names, fallback_names   names of memory files, in place of the usual ones or after them
 extra_files, excluded_files    globs of files that are always on, or never
 instructions, instructions_file, style   further text that is always on
+main_agent                     a subagent whose body and own memory are always on
 enabled_plugins                `plugin@marketplace`, true or false
 skill_folders, skill_states    further places for skills; for each name, "off", "deny" or "name-only"
 omit_descriptions              false if the listing has them after all

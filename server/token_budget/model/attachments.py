@@ -12,6 +12,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.document.reads import Form
 from token_budget.document.text import Span
 from token_budget.model.memory import always_on_files
+from token_budget.model.memory_sources import syntax_in
 from token_budget.model.resolve import resolve_attachment, resolve_import, resolve_read
 from token_budget.model.shipping import shipper
 from token_budget.project.places import Role
@@ -98,6 +99,7 @@ def sent_along(project: Project, document: Document) -> dict[Attachment, tuple[s
 
 
 def _imports(project: Project, document: Document, agent: str) -> Iterator[Attachment]:
-    for span, written in document.imports(profile(agent).memory.imports)[: bounds.NAMES]:
+    alias = next((role.alias for role in roles_of(project, document.path) if role.agent == agent), document.path)
+    for span, written in document.imports(syntax_in(profile(agent).memory, alias))[: bounds.NAMES]:
         if path := resolve_import(project, document.path, written):
             yield Attachment(span, written, path)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 from typing import NamedTuple
 
 from token_budget.agents.profile import Kind, Listed, Profile
@@ -15,7 +16,7 @@ from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.agent_settings import Session, config_table, config_value, configured
 from token_budget.model.commands import name_key
 from token_budget.model.memory import SentText
-from token_budget.model.memory_sources import Applies, sources
+from token_budget.model.memory_sources import Applies, sources, written_globs
 from token_budget.model.shipping import package_roles
 from token_budget.project.memo import firewall, query
 from token_budget.project.packages import calls_with_prefix
@@ -27,6 +28,10 @@ from token_budget.project.walk import files_below, glob_outside
 
 _FIRST_LINE = re.compile(r"\s*(?:#+[ \t]+)?(.*)")  # "Plan" in "# Plan"
 _BODY_DESCRIPTION = 100
+_PROSE_LINE = re.compile(r"^[ \t]*([^#\s].*)", re.MULTILINE)  # any but a blank line or "# Plan"
+_PROSE_LINES = 3
+# "name: 2024", "name: true" or "argument-hint: [file]". The group has the key.
+_NOT_TEXT = re.compile(r"^([\w-]+): +(?:[-+]?\d+(?:\.\d+)?|true|false|null|~|\[.*\]|\{.*\}) *$", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -94,6 +99,9 @@ def _roles(project: Project, session: Session, kind: Kind) -> list[Role]:
         found += _in_further_folders(project, session) if kind is Kind.SKILL else ()
     if session.personal:
         found += _personal_roles(project, session.agent, kind)
+    if listed.ends_search:
+        folders = {posixpath.dirname(role.alias) for role in found}
+        found = [role for role in found if folders.isdisjoint(folders_down_to(role.alias)[:-2])]
     return sorted(found, key=lambda role: (role.rank, -len(role.base), role.alias))
 
 
@@ -124,7 +132,8 @@ def _entry(project: Project, role: Role) -> Entry | None:
     fields = _fields(profile, document)
     name, shown = _names(role, listed, fields, f"{role.package}:" if calls_with_prefix(project, role) else "")
     is_hidden = is_true(fields, listed.hidden_by) or text_of(fields, listed.scoped_by)
-    if not listed.entry or is_hidden or _is_hidden_by_file(project, listed, role):
+    is_off = any(text_of(fields, key).lower() == value for key, value in listed.hidden_if.items())
+    if not listed.entry or is_hidden or is_off or _is_hidden_by_file(project, listed, role):
         return Entry(role, name, "", 0)
     whole = _description(listed, fields, document)
     most = profile.limits.description_chars if role.kind is not Kind.SUBAGENT else 0
@@ -145,11 +154,18 @@ def why_dropped(project: Project, role: Role) -> str:
     listed, fields = profile.listed(role.kind), _fields(profile, document)
     if missing := next((key for key in listed.needs if not text_of(fields, key)), None):
         return "front matter that is valid YAML" if text_of(document.fields, missing) else f"a {missing}"
-    return (
-        f"the name “{role.name}”, like its folder"
-        if listed.name_is_folder and text_of(fields, "name") != role.name
-        else ""
-    )
+    if listed.needs_front_matter and not fields and (document.fields or listed.needs_front_matter == "always"):
+        return "front matter that is valid YAML"
+    typed = _NOT_TEXT.findall(document.front_matter.source) if listed.needs_text else ()
+    if key := next((key for key in listed.needs_text if key in typed), None):
+        return f"quotes around its {key}"
+    if listed.name_pattern and not re.fullmatch(listed.name_pattern, text_of(fields, "name") or role.name):
+        return "a short name of ASCII letters, digits and hyphens"
+    if 0 < listed.longest_description < len(text_of(fields, "description")):
+        return f"a description of at most {listed.longest_description:,} characters"
+    if listed.name_is_folder and text_of(fields, "name") != role.name:
+        return f"the name “{role.name}”, like its folder"
+    return ""
 
 
 def _names(role: Role, listed: Listed, fields: Fields, prefix: str) -> tuple[str, str]:
@@ -162,7 +178,10 @@ def _names(role: Role, listed: Listed, fields: Fields, prefix: str) -> tuple[str
 
 def _description(listed: Listed, fields: Fields, document: Document) -> str:
     parts = [text_of(fields, key) for key in listed.describe_with]
-    if not parts[0] and listed.describe_from_body and (first := _FIRST_LINE.match(document.body)):
+    if not parts[0] and listed.describe_from_body == "first-lines":
+        lines = islice(_PROSE_LINE.finditer(document.body), _PROSE_LINES)
+        parts[0] = " ".join(line[1].rstrip() for line in lines)[: listed.longest_description]
+    elif not parts[0] and listed.describe_from_body and (first := _FIRST_LINE.match(document.body)):
         parts[0] = first[1] if len(first[1]) <= _BODY_DESCRIPTION else first[1][: _BODY_DESCRIPTION - 3] + "..."
     return " - ".join(filter(None, parts))
 
@@ -178,9 +197,14 @@ def _is_hidden_by_file(project: Project, listed: Listed, role: Role) -> bool:
 def listing(project: Project, session: Session) -> Listing:
     entries = [entry for entry in available(project, session) if entry.text]
     budgeted = [entry for entry in entries if entry.role.kind is not Kind.SUBAGENT]
-    bare = _past_budget(budgeted, configured(project, session.agent).limits.listing_chars)
+    profile = configured(project, session.agent)
+    bare = (
+        _past_first_misfit(budgeted, profile)
+        if profile.limits.names_chars
+        else _past_budget(budgeted, profile.limits.listing_chars)
+    )
     sent = [SentText(entry.role.path, "listing", bare.get(entry, entry.text), name=entry.name) for entry in entries]
-    return Listing([*sent, *_listed_rules(project, session)], budgeted)
+    return Listing([*(one for one in sent if one.text), *_listed_rules(project, session)], budgeted)
 
 
 def _past_budget(entries: list[Entry], budget: int) -> dict[Entry, str]:
@@ -193,13 +217,23 @@ def _past_budget(entries: list[Entry], budget: int) -> dict[Entry, str]:
     return bare
 
 
+def _past_first_misfit(entries: list[Entry], profile: Profile) -> dict[Entry, str]:
+    """The same, where the listing goes by name until it is full: skills, the agent's own, then commands."""
+    bare, used, names = {}, 0, 0
+    for entry in sorted(entries, key=lambda entry: (entry.role.kind is Kind.COMMAND, entry.name)):
+        used += len(entry.text)
+        if 0 < profile.limits.listing_chars < used + profile.built_in_listing_chars * (entry.role.kind is Kind.COMMAND):
+            names += len(text := f"{entry.name}, ")
+            bare[entry] = text if names <= profile.limits.names_chars else ""
+    return bare
+
+
 def _listed_rules(project: Project, session: Session) -> Iterator[SentText]:
     for source in sources(project, session):
         if source.applies in (Applies.SCOPED, Applies.NEVER) and (document := project.document(source.path)):
             rules, fields = configured(project, session.agent).rules[source.rules], document.fields
             is_wanted = not rules.listed_with or text_of(fields, rules.listed_with)
             if rules.entry and is_wanted and not text_of(fields, rules.unlisted_with):
-                text = rules.entry.format(
-                    path=without_undecoded(source.alias), description=text_of(fields, "description")
-                )
+                path, globs = without_undecoded(source.alias), ", ".join(written_globs(rules, fields))
+                text = rules.entry.format(path=path, description=text_of(fields, "description"), globs=globs)
                 yield SentText(source.path, "listing", text + "\n", name=posixpath.basename(source.alias))

@@ -11,7 +11,7 @@ from token_budget.document.encoding import normalise
 from token_budget.document.imports import SYNTAXES, Import
 from token_budget.files.paths import is_outside
 from token_budget.model.agent_settings import Session, configured
-from token_budget.model.memory_sources import Applies, Source, sent_text, sources
+from token_budget.model.memory_sources import Applies, Source, sent_text, sources, syntax_in
 from token_budget.model.resolve import resolve_import
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import firewall, query
@@ -35,6 +35,12 @@ class SentText(NamedTuple):
     parent: str = ""
     at: int = 0  # where the import stands in the parent's body
     name: str = ""  # of a listing entry
+    inline: bool = False  # an import that is sent here even if the agent has the file already
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """Texts with one key are sent once."""
+        return (self.path, self.top, self.parent, self.at) if self.inline else (self.path, "", "", 0)
 
     @property
     def tokens(self) -> int:
@@ -70,6 +76,7 @@ class SentMemory:
     texts: list[str] = field(default_factory=list)  # in the order sent, inline imports in their place
     cuts: list[Cut] = field(default_factory=list)
     failures: list[FailedImport] = field(default_factory=list)
+    copies: list[tuple[str, str]] = field(default_factory=list)  # a file that is left out, and its equal that is sent
 
 
 @query
@@ -124,6 +131,7 @@ class _Loader:
         self._limits = profile.limits
         self._scope = cwd if profile.memory.imports_within == "cwd" else ""
         self._seen: set[str] = set()
+        self._first_with: dict[tuple[object, ...], str] = {}  # by a file's bytes and what it imports
         self._bytes_left = profile.limits.memory_bytes
         self._imports_left = bounds.IMPORTS
         self._characters_left = 4 * bounds.FILE_BYTES
@@ -131,6 +139,8 @@ class _Loader:
 
     def add(self, source: Source) -> None:
         document = self._project.document(source.path)
+        if self._memory.imports_per_file:
+            self._seen.clear()
         if document is None or source.path in self._seen:
             return
         sent = SentText(source.path, source.kind, "", top=source.path)
@@ -139,7 +149,18 @@ class _Loader:
         elif self._memory.inline_imports:
             self.sent.texts.append(self._paste(source, sent, document, source.alias, ()))
         else:
+            count = len(self.sent.files)
             self._attach(source, sent, document, ())
+            if source.kind in self._memory.copies_once and self.sent.files[count:]:
+                self._drop_if_copy(document, count)
+
+    def _drop_if_copy(self, document: Document, count: int) -> None:
+        """Take back the texts from `count` on, if just these have been sent for another file."""
+        key = (document.data, *(sent.path for sent in self.sent.files[count + 1 :]))
+        if key in self._first_with:
+            del self.sent.files[count:], self.sent.texts[count:]
+            self.sent.copies.append((document.path, self._first_with[key]))
+        self._first_with.setdefault(key, document.path)
 
     def _add_as_it_is(self, source: Source, sent: SentText, document: Document) -> None:
         self._seen.add(sent.path)
@@ -163,11 +184,12 @@ class _Loader:
         if text.strip() and (chain or source.applies is Applies.ALWAYS):
             self.sent.files.append(sent._replace(text=text))
             self.sent.texts.append(text)
-        chain = (*chain, sent.path)
-        for found in document.imports(self._memory.imports):
-            target = self._target(source, sent.path, sent.path, found, chain, len(chain))
+        per_file = self._memory.imports_per_file
+        alias, chain = source.alias if per_file and not chain else sent.path, (*chain, sent.path)
+        for found in document.imports(syntax_in(self._memory, source.alias)):
+            target = self._target(source, sent.path, alias, found, chain, len(chain))
             if target and target.path not in self._seen:
-                self._attach(source, _imported(sent, target, found), target, chain)
+                self._attach(source, _imported(sent, target, found, inline=per_file), target, chain)
 
     def _paste(self, source: Source, sent: SentText, document: Document, alias: str, chain: tuple[str, ...]) -> str:
         """A file's text with each import pasted in between comments, as Gemini CLI does."""
@@ -184,7 +206,7 @@ class _Loader:
                 before = f"<!-- Imported from: {found.target} -->\n"
                 after = f"\n<!-- End of import from: {found.target} -->"
                 inner = self._paste(
-                    source, _imported(sent, target, in_body), target, target.path, (*chain, target.path)
+                    source, _imported(sent, target, in_body, inline=True), target, target.path, (*chain, target.path)
                 )
             else:
                 before, after = self._comment_for(self.sent.failures[-1]), ""
@@ -244,5 +266,5 @@ class _Loader:
         return text
 
 
-def _imported(parent: SentText, target: Document, found: Import) -> SentText:
-    return SentText(target.path, "import", "", parent.top, parent.path, found.span.start)
+def _imported(parent: SentText, target: Document, found: Import, *, inline: bool) -> SentText:
+    return SentText(target.path, "import", "", parent.top, parent.path, found.span.start, inline=inline)

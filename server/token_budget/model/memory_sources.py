@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from token_budget.agents.profile import Kind, Memory, Profile, Rules
 from token_budget.document.document import Document
-from token_budget.document.frontmatter import text_of
-from token_budget.document.imports import without_block_comments
+from token_budget.document.frontmatter import Fields, text_of
+from token_budget.document.imports import Syntax, without_block_comments
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.shipping import package_roles
@@ -44,6 +44,11 @@ def sent_text(memory: Memory, document: Document) -> str:
     return without_block_comments(text) if memory.strip_comments else text
 
 
+def syntax_in(memory: Memory, alias: str) -> Syntax:
+    """How the agent finds imports in a file that it has by this name."""
+    return "" if exact(tuple(memory.literal_in)).fullmatch(alias) else memory.imports
+
+
 @query
 def sources(project: Project, session: Session) -> list[Source]:
     profile = configured(project, session.agent)
@@ -58,7 +63,8 @@ def sources(project: Project, session: Session) -> list[Source]:
     unique: dict[str, Source] = {}
     for source in found:
         if not (excluded.fullmatch(source.alias) or excluded.fullmatch("root/" + source.alias)):
-            unique.setdefault(source.path, source)
+            # An agent that goes by the text sends a link again, if its imports come out differently there.
+            unique.setdefault(source.alias if profile.memory.imports_per_file else source.path, source)
     return list(unique.values())
 
 
@@ -72,7 +78,11 @@ def _in_folders(project: Project, session: Session, personal: set[str]) -> Itera
     for folder in reversed(folders) if memory.deepest_first else folders:
         last = [source for source in picked[folder] if posixpath.basename(source.alias) in memory.after_rules]
         yield from (source for source in picked[folder] if source not in last)
-        yield from (*_existing(project, folder, memory.besides), *_rules(project, profile, folder), *last)
+        yield from (
+            *_existing(project, folder, [*memory.besides, *(memory.below_root if folder else ())]),
+            *_rules(project, profile, folder),
+            *last,
+        )
 
 
 def _from_packages(project: Project, session: Session) -> Iterator[Source]:
@@ -88,7 +98,8 @@ def _extra(project: Project, session: Session) -> Iterator[Source]:
     """The files that the agent's settings add, and those that our own say a hook adds."""
     folder = posixpath.dirname(next(iter(configured(project, session.agent).config_files), ""))
     named = [join(folder, name) for name in strings(config_value(project, session, "instructions_file"))]
-    named += [*_matching(project, *strings(config_value(project, session, "extra_files"))), *_style(project, session)]
+    named += [*_matching(project, *strings(config_value(project, session, "extra_files")))]
+    named += [*_picked_by(project, session, "style", Kind.STYLE), *_main_agent(project, session)]
     yield from (Source(path, alias, "extra") for alias in named if (path := project.real(alias)))
     hooked = [*_matching(project, *project.settings().always_on_extra), *map(join, project.settings().always_on_extra)]
     yield from (Source(path, alias, "extra", by_hook=True) for alias in hooked if (path := project.real(alias)))
@@ -99,13 +110,24 @@ def _matching(project: Project, *globs: str) -> list[str]:
     return list(filter(exact(tuple(map(join, globs))).fullmatch, all_files(project))) if globs else []
 
 
-def _style(project: Project, session: Session) -> list[str]:
-    """The output style that the settings pick, by its declared name or its file's."""
-    if not (wanted := "".join(strings(config_value(project, session, "style"))).rpartition(":")[2]):
+def _main_agent(project: Project, session: Session) -> Iterator[str]:
+    """The subagent that the settings run as the main one, and its own memory."""
+    own_memory = configured(project, session.agent).subagents.own_memory
+    for path in _picked_by(project, session, "main_agent", Kind.SUBAGENT):
+        fields = project.require(path).fields
+        yield path
+        if memory := own_memory.get(text_of(fields, "memory")):
+            yield join(memory.format(name=text_of(fields, "name")))
+
+
+def _picked_by(project: Project, session: Session, setting: str, kind: Kind) -> list[str]:
+    """The output style or subagent that a setting names, by its declared name or its file's."""
+    if not (wanted := "".join(strings(config_value(project, session, setting))).rpartition(":")[2]):
         return []
+    profile = configured(project, session.agent)
     own = (role for role in roles(project) if role.agent == session.agent and not role.package)
-    paths = [role.path for role in (*own, *package_roles(project, session)) if role.kind is Kind.STYLE]
-    globs = configured(project, session.agent).styles if session.personal else ()
+    paths = [role.path for role in (*own, *package_roles(project, session)) if role.kind is kind]
+    globs = (profile.styles if kind is Kind.STYLE else profile.subagents.files) if session.personal else ()
     paths += [path for glob in globs if glob.startswith("~/") for path in glob_outside(project, "~", glob[2:])]
     for document in filter(None, map(project.document, paths)):
         if wanted in (text_of(document.fields, "name"), posixpath.basename(document.path).removesuffix(".md")):
@@ -177,22 +199,39 @@ def _rule_aliases(project: Project, profile: Profile, rules: Rules, folder: str)
 
 
 def _applies(profile: Profile, rules: Rules, document: Document) -> Applies:
-    fields = document.front_matter.as_parsed_by(profile.front_matter)
+    fields = document.front_matter.as_parsed_by(rules.front_matter or profile.front_matter)
     if any(text_of(fields, key).lower() == value for key, value in rules.off_if.items()):
         return Applies.OFF
-    values = [value.strip(" \"'[]").lower() for value in text_of(fields, rules.key).split(",") if value.strip()]
+    written = text_of(fields, rules.key) or text_of(fields, rules.other_key)
+    values = [value.strip(" \"'[]").lower() for value in written.split(",") if value.strip()]
     matches = [value in rules.always_if for value in values]
     if not rules.key or (all(matches) if rules.always_without_key else any(matches)):
         return Applies.ALWAYS
     return Applies.SCOPED if values or any(text_of(fields, key) for key in rules.scoped_by) else Applies.NEVER
 
 
+def written_globs(rules: Rules, fields: Fields) -> list[str]:
+    key = next((line.partition(":")[0] for line in rules.scope_header.split("\n") if "{" in line), rules.key)
+    key = key if text_of(fields, key) else rules.other_key
+    if isinstance(value := fields.get(key), list) and not rules.splits_lists:
+        return strings(value)
+    written = text_of(fields, key).removeprefix('["').removesuffix('"]')
+    return list(filter(None, (glob.strip(" \"'") for glob in split(written))))
+
+
+def rule_folder(project: Project, source: Source) -> str:
+    """The folder to whose files a rule is confined."""
+    return next((role.start for role in roles_of(project, source.path) if role.alias == source.alias), "")
+
+
 def rule_globs(project: Project, agent: str, source: Source) -> tuple[str, ...]:
     """The files with which a scoped rule comes, counted from the root."""
-    profile = configured(project, agent)
-    rules, fields = profile.rules[source.rules], project.require(source.path).fields
-    key = next((line.partition(":")[0] for line in rules.scope_header.split("\n") if "{" in line), rules.key)
-    written = text_of(fields, key).removeprefix('["').removesuffix('"]')
-    globs = filter(None, (glob.strip(" \"'") for glob in split(written)))
-    base = next((role.start for role in roles_of(project, source.path) if role.alias == source.alias), "")
-    return tuple(f"{base}/{'**/' * ('/' not in glob)}{glob.lstrip('/')}" if base else glob for glob in globs)
+    rules, base = configured(project, agent).rules[source.rules], rule_folder(project, source)
+    globs = written_globs(rules, project.require(source.path).fields)
+    return tuple(_from_root(base, glob, rules) for glob in globs) if base and rules.matching != "glob" else tuple(globs)
+
+
+def _from_root(base: str, glob: str, rules: Rules) -> str:
+    bare = glob.removeprefix("!")
+    name = bare.removesuffix("/**").rstrip("/") if rules.matching == "gitignore" else bare
+    return f"{'!' * (bare != glob)}{base}/{'**/' * ('/' not in name)}{bare.lstrip('/')}"

@@ -3,25 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from token_budget.agents.profile import Kind
+from token_budget.agents.profile import Kind, Matching
 from token_budget.files.paths import folders_down_to
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.memory import SentText, always_on_paths, sent_memory, start_folders, with_imports
-from token_budget.model.memory_sources import Applies, Source, rule_globs, sources
-from token_budget.project.globs import selects
+from token_budget.model.memory_sources import Applies, Source, rule_folder, rule_globs, sources
+from token_budget.project.globs import matches
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
 
 
 class Scope(NamedTuple):
-    """Some of a project's files: those in a folder, or those that globs select."""
+    """Some of a project's files: those in a folder, or those of them that globs select."""
 
     folder: str = ""
     globs: tuple[str, ...] = ()
+    matching: Matching = "lenient"
 
     def covers(self, path: str) -> bool:
-        return selects(self.globs, path) if self.globs else path.startswith(f"{self.folder}/")
+        is_inside = path.startswith(f"{self.folder}/")
+        return (is_inside or not self.folder) and matches(self.globs, path, self.matching) if self.globs else is_inside
 
     def __str__(self) -> str:
         return ", ".join(self.globs) or f"{self.folder}/"
@@ -55,7 +57,9 @@ def scoped_parts(project: Project, session: Session) -> list[Part]:
 def _as_rule(project: Project, session: Session, source: Source) -> Iterator[Part]:
     if source.applies is Applies.SCOPED and (globs := rule_globs(project, session.agent, source)):
         texts = with_imports(project, session.agent, source.path).files
-        yield Part(source.path, Scope(globs=globs), _not_always_on(project, session, texts, source))
+        matching = configured(project, session.agent).rules[source.rules].matching
+        scope = Scope(rule_folder(project, source) if matching == "glob" else "", globs, matching)
+        yield Part(source.path, scope, _not_always_on(project, session, texts, source))
 
 
 def _in_folder(project: Project, session: Session, folder: str) -> Iterator[Part]:
@@ -71,7 +75,8 @@ def _in_folder(project: Project, session: Session, folder: str) -> Iterator[Part
 
 def _own_sources(project: Project, session: Session, folder: str) -> list[Source]:
     found = sources(project, session._replace(cwd=folder))
-    return [source for source in found if source.alias.startswith(f"{folder}/") and source.kind != "extra"]
+    own = [source for source in found if source.alias.startswith(f"{folder}/") and source.kind != "extra"]
+    return list({source.path: source for source in own}.values())
 
 
 def _not_always_on(
@@ -81,14 +86,14 @@ def _not_always_on(
     return tuple(
         sent._replace(kind=source.kind) if sent.path == source.path else sent
         for sent in texts
-        if sent.path not in always
+        if sent.inline or sent.path not in always
     )
 
 
 def texts_with(project: Project, session: Session, files: Sequence[str]) -> list[SentText]:
-    """What arrives while the agent works on these files. Each text comes once."""
+    """What arrives while the agent works on these files. Only an inline import comes more than once."""
     parts = (part for part in scoped_parts(project, session) if part.arrives and any(map(part.scope.covers, files)))
-    return list({sent.path: sent for part in parts for sent in part.texts}.values())
+    return list({sent.key: sent for part in parts for sent in part.texts}.values())
 
 
 @query

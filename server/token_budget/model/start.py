@@ -3,6 +3,7 @@
 from collections import ChainMap
 from typing import NamedTuple
 
+from token_budget.agents import profile
 from token_budget.document.markers import CONSTITUTION_GUARD
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome
@@ -28,7 +29,7 @@ def always_on_start(project: Project, session: Session) -> Start:
     paths = always_on_paths(project, session) if session.agent else ()
     found = Start({}, [Load(paths[0] if paths else "", Via.ALWAYS_ON, Certainty.CERTAIN, 0)])
     for path, site in _import_sites(project, session) if session.agent else ():
-        if (earlier := found.files.get(path)) and site.step >= 0:
+        if (earlier := found.files.get(path)) and site.step >= 0 and profile(session.agent).memory.inline_imports:
             repeat = Load(path, Via.IMPORT, Certainty.CERTAIN, 0, 1, site.path, site, outcome=Outcome.REPEAT)
             found.loads.append(repeat._replace(earlier=earlier))
         elif not project.is_excluded(site.path):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from token_budget.agents import agent_folders, profiles
 from token_budget.agents.profile import Kind, Profile
-from token_budget.project.file_lists import telling_files
+from token_budget.project.file_lists import files_at, telling_files
 from token_budget.project.globs import translate
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.places import is_sample, roles_at
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
@@ -29,10 +29,21 @@ def detected_agents(project: Project) -> tuple[str, ...]:
     files = _in_use(project, [path for path in telling_files(project) if path.endswith(endings)])
     hidden = (path for path in tree(project).folders if "." in path)
     folders = _in_use(project, [path for path in hidden if agent_folders().intersection(path.split("/")[-2:])])
+    folders = [folder for folder in folders if not _is_another_products(project, folder)]
     agents = tuple(
         agent for agent, profile in profiles().items() if _matches(profile.signs, files, folders, "(?:.*/)?")
     )
     return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(telling_files(project)) else ())
+
+
+@firewall
+def _is_another_products(project: Project, folder: str) -> bool:
+    """As a `.gemini/` that only configures the pull request bot."""
+    theirs = tuple(path for profile in profiles().values() for path in profile.not_signs)
+    if not any(posixpath.dirname(path) == posixpath.basename(folder) for path in theirs):
+        return False
+    files = files_at(project, folder)
+    return bool(files) and all(path.endswith(theirs) for path in files)
 
 
 @query
@@ -44,7 +55,7 @@ def agents_in_use(project: Project) -> tuple[str, ...]:
     files = [path for path in telling_files(project) if path.startswith(".") or "/" not in path]
     kinds = {agent: {kind for path in files for kind in _own_kinds(profiles()[agent], path)} for agent in detected}
     only_skills = [agent for agent in detected if kinds[agent] == {Kind.SKILL}]
-    copies = only_skills if len(only_skills) > _MOST_WITH_ONLY_SKILLS else ()
+    copies = only_skills if sum(not profiles()[agent].twin_of for agent in only_skills) > _MOST_WITH_ONLY_SKILLS else ()
     return tuple(agent for agent in detected if kinds[agent] and agent not in copies)
 
 

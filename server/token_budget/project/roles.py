@@ -80,8 +80,11 @@ def _with_real_path(project: Project, role: Role, links: set[str]) -> Role:
 def roles_by_path(project: Project) -> dict[str, list[Role]]:
     """The roles of each file that is not excluded, those of detected agents first."""
     detected = detected_agents(project)
+    twins = {agent for agent, profile in profiles().items() if profile.twin_of}
     result: dict[str, list[Role]] = {}
-    for role in sorted(roles(project), key=lambda role: (role.agent not in detected, not role.agent, role.rank)):
+    for role in sorted(
+        roles(project), key=lambda one: (one.agent not in detected, not one.agent, one.agent in twins, one.rank)
+    ):
         if not project.is_excluded(role.path) and not project.is_excluded(role.alias):
             result.setdefault(role.path, []).append(role)
     return dict(sorted(result.items()))
