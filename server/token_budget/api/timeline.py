@@ -1,5 +1,6 @@
 """`timeline`: a run step by step with a running total, or the list of runs."""
 
+from collections.abc import Iterable
 from typing import Literal, TypedDict
 
 from token_budget import bounds
@@ -11,7 +12,7 @@ from token_budget.model.attachments import injects_output
 from token_budget.model.commands import display_name
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load, Via
-from token_budget.model.runs import Run, Source, find_run, long_runs, sessions_running
+from token_budget.model.runs import Run, Source, every_run, find_run, long_runs, sessions_running
 from token_budget.model.steps import Certainty, place_of, steps
 from token_budget.model.totals import Charge, charges
 from token_budget.model.trace import Trace
@@ -74,8 +75,18 @@ def list_runs(project: Project, request: TimelineRequest) -> RunList:
 
 
 def runs_by_size(project: Project, agent: str | None) -> list[tuple[Run, RunTotal]]:
-    found = ((run, _traced(project, run, _session(project, run, agent))[0]) for run in long_runs(project))
-    return sorted(found, key=lambda pair: -pair[1]["peak"])
+    """The runs of several commands, and before them each single command that loads more than any of those."""
+
+    def with_totals(runs: Iterable[Run]) -> list[tuple[Run, RunTotal]]:
+        found = ((run, _traced(project, run, _session(project, run, agent))[0]) for run in runs)
+        return sorted(found, key=lambda pair: -pair[1]["peak"])
+
+    long = with_totals(long_runs(project))
+    known = {run for run, _ in long}
+    single = with_totals(
+        run for run in every_run(project) if long and run.source is Source.COMMAND and run not in known
+    )
+    return [*(pair for pair in single if pair[1]["peak"] > long[0][1]["peak"]), *long]
 
 
 def timeline(project: Project, request: TimelineRequest) -> Timeline:

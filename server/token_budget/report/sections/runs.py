@@ -31,7 +31,7 @@ _STATUS = {
 }
 _ABOUT = (
     "A run is a chain of commands that follow each other. Its figure is the most that they load into one conversation."
-    " Open a row for its steps."
+    " A single command is among them if it loads more than any chain. Open a row for its steps."
 )
 _OWN_SCALE = " These runs are far larger than any file, so their bars have a scale of their own."
 _KEYS = {
