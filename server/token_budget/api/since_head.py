@@ -12,7 +12,7 @@ from token_budget.edits.bring_back import bring_back
 from token_budget.errors import Refusal
 from token_budget.files.change import Change
 from token_budget.files.checkout import Checkout
-from token_budget.model.figures import as_memory, in_listing
+from token_budget.model.figures import as_body, as_memory, in_listing
 from token_budget.model.instruction_files import sessions_with
 from token_budget.project.memo import query
 from token_budget.project.project import Project
@@ -54,7 +54,8 @@ def change_since_head(project: Project, path: str) -> int:
         else:
             changes = [now.body_tokens - was.body_tokens if kind in INVOKED else now.tokens - was.tokens]
         if kind is not Kind.MEMORY and _opening(was) != _opening(now):
-            changes += [in_listing(project, one, path) - in_listing(before, one, path) for one in sessions]
+            figures = (in_listing, as_body) if kind in INVOKED else (in_listing,)
+            changes += [of(project, one, path) - of(before, one, path) for of in figures for one in sessions]
     return max(changes, key=abs)
 
 

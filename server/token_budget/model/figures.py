@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from token_budget.agents.profile import INVOKED
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name
-from token_budget.model.costs import always_on, on_invocation
+from token_budget.model.costs import always_on, body_tokens, on_invocation
 from token_budget.model.listing import listing
 from token_budget.model.loads import Via
 from token_budget.model.memory import SentText, with_imports
@@ -60,6 +60,10 @@ def of_a_short_run(project: Project, path: str) -> Figure:
 def as_memory(project: Project, agent: str, path: str) -> int:
     """What a memory file or a rule adds with its imports, whether it is always on or scoped."""
     return _by_file(with_imports(project, agent, path).files).total()
+
+
+def as_body(project: Project, session: Session, path: str) -> int:
+    return body_tokens(project, path, session.agent)
 
 
 def in_listing(project: Project, session: Session, path: str) -> int:
