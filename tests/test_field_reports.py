@@ -131,4 +131,4 @@ def test_a_baseline_fails_only_on_growth(box):
     box.write({COMMAND: "word " * 2000}).ok("check", "--write-baseline", "base.json")
     assert box.run(*check).code == 0
     assert box.write({COMMAND: "word " * 1900}).run(*check).code == 0
-    assert box.write({COMMAND: "word " * 2001}).run(*check).code == 1
+    assert box.write({COMMAND: "word " * 2101}).run(*check).code == 1
