@@ -150,6 +150,23 @@ def test_of_a_new_folder_only_the_ignored_files_were_there_before(box):
     assert changed(box) == {".claude/rules/new.md"}
 
 
+def test_a_clean_tree_is_not_taken_apart(box, monkeypatch):
+    monkeypatch.delattr("token_budget.api.verify.account")
+    assert box.json("verify")["total"] == 0
+
+
+def test_a_change_to_settings_alone_is_verified(box):
+    commit(box.write({SHIP: SKILL, ".claude/settings.json": "{}"}))
+    box.write({".claude/settings.json": '{"skillOverrides": {"ship": "off"}}'})
+    assert box.json("verify")["counts"]["unreachable"] == 1
+
+
+def test_a_file_that_has_become_unreadable_is_named_and_not_called_gone(box):
+    box.write({GO: "Go on.\n\0"})
+    for command in ("diff", "verify"):
+        assert f"{GO} cannot be compared: it holds binary data" in box.refused(command)
+
+
 def test_a_repository_of_another_owner_gives_gits_reason(box, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

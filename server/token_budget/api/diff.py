@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict, get_args
 
 from token_budget.api.page import Page, page
 from token_budget.api.requests import DiffRequest
-from token_budget.api.revisions import two_states
+from token_budget.api.revisions import require_readable, two_states
 from token_budget.api.verify import Counts, counts_of
 from token_budget.errors import UserError
 from token_budget.model.figures import Figure, FigureKind, Subject, figures, of_a_short_run
@@ -53,6 +53,7 @@ class Diff(Page[Changed]):
 def diff(project: Project, request: DiffRequest) -> Diff:
     is_over = _threshold(request.fail_over)
     with two_states(project, request.revisions) as (before, after):
+        require_readable(before, after)
         items, counts = cost_changes(before, after), counts_of(account(before, after))
     over = sum(map(is_over, items))
     return {"tokenizer": o200k.NAME, "over": over, "statements": counts, **page(items, request.limit)}

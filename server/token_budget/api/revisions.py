@@ -7,7 +7,11 @@ from pathlib import Path
 from token_budget.errors import UserError
 from token_budget.files import git
 from token_budget.files.checkout import Checkout
+from token_budget.model.instruction_files import instruction_files, read_targets
+from token_budget.project.file_lists import telling_files
 from token_budget.project.project import Project
+from token_budget.project.walk import tree
+from token_budget.verify.comparison import markdown_of
 
 _DEEPEN = " This clone is shallow: fetch its history with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
 
@@ -29,6 +33,22 @@ def two_states(project: Project, revisions: Sequence[str]) -> Iterator[tuple[Pro
         yield before, after
         if missing := [path for revision in stored for path in revision.missing]:
             raise UserError(f"{missing[0]}: this partial clone lacks its earlier content. Clone without `--filter`.")
+
+
+def are_alike(before: Project, after: Project) -> bool:
+    """Whether both have the same folders, and the same text wherever it may matter."""
+    if any(before.entries(folder) != after.entries(folder) for folder in tree(after).real.values()):
+        return False
+    read = (target for path in instruction_files(after) for target in read_targets(after, path))
+    paths = dict.fromkeys([*markdown_of(after), *telling_files(after), *read])
+    return all(before.has_the_same(path, after) for path in paths)
+
+
+def require_readable(before: Project, after: Project) -> None:
+    """All the text of a file that has become unreadable would seem to be gone."""
+    for path in instruction_files(before):
+        if before.document(path) and after.is_own_file(path) and (problem := after.problem(path)):
+            raise UserError(f"{path} cannot be compared: {problem}.")
 
 
 def _commits(root: Path, revisions: Sequence[str]) -> list[str]:

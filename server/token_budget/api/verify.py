@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from token_budget.api.page import Page, page
 from token_budget.api.requests import FailFate, VerifyRequest
-from token_budget.api.revisions import two_states
+from token_budget.api.revisions import are_alike, require_readable, two_states
 from token_budget.model.reach import OTHER_AGENT, Reach
 from token_budget.project.project import Project
 from token_budget.verify.account import Account, Entry, Fate, account
@@ -68,6 +68,9 @@ class Verified(Page[Item]):
 def verify(project: Project, request: VerifyRequest) -> Verified:
     """With every item, the worst first, which text needs in order to fold them. `capped` is for JSON."""
     with two_states(project, request.revisions) as (before, after):
+        if are_alike(before, after):
+            return verified(Account([], [], []))
+        require_readable(before, after)
         return verified(account(before, after, request.file))
 
 
