@@ -10,13 +10,14 @@ from token_budget.document.document import Document
 from token_budget.document.text import Edit, Span
 from token_budget.edits.action import Action
 from token_budget.edits.concise.toggle import add_import, goes_with_block
+from token_budget.edits.import_once import import_for
 from token_budget.edits.memory_text import append_to_memory
 from token_budget.errors import Refusal
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.costs import file_tokens
-from token_budget.model.memory_sources import Applies, sources
+from token_budget.model.memory_sources import Applies, sources, syntax_in
 from token_budget.project.project import Project
 
 _FIRST_KEY = re.compile(r"^( *)[\w\"']", re.MULTILINE)  # "  name", with its indent as the group
@@ -46,12 +47,11 @@ def load_actions(project: Project, session: Session, path: str) -> Iterator[Acti
 def import_action(project: Project, session: Session, path: str, *, for_block: bool) -> Iterator[Action]:
     """An import that is made `for_block` goes again when concise mode is switched off."""
     host = memory_file_of(project, session.agent, session.cwd)
-    written = posixpath.relpath(path, posixpath.dirname(host) or ".")
-    if configured(project, session.agent).memory.imports and host != path and " " not in written:
+    can_import = syntax_in(configured(project, session.agent).memory, host) and host != path
+    if can_import and " " not in (line := import_for(project, session, host, path)):
         title = f"Import {path} in {host}{' while concise mode is on' * for_block} ({_cost(project, session, path)})"
-        add = partial(add_import, project, host, written)
         yield Action(
-            f"import:{host}", title, add if for_block else partial(append_to_memory, project, host, f"@{written}")
+            f"import:{host}", title, partial(add_import if for_block else append_to_memory, project, host, line)
         )
 
 

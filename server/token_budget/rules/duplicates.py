@@ -60,6 +60,6 @@ def guard_fix(project: Project, finding: Finding) -> Iterator[Action]:
     # Imported here, since a check needs no edit.
     from token_budget.edits.guard.read import guard, guard_edit
 
-    if guard_edit(project, finding.site):
+    if finding.step >= 0 and guard_edit(project, finding.site):
         title = f"Guard this read of {posixpath.basename(finding.subject)}"
         yield Action(f"guard:{finding.step}", title, partial(guard, project, finding.site))

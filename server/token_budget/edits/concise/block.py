@@ -15,8 +15,10 @@ from token_budget.tokens import o200k
 # Tells `off` that `on` made the file, and how many folders for it: `<!-- new file +2 -->`.
 CREATED = re.compile(r"(?:^|(?<=--> ))<!-- new file(?: \+(\d))? -->$", re.MULTILINE)
 _IMPORT_MARK = "<!-- token-budget: concise-import -->"
-# "@AGENTS.md <!-- token-budget: concise-import -->", which `off` takes back. The group has the path.
-MARKED_IMPORT = re.compile(rf"^@(\S+) {_IMPORT_MARK}(?: <!-- new file(?: \+\d)? -->)?$", re.MULTILINE)
+# "@AGENTS.md <!-- token-budget: concise-import -->", also in bold, which `off` takes back. The group has the path.
+MARKED_IMPORT = re.compile(
+    rf"^(?:\*\*)?@(\S+?)(?:\*\*)? {_IMPORT_MARK}(?: <!-- new file(?: \+\d)? -->)?$", re.MULTILINE
+)
 
 _SPECKIT = (
     "`/speckit.*` or `speckit-*` commands (constitution, specify, clarify, plan, tasks, analyze, implement, checklist,"
@@ -72,9 +74,9 @@ def block_text(project: Project, new_folders: int | None = None, *, in_ascii: bo
     return "\n".join([*lines, "", "## Token Budget — concise mode (active)", "", directive, "", end])
 
 
-def import_text(written: str, new_folders: int | None = None) -> str:
+def import_text(line: str, new_folders: int | None = None) -> str:
     """`new_folders` is given if the file is made for this line."""
-    return f"@{written} {_IMPORT_MARK}" + ("" if new_folders is None else f" {_created(new_folders)}")
+    return f"{line} {_IMPORT_MARK}" + ("" if new_folders is None else f" {_created(new_folders)}")
 
 
 def _created(new_folders: int) -> str:

@@ -40,6 +40,11 @@ def _as_file(project: Project, path: str) -> str:
     return join(path, "token-budget.md") if project.is_folder(path) and not path.endswith(".md") else join(path)
 
 
+def side_file(host: str) -> str:
+    """`CLAUDE.concise.md`: where the block of a memory file stands if only some of that file's agents are to get it."""
+    return f"{host.removesuffix('.md')}.concise.md"
+
+
 @query
 def candidates(project: Project) -> list[str]:
     """Every existing file in which a block is looked for."""
@@ -81,7 +86,7 @@ def choose_file(project: Project) -> str:
 def status(project: Project, file: str | None) -> Status:
     """Of one file, or of all candidates."""
     files, toggled, problem = [], None, None
-    for path in [file] if file else candidates(project):
+    for path in [file, side_file(file)] if file else candidates(project):
         found = blocks_in(project, path)
         if found.damage and not problem:
             problem = f"{path}:{project.require(path).line_of(found.damage.span.start)}: {found.damage.cause}"

@@ -6,7 +6,7 @@ from functools import partial, reduce
 from token_budget.agents import profile
 from token_budget.edits.action import Action
 from token_budget.edits.concise.location import blocks_in, status
-from token_budget.edits.concise.toggle import add_block, if_generated, sound_status, take_out
+from token_budget.edits.concise.toggle import add_block, add_block_once, if_generated, sound_status, take_out
 from token_budget.edits.gate import checked
 from token_budget.edits.make_loaded import import_action, memory_file_of
 from token_budget.edits.memory_text import insertion, removal, safe_offset
@@ -14,6 +14,7 @@ from token_budget.errors import Refusal
 from token_budget.files.change import Change
 from token_budget.model.agent_settings import Session
 from token_budget.model.memory import always_on_files, sent_memory
+from token_budget.model.sent_twice import equal_copies
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
@@ -55,8 +56,9 @@ def reach_actions(project: Project, agent: str, path: str) -> Iterator[Action]:
             yield Action(f"concise-move:{host}", title, partial(_move, project, path, host))
         else:
             title = f"Add the block to {host} too, so that it reaches {name}"
-            yield Action(f"concise-copy:{host}", title, partial(add_block, project, host))
-    yield from import_action(project, Session(agent), path, for_block=True)
+            yield Action(f"concise-copy:{host}", title, partial(add_block_once, project, host))
+    if not equal_copies(project, host):  # a line in one of them would have both sent
+        yield from import_action(project, Session(agent), path, for_block=True)
 
 
 def reach_all(project: Project, file: str | None) -> Change:

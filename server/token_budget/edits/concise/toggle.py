@@ -4,11 +4,21 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from token_budget.agents import profile
 from token_budget.document.document import Document
 from token_budget.document.markers import find_concise_blocks, marked_blocks
 from token_budget.document.text import Edit, Span
 from token_budget.edits.concise.block import CREATED, MARKED_IMPORT, block_text, command_roles, import_text
-from token_budget.edits.concise.location import Status, blocks_in, candidates, has_several_agents, markers, status
+from token_budget.edits.concise.location import (
+    Status,
+    blocks_in,
+    candidates,
+    has_several_agents,
+    markers,
+    side_file,
+    status,
+)
+from token_budget.edits.import_once import import_line
 from token_budget.edits.memory_text import (
     after_last_line,
     append_to_memory,
@@ -22,7 +32,8 @@ from token_budget.errors import Refusal
 from token_budget.files.change import Change, Removal
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.agent_settings import Session
-from token_budget.model.memory import sent_memory
+from token_budget.model.memory import always_on_paths, sent_memory
+from token_budget.model.sent_twice import equal_copies, loads, pasting_agents
 from token_budget.project.detection import detected_agents
 from token_budget.project.generated import generator_of
 from token_budget.project.project import Project
@@ -43,11 +54,13 @@ def turn_on(project: Project, file: str | None = None) -> Change:
     current = sound_status(project, file)
     if current.on:
         return Change(notes=[f"✓ Concise mode is already enabled in {current.file}."])
-    change = add_block(project, current.file)
+    change = add_block_once(project, current.file)
     if not file and has_several_agents(project):
         change.notes.append(f"Multiple agents detected → directive written to {current.file} (read by all).")
     change.notes.append(f"✓ Concise mode enabled in {current.file}.")
     change.notes += if_generated(project, current.file)
+    for copy in equal_copies(project, current.file):
+        change.notes += [f"{copy} has it too, since Copilot sends equal files only once.", *if_generated(project, copy)]
     if not command_roles(project) and not project.settings().concise_directive:
         change.notes.append("This project has no slash commands, so concise mode will have no effect yet.")
     return change
@@ -61,6 +74,24 @@ def if_generated(project: Project, path: str) -> Iterator[str]:
         yield f"Warning: {path} is generated. {tool} will overwrite the block.{remedy}"
 
 
+def add_block_once(project: Project, host: str) -> Change:
+    """If an agent has the block and would get it again with `host`, the others import it from a side file."""
+    agents = [one for one in detected_agents(project) if pasting_agents(project) and loads(project, Session(one), host)]
+    waiting = [one for one in agents if not _has_block(project, one)]
+    served = [one for one in pasting_agents(project) if one in agents and one not in waiting]
+    if not served or equal_copies(project, host) or project.real(side := side_file(host)):
+        return add_block(project, host)
+    lines = {profile(one).memory.imports and import_line(one, host, side, alone=True) for one in waiting}
+    if len(lines) != 1 or "" in lines:
+        return add_block(project, host)
+    note = f"{host} imports the block from {side}, so that {profile(served[0]).name} does not get it twice."
+    return add_block(project, side).merge(add_import(project, host, lines.pop())).merge(Change(notes=[note]))
+
+
+def _has_block(project: Project, agent: str) -> bool:
+    return any(blocks_in(project, path).blocks for path in always_on_paths(project, Session(agent)))
+
+
 def add_block(project: Project, path: str) -> Change:
     if is_outside(path):
         raise Refusal(f"{path} lies outside the workspace. Nothing was changed.")
@@ -70,7 +101,9 @@ def add_block(project: Project, path: str) -> Change:
         return new_memory_file(path, block_text(project, _new_folders(project, path)))
     document = project.require(path)
     block = document.own_words(block_text(project, in_ascii=document.encoding.is_legacy))
-    change = Change().edit(document, insertion(document, _place_for_block(document), block))
+    change, edit = Change(), insertion(document, _place_for_block(document), block)
+    for one in (document, *map(project.require, equal_copies(project, document.path))):
+        change.edit(one, edit)
     after = change.after(document)
     blocks, damage = find_concise_blocks(after, markers(project))
     if damage or len(blocks) != 1 or remove_blocks(after, blocks).result(after) != document.raw:
@@ -80,10 +113,10 @@ def add_block(project: Project, path: str) -> Change:
     return change
 
 
-def add_import(project: Project, host: str, written: str) -> Change:
+def add_import(project: Project, host: str, line: str) -> Change:
     """A line in `host` that lasts as long as the mode is on."""
     new_folders = None if project.real(host) else _new_folders(project, host)
-    return append_to_memory(project, host, import_text(written, new_folders))
+    return append_to_memory(project, host, import_text(line, new_folders))
 
 
 def _new_folders(project: Project, path: str) -> int:
@@ -108,9 +141,15 @@ def _place_for_block(document: Document) -> int:
 
 def turn_off(project: Project, file: str | None = None) -> Change:
     current, change = sound_status(project, file), Change()
-    for path in dict.fromkeys([*current.files, *candidates(project)]):
-        blocks = blocks_in(project, path).blocks if path in current.files else []
-        if ours := sorted([*blocks, *marked_imports(project, path, file)]):
+    files = [one for path in current.files for one in (path, *equal_copies(project, path))]
+    for path in dict.fromkeys([*files, *candidates(project)]):
+        blocks = blocks_in(project, path).blocks if path in files else []
+        imports = (
+            span
+            for target in ([file, side_file(file)] if file else [None])
+            for span in marked_imports(project, path, target)
+        )
+        if ours := sorted([*blocks, *imports]):
             change.merge(take_out(project.require(path), ours))
             change.notes.append(f"✓ Concise mode disabled. {path} restored.")
     change.notes += _imports_left(project, change)

@@ -10,6 +10,7 @@ from token_budget.document.encoding import normalise
 from token_budget.document.text import Span, line_around, occurrences
 from token_budget.edits.extract.move import moved_text
 from token_budget.edits.extract.places import real_place
+from token_budget.edits.import_once import import_for
 from token_budget.edits.make_loaded import memory_file_of
 from token_budget.edits.memory_text import insertion, safe_offset
 from token_budget.errors import Refusal, UserError
@@ -46,7 +47,7 @@ def to_nested_memory(
             if host == target:  # it has no text yet
                 reached.add(agent)
             elif real_place(project, host) == host and posixpath.dirname(target) == folder:
-                change.merge(_appended(project, host, f"@{posixpath.basename(target)}\n"))
+                change.merge(_appended(project, host, import_for(project, Session(agent, folder), host, target) + "\n"))
                 reached.add(agent)
     served = [one for one in sessions if one.agent in reached and profile(one.agent).memory.nested_survives_compaction]
     return change, target, served

@@ -25,6 +25,7 @@ def _description_place(project: Project, path: str) -> Place:
 
 
 def check(project: Project) -> Iterator[Finding]:
+    over = set()  # two programs of one agent get one finding
     for session in (*map(Session, detected_agents(project)), *shipped_plugins(project)):
         profile, entries = configured(project, session.agent), listing(project, session).budgeted
         total = sum(len(entry.text) for entry in entries)
@@ -32,7 +33,9 @@ def check(project: Project) -> Iterator[Finding]:
             (one for one in entries if not project.is_excluded(one.role.path)), key=lambda one: -len(one.text)
         )
         if 0 < profile.limits.listing_chars < total and largest:
-            yield _whole_listing(project, session, largest, total)
+            if profile.twin_of not in over:
+                yield _whole_listing(project, session, largest, total)
+            over.add(profile.id)
         else:
             yield from _single_descriptions(project, profile, largest)
 
