@@ -5,6 +5,7 @@
 
 It runs `wire.py` of that folder, which explains the cases and the other flags, against a scripted model. That model
 calls the agent's own tool on each file in the case's "read", one for each answer. The next request is counted.
+A case without "read" counts the first request. Keep the CLIs outside the repository, and give their PATH with --path.
 """
 
 import http.server

@@ -10,7 +10,7 @@ from token_budget.errors import unknown
 
 @cache
 def profiles() -> dict[str, Profile]:
-    files = sorted((Path(__file__).parent / "profiles").glob("*.toml"))
+    files = sorted((Path(__file__).parent / "profiles").glob("*.toml"), key=lambda path: path.stem)
     return {path.stem: Profile.from_table(path.stem, tomllib.loads(path.read_text("utf-8"))) for path in files}
 
 

@@ -34,7 +34,7 @@ Matching = Literal["lenient", "gitignore", "glob"]
 class Memory(NamedTuple):
     groups: Sequence[Sequence[str]] = ()  # file names, in the order in which they load
     besides: Sequence[str] = ()  # names that load whichever of those does
-    below_root: Sequence[str] = ()  # the same, but in every folder except the root
+    on_the_way: Sequence[str] = ()  # the same on demand, and in place of the rules between root and working folder
     # all: every file. first-file: the first that exists in each folder.
     # first-group: the first group with a file anywhere on the way to the working folder.
     pick: Literal["all", "first-file", "first-group"] = "all"
@@ -58,6 +58,7 @@ class Memory(NamedTuple):
     strip_front_matter: bool = False
     strip_comments: bool = False
     nested_on_demand: bool = False  # files below the working folder load when the agent works there
+    nested_picks_afresh: bool = False  # the group that is picked at the start does not bind them
     nested_survives_compaction: bool = True  # they load again afterwards
 
 
@@ -102,6 +103,7 @@ class Listed(NamedTuple):
     hidden_by: str = ""  # a front matter flag
     hidden_if: Mapping[str, str] = {}  # or a key with a value
     scoped_by: str = ""  # front matter that keeps it out of the listing until a file matches
+    nested_on_demand: bool = False  # one below the working folder is listed when the agent works there
     hidden_by_file: Sequence[str] = ()  # a file beside the skill, and a pattern in it
     named_by_folder: bool = False
     keeps_namesakes: bool = False

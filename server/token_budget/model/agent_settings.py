@@ -2,7 +2,7 @@
 
 A profile's `config_keys` gives the agent's key for each of these:
 
-memory_names, fallback_names   names of memory files, in place of the usual ones or after them
+memory_names, fallback_names   names of memory files, before the usual ones or after them
 extra_files, excluded_files    globs of files that are always on, or never
 instructions, instructions_file, style   further text that is always on
 main_agent                     a subagent whose body and own memory are always on
@@ -58,7 +58,7 @@ def config_table(project: Project, session: Session, name: str) -> dict[str, Any
 def configured(project: Project, agent: str) -> Profile:
     base, values = profile(agent), _values(project, agent, False)
     first, *others = base.memory.groups
-    names = [*(strings(values.get("memory_names")) or first), *strings(values.get("fallback_names"))]
+    names = list(dict.fromkeys([*strings(values.get("memory_names")), *first, *strings(values.get("fallback_names"))]))
     limits = _limits(base, values) | dict(project.settings().agent_limits.get(agent, {}))
     entry = base.skills.full_entry if values.get("omit_descriptions") is False else base.skills.entry
     return base._replace(

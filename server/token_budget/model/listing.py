@@ -18,6 +18,7 @@ from token_budget.model.commands import name_key
 from token_budget.model.memory import SentText
 from token_budget.model.memory_sources import Applies, sources, written_globs
 from token_budget.model.shipping import package_roles
+from token_budget.project.globs import split
 from token_budget.project.memo import firewall, query
 from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role, below_glob, name_of
@@ -39,6 +40,7 @@ class Entry(NamedTuple):
     name: str
     text: str  # empty if the model is not told of it
     description_chars: int  # before any cut
+    globs: tuple[str, ...] = ()  # if it has any, it is listed only once the agent works on such a file
 
 
 class Listing(NamedTuple):
@@ -55,9 +57,24 @@ def available(project: Project, session: Session) -> list[Entry]:
     for kind in (Kind.SKILL, Kind.COMMAND, Kind.SUBAGENT):
         for role in _roles(project, session, kind):
             if entry := _as_switched(_entry(project, role), states):
+                entry = entry._replace(text="", description_chars=0) if entry.globs else entry
                 key = role.path if profile.listed(kind).keeps_namesakes else (kind is Kind.SUBAGENT, entry.name)
                 found.setdefault(key, entry)
     return list(found.values())
+
+
+def listed_later(project: Project, session: Session) -> Iterator[Entry]:
+    """The skills that are listed with certain files: those with globs, and those of the folders below."""
+    if not configured(project, session.agent).skills.nested_on_demand:
+        return
+    states = config_table(project, session, "skill_states")
+    own = (
+        role for role in roles(project) if (role.agent, role.kind) == (session.agent, Kind.SKILL) and not role.package
+    )
+    below = [role for role in own if session.cwd in folders_down_to(role.base)[:-1]]
+    for role in (*(entry.role for entry in available(project, session) if entry.globs), *below):
+        if (entry := _as_switched(_entry(project, role), states)) and entry.text:
+            yield entry
 
 
 def _as_switched(entry: Entry | None, states: dict[str, object]) -> Entry | None:
@@ -131,7 +148,7 @@ def _entry(project: Project, role: Role) -> Entry | None:
         return None
     fields = _fields(profile, document)
     name, shown = _names(role, listed, fields, f"{role.package}:" if calls_with_prefix(project, role) else "")
-    is_hidden = is_true(fields, listed.hidden_by) or text_of(fields, listed.scoped_by)
+    is_hidden = is_true(fields, listed.hidden_by)
     is_off = any(text_of(fields, key).lower() == value for key, value in listed.hidden_if.items())
     if not listed.entry or is_hidden or is_off or _is_hidden_by_file(project, listed, role):
         return Entry(role, name, "", 0)
@@ -140,7 +157,7 @@ def _entry(project: Project, role: Role) -> Entry | None:
     description = whole[: most - 1] + "…" if 0 < most < len(whole) else whole
     tools = text_of(fields, "tools") or "All tools"
     text = listed.entry.format(name=shown, description=description, path=without_undecoded(role.alias), tools=tools)
-    return Entry(role, name, text + "\n", len(whole))
+    return Entry(role, name, text + "\n", len(whole), tuple(split(text_of(fields, listed.scoped_by))))
 
 
 def _fields(profile: Profile, document: Document) -> Fields:

@@ -91,9 +91,17 @@ def sent_memory(project: Project, session: Session) -> SentMemory:
 @query
 def with_imports(project: Project, agent: str, path: str) -> SentMemory:
     """One memory file by itself, uncut, with what it imports."""
-    profile = configured(project, agent)
-    loader = _Loader(project, profile._replace(limits=profile.limits._replace(memory_bytes=0, file_bytes=0)), "")
-    loader.add(Source(path, path, "memory"))
+    return sent_later(project, Session(agent), Source(path, path, "memory"))
+
+
+@query
+def sent_later(project: Project, session: Session, source: Source) -> SentMemory:
+    """The same, as it arrives in a session. Only Gemini CLI then counts a link's imports from where the link is."""
+    profile = configured(project, session.agent)
+    loader = _Loader(
+        project, profile._replace(limits=profile.limits._replace(memory_bytes=0, file_bytes=0)), session.cwd
+    )
+    loader.add(Source(source.path, source.alias if profile.memory.inline_imports else source.path, "memory"))
     return loader.sent
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from token_budget.agents.profile import Kind, Memory, Profile, Rules
+from token_budget.agents.profile import Kind, Matching, Memory, Profile, Rules
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import Fields, text_of
 from token_budget.document.imports import Syntax, without_block_comments
@@ -59,12 +59,30 @@ def sources(project: Project, session: Session) -> list[Source]:
             *_in_folders(project, session, {one.path for one in found if one.personal}),
             *_extra(project, session),
         ]
+    # An agent that goes by the text sends a link again, if its imports come out differently there.
+    return _distinct(project, session, found, by_alias=profile.memory.imports_per_file)
+
+
+@query
+def nested_sources(project: Project, session: Session, folder: str) -> list[Source]:
+    """Those of one folder below the working folder."""
+    profile = configured(project, session.agent)
+    memory = profile.memory
+    if memory.walk == "root":
+        return []
+    above = [] if memory.nested_picks_afresh else folders_down_to(session.cwd)
+    found = _picked(project, memory, [*above, folder], set())[folder]
+    found += [*_existing(project, folder, [*memory.besides, *memory.on_the_way]), *_rules(project, profile, folder)]
+    return _distinct(project, session, found, by_alias=False)
+
+
+def _distinct(project: Project, session: Session, found: list[Source], *, by_alias: bool) -> list[Source]:
+    """Each once, less those that the agent's settings exclude."""
     excluded = exact(tuple(strings(config_value(project, session, "excluded_files"))))
     unique: dict[str, Source] = {}
     for source in found:
         if not (excluded.fullmatch(source.alias) or excluded.fullmatch("root/" + source.alias)):
-            # An agent that goes by the text sends a link again, if its imports come out differently there.
-            unique.setdefault(source.alias if profile.memory.imports_per_file else source.path, source)
+            unique.setdefault(source.alias if by_alias else source.path, source)
     return list(unique.values())
 
 
@@ -78,11 +96,10 @@ def _in_folders(project: Project, session: Session, personal: set[str]) -> Itera
     for folder in reversed(folders) if memory.deepest_first else folders:
         last = [source for source in picked[folder] if posixpath.basename(source.alias) in memory.after_rules]
         yield from (source for source in picked[folder] if source not in last)
-        yield from (
-            *_existing(project, folder, [*memory.besides, *(memory.below_root if folder else ())]),
-            *_rules(project, profile, folder),
-            *last,
-        )
+        if memory.on_the_way and folder in folders[1:-1]:
+            yield from _existing(project, folder, memory.on_the_way)
+        else:
+            yield from (*_existing(project, folder, memory.besides), *_rules(project, profile, folder), *last)
 
 
 def _from_packages(project: Project, session: Session) -> Iterator[Source]:
@@ -228,10 +245,13 @@ def rule_globs(project: Project, agent: str, source: Source) -> tuple[str, ...]:
     """The files with which a scoped rule comes, counted from the root."""
     rules, base = configured(project, agent).rules[source.rules], rule_folder(project, source)
     globs = written_globs(rules, project.require(source.path).fields)
-    return tuple(_from_root(base, glob, rules) for glob in globs) if base and rules.matching != "glob" else tuple(globs)
+    return tuple(from_root(base, glob, rules.matching) for glob in globs)
 
 
-def _from_root(base: str, glob: str, rules: Rules) -> str:
+def from_root(base: str, glob: str, matching: Matching) -> str:
+    """A glob that is written in a folder, as it counts from the root."""
+    if not base or matching == "glob":
+        return glob
     bare = glob.removeprefix("!")
-    name = bare.removesuffix("/**").rstrip("/") if rules.matching == "gitignore" else bare
+    name = bare.removesuffix("/**").rstrip("/") if matching == "gitignore" else bare
     return f"{'!' * (bare != glob)}{base}/{'**/' * ('/' not in name)}{bare.lstrip('/')}"

@@ -1,15 +1,27 @@
 """Scoped text: the nested memory and the rules that an agent gets only when it works on certain files."""
 
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from token_budget.agents import agent_folders, profile
 from token_budget.agents.profile import Kind, Matching
 from token_budget.files.paths import folders_down_to
 from token_budget.model.agent_settings import Session, configured
-from token_budget.model.memory import SentText, always_on_paths, sent_memory, start_folders, with_imports
-from token_budget.model.memory_sources import Applies, Source, rule_folder, rule_globs, sources
+from token_budget.model.listing import listed_later
+from token_budget.model.memory import SentText, always_on_paths, sent_later, sent_memory, start_folders
+from token_budget.model.memory_sources import (
+    Applies,
+    Source,
+    from_root,
+    nested_sources,
+    rule_folder,
+    rule_globs,
+    sources,
+)
+from token_budget.project.file_lists import all_files, telling_files
 from token_budget.project.globs import matches
-from token_budget.project.memo import query
+from token_budget.project.memo import firewall, query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
 
@@ -30,7 +42,7 @@ class Scope(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A nested memory file or a scoped rule."""
+    """A nested memory file, a scoped rule, or the listing entry of a skill that is for certain files."""
 
     path: str
     scope: Scope
@@ -48,35 +60,51 @@ class LeftOut(NamedTuple):
 @query
 def scoped_parts(project: Project, session: Session) -> list[Part]:
     found = [part for source in sources(project, session) for part in _as_rule(project, session, source)]
-    for folder in start_folders(project):
-        if folder and folder != session.cwd and session.cwd in folders_down_to(folder):
+    for folder in _memory_folders(project, session.agent):
+        if session.cwd in folders_down_to(folder)[:-1]:
             found += _in_folder(project, session, folder)
-    return [part for part in found if part.texts]
+    return [part for part in (*found, *_skills(project, session)) if part.texts]
+
+
+@firewall
+def _memory_folders(project: Project, agent: str) -> list[str]:
+    """Also where nobody starts an agent, as in `.github/` or a template, and under a name that has no role."""
+    names = tuple(f"/{name}" for group in configured(project, agent).memory.groups for name in group)
+    is_usual = configured(project, agent).memory.groups == profile(agent).memory.groups
+    files = (path for path in (telling_files if is_usual else all_files)(project) if path.endswith(names))
+    folders = {posixpath.dirname(path) for path in files if not project.is_excluded(path)}
+    own = agent_folders() - {".github"}
+    return list(
+        dict.fromkeys([*start_folders(project), *sorted(one for one in folders if own.isdisjoint(one.split("/")))])
+    )
 
 
 def _as_rule(project: Project, session: Session, source: Source) -> Iterator[Part]:
     if source.applies is Applies.SCOPED and (globs := rule_globs(project, session.agent, source)):
-        texts = with_imports(project, session.agent, source.path).files
+        texts = sent_later(project, session, source).files
         matching = configured(project, session.agent).rules[source.rules].matching
         scope = Scope(rule_folder(project, source) if matching == "glob" else "", globs, matching)
         yield Part(source.path, scope, _not_always_on(project, session, texts, source))
 
 
 def _in_folder(project: Project, session: Session, folder: str) -> Iterator[Part]:
+    """What a scoped rule imports comes with the folder, whatever its globs say."""
     agent, there = session.agent, session._replace(cwd=folder)
     on_demand = configured(project, agent).memory.nested_on_demand
-    for source in _own_sources(project, session, folder):
+    for source in nested_sources(project, session, folder):
         yield from _as_rule(project, session, source) if on_demand else ()
-        if source.applies is Applies.ALWAYS:
-            memory = with_imports(project, agent, source.path) if on_demand else sent_memory(project, there)
-            texts = (sent for sent in memory.files if sent.top == source.path)
+        if source.applies in (Applies.ALWAYS, Applies.SCOPED):
+            memory = sent_later(project, session, source) if on_demand else sent_memory(project, there)
+            texts = [sent for sent in memory.files if sent.top == source.path]
+            texts = [sent for sent in texts if sent.parent or source.applies is Applies.ALWAYS]
             yield Part(source.path, Scope(folder), _not_always_on(project, session, texts, source), on_demand)
 
 
-def _own_sources(project: Project, session: Session, folder: str) -> list[Source]:
-    found = sources(project, session._replace(cwd=folder))
-    own = [source for source in found if source.alias.startswith(f"{folder}/") and source.kind != "extra"]
-    return list({source.path: source for source in own}.values())
+def _skills(project: Project, session: Session) -> Iterator[Part]:
+    for role, name, text, _, written in listed_later(project, session):
+        globs = tuple(from_root(role.start, glob, "gitignore") for glob in written)
+        scope = Scope(globs=globs, matching="gitignore") if globs else Scope(role.start)
+        yield Part(role.path, scope, (SentText(role.path, "listing", text, name=name),))
 
 
 def _not_always_on(
@@ -121,7 +149,7 @@ def left_out(project: Project, session: Session, files: Sequence[str]) -> list[L
 
 def _why_left_out(project: Project, session: Session, folder: str, path: str) -> str:
     agent, name = configured(project, session.agent), path.rpartition("/")[2]
-    if any(source.path == path for source in _own_sources(project, session, folder)):
+    if any(source.path == path for source in nested_sources(project, session, folder)):
         return f"{agent.name} loads it only when it is started in {folder}/."
     if agent.memory.walk == "root":
         return f"{agent.name} loads no nested memory."

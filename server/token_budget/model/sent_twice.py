@@ -13,7 +13,7 @@ from token_budget.model.memory_sources import syntax_in
 from token_budget.model.scoped import scoped_parts
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
-from token_budget.project.places import is_sample, roles_at
+from token_budget.project.places import is_sample, is_template, roles_at
 from token_budget.project.project import Project
 
 
@@ -38,7 +38,7 @@ def second_copies(project: Project) -> list[SecondCopy]:
     for session in map(Session, pasting_agents(project)):
         texts = {"": list(sent_memory(project, session).files)}
         for part in scoped_parts(project, session):
-            if not part.scope.globs and not is_sample(f"{part.scope.folder}/"):
+            if not (part.scope.globs or is_sample(part.path) or is_template(part.path)):
                 texts.setdefault(part.scope.folder, []).extend(part.texts)
         for folder, own in texts.items():
             above = [sent for one in folders_down_to(folder)[:-1] for sent in texts.get(one, ())]
