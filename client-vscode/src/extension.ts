@@ -17,7 +17,7 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Token Budget", { log: true });
-  const bar: StatusBar = new StatusBar((file) => server.rootOf(file));
+  const bar: StatusBar = new StatusBar((what, file) => server.about(what, file));
   const server: Server = new Server(context, log, {
     onStatus: (status) => bar.update(status),
     onProjectClosed: (rootUri) => bar.forget(rootUri),

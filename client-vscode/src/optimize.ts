@@ -16,21 +16,33 @@ export async function optimize(server: Server, uri: string | undefined): Promise
   let list = await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST });
   let generated = false;
   if (list.in_generated_files) {
-    const all = { label: "Also edit generated files", detail: "Their tool overwrites the edits at its next upgrade." };
+    const all = {
+      label: "Also edit generated files",
+      detail: "Their tool overwrites the edits at its next upgrade.",
+    };
     const title = `${String(list.in_generated_files)} of the edits are in files that another tool generates`;
     const answer = await vscode.window.showQuickPick([{ label: "Leave generated files alone" }, all], { title });
     if (!answer) {
       return undefined;
     }
     generated = answer === all;
-    list = generated ? await server.ask<Savings>("optimize", { uri, limit: WHOLE_LIST, generated }) : list;
+    list = generated
+      ? await server.ask<Savings>("optimize", {
+          uri,
+          limit: WHOLE_LIST,
+          generated,
+        })
+      : list;
   }
   if (!list.items.length) {
     void inform("Nothing here would lower the cost.");
     return undefined;
   }
   const automatic = list.items.filter((item) => item.automatic).map((item) => item.id);
-  return new Optimization(server, list, new Set(automatic), { generated, isListed: true });
+  return new Optimization(server, list, new Set(automatic), {
+    generated,
+    isListed: true,
+  });
 }
 
 /** One item that is decided, with no list around it. */
@@ -41,12 +53,30 @@ export async function optimizeOne(
   decision: Decision,
 ): Promise<Proposal> {
   const list = await server.ask<Savings>("optimize", { uri, only: [id] });
-  const items = list.items.map((item) => ({ ...item, ...decisionOf(decision) }));
-  return new Optimization(server, { ...list, items }, new Set([id]), { generated: true, isListed: false });
+  const items = list.items.map((item) => ({
+    ...item,
+    ...decisionOf(decision),
+  }));
+  return new Optimization(server, { ...list, items }, new Set([id]), {
+    generated: true,
+    isListed: false,
+  });
 }
 
 function decisionOf({ when, to, paths }: Decision): Decision {
   return { when, to, paths };
+}
+
+/** The figure by which an item is ranked. */
+function savedBy({ per_turn, per_run, scoped = 0, work, average }: Saving): string {
+  const said = (tokens: number, unit: string): string => `${tokens.toLocaleString("en")} a ${unit}`;
+  if (typeof average === "number") {
+    return said(average, "turn on average");
+  }
+  if (work && scoped > per_run) {
+    return said(scoped, `turn in ${work}`);
+  }
+  return per_turn > per_run ? said(per_turn, "turn") : said(per_run, "run");
 }
 
 class Optimization implements Proposal {
@@ -65,12 +95,19 @@ class Optimization implements Proposal {
   }
 
   apply(): Promise<unknown> {
-    return carryOut(this.server, "optimize", { ...this.plan(), saved: withoutTab() });
+    return carryOut(this.server, "optimize", {
+      ...this.plan(),
+      saved: withoutTab(),
+    });
   }
 
   /** An item's id changes with its text. Its tick and its decision pass to the one new item of that name. */
   private async listAgain(): Promise<void> {
-    const request = { uri: this.list.rootUri, limit: WHOLE_LIST, generated: this.kind.generated };
+    const request = {
+      uri: this.list.rootUri,
+      limit: WHOLE_LIST,
+      generated: this.kind.generated,
+    };
     const [list, ticked] = [await this.server.ask<Savings>("optimize", request), new Set<string>()];
     const fresh = list.items.filter((item) => !this.list.items.some(({ id }) => id === item.id));
     for (const old of this.list.items.filter(({ id }) => this.ticked.has(id))) {
@@ -109,14 +146,19 @@ class Optimization implements Proposal {
   private plan(): object {
     const items = this.list.items
       .filter(({ id }) => this.ticked.has(id))
-      .map(({ id, when, to, paths, needs_force }) => ({ id, when, to, paths, apply: needs_force ? "force" : true }));
+      .map(({ id, when, to, paths, needs_force }) => ({
+        id,
+        when,
+        to,
+        paths,
+        apply: needs_force ? "force" : true,
+      }));
     return { uri: this.list.rootUri, items };
   }
 
   private row(item: Saving): vscode.TreeItem {
-    const isPerTurn = item.per_turn > item.per_run;
-    const saved = `${(isPerTurn ? item.per_turn : item.per_run).toLocaleString("en")} a ${isPerTurn ? "turn" : "run"}`;
-    const row = new vscode.TreeItem(`${saved} · ${item.title}`);
+    const row = new vscode.TreeItem(`${savedBy(item)} · ${item.title}`);
+    row.tooltip = item.work ? `${item.title}. Saves ${item.saves ?? ""}.` : undefined;
     const condition = item.paths?.length ? `for ${item.paths.join(" ")}` : item.when;
     const place = vscode.Uri.joinPath(vscode.Uri.parse(this.list.rootUri), item.path);
     const selection = new vscode.Range(item.line - 1, 0, item.line - 1, 0);
@@ -127,7 +169,11 @@ class Optimization implements Proposal {
       ? vscode.TreeItemCheckboxState.Checked
       : vscode.TreeItemCheckboxState.Unchecked;
     row.contextValue = item.when === null ? "fixed" : "decidable";
-    row.command = { title: "Open", command: "vscode.open", arguments: [place, { selection }] };
+    row.command = {
+      title: "Open",
+      command: "vscode.open",
+      arguments: [place, { selection }],
+    };
     return row;
   }
 }

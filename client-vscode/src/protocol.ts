@@ -6,6 +6,13 @@ export interface AgentCost {
   atLeast: boolean;
 }
 
+/** What each turn costs while an agent works on one file. */
+export interface Work {
+  file: string;
+  agents: AgentCost[];
+  scopedFiles: string[];
+}
+
 export interface Root {
   rootUri: string;
 }
@@ -87,6 +94,10 @@ export interface Saving extends Decision {
   title: string;
   per_turn: number;
   per_run: number;
+  scoped?: number; // an older server on PATH sends none of these four
+  work?: string | null;
+  average?: number | null;
+  saves?: string;
   automatic: boolean;
   decision: string | null;
   needs_force: boolean;

@@ -77,10 +77,12 @@ export class Server {
     return (await this.client.sendRequest(ExecuteCommandRequest.type, request)) as T;
   }
 
-  /** The project that holds a file. Undefined if the server cannot say. */
-  async rootOf(file: vscode.Uri): Promise<string | undefined> {
+  /** The project that holds a file, or the cost of work on it. Undefined if the server cannot say. */
+  async about<T>(what: "root" | "work", file: vscode.Uri): Promise<T | undefined> {
     await this.starting;
-    const asked = this.client?.sendRequest<string | null>("tokenBudget/root", { uri: file.toString() });
+    const asked = this.client?.sendRequest<T | null>(`tokenBudget/${what}`, {
+      uri: file.toString(),
+    });
     return (await asked?.catch(() => undefined)) ?? undefined;
   }
 
@@ -101,7 +103,9 @@ export class Server {
           workspace: {
             configuration: ({ items }) => items.map(serverSettings),
             didChangeConfiguration: () =>
-              client.sendNotification(DidChangeConfigurationNotification.type, { settings: serverSettings() }),
+              client.sendNotification(DidChangeConfigurationNotification.type, {
+                settings: serverSettings(),
+              }),
           },
           executeCommand: (id, [options]) =>
             this.listener.onCommand(id.replace("tokenBudget.", ""), (options ?? {}) as object),

@@ -3,7 +3,10 @@
 import * as vscode from "vscode";
 import { reachLabel } from "./concise";
 import { activeFiles, isOnlyFolder, nameOf, rootOf } from "./projects";
-import type { AgentCost, Status } from "./protocol";
+import type { AgentCost, Status, Work } from "./protocol";
+import type { Server } from "./server";
+
+const SCOPED_FILES = 4;
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
@@ -11,9 +14,10 @@ export class StatusBar implements vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   private files = activeFiles();
   private readonly roots = new Map<string, string>(); // of those files, once the server has said
+  private work: Work | undefined; // on the active file, if that brings scoped text
   private failure: string | undefined;
 
-  constructor(private readonly askRoot: (file: vscode.Uri) => Promise<string | undefined>) {
+  constructor(private readonly ask: Server["about"]) {
     this.item.name = "Token Budget";
     const follow = (): void => {
       const before = String(this.files);
@@ -26,6 +30,8 @@ export class StatusBar implements vscode.Disposable {
       vscode.window.tabGroups.onDidChangeTabs(follow),
       vscode.window.tabGroups.onDidChangeTabGroups(follow),
       vscode.workspace.onDidOpenTextDocument(follow),
+      vscode.workspace.onDidSaveTextDocument(() => void this.findWork()),
+      vscode.window.onDidChangeWindowState(({ focused }) => void (focused && this.findWork())),
       vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
         removed.forEach((folder) => this.statuses.delete(folder.uri.toString()));
         this.findRoots();
@@ -64,6 +70,7 @@ export class StatusBar implements vscode.Disposable {
   update(status: Status): void {
     this.statuses.set(vscode.Uri.parse(status.rootUri).toString(), status);
     this.draw();
+    void this.findWork();
   }
 
   forget(rootUri: string): void {
@@ -84,9 +91,11 @@ export class StatusBar implements vscode.Disposable {
   /** Only the server knows that a folder, such as a repository cloned into this one, is a project of its own. */
   private findRoots(): void {
     this.roots.clear();
+    this.work = undefined;
     this.draw();
+    void this.findWork();
     for (const file of this.files ?? []) {
-      void this.askRoot(file).then((root) => {
+      void this.ask<string>("root", file).then((root) => {
         if (root) {
           this.roots.set(String(file), vscode.Uri.parse(root).toString());
           this.draw();
@@ -95,11 +104,24 @@ export class StatusBar implements vscode.Disposable {
     }
   }
 
+  private async findWork(): Promise<void> {
+    const file = this.files?.at(-1);
+    const work = file && (await this.ask<Work>("work", file));
+    if (String(file) === String(this.files?.at(-1)) && JSON.stringify(work) !== JSON.stringify(this.work)) {
+      this.work = work;
+      this.draw();
+    }
+  }
+
   /** Setting a command with arguments withdraws the last one, and a click that is under way would fail. */
   private onClick(command: string, rootUri: string): void {
     const last = this.item.command;
     if (typeof last !== "object" || last.command !== command || last.arguments?.[0] !== rootUri) {
-      this.item.command = { title: "Switch concise mode", command, arguments: [rootUri] };
+      this.item.command = {
+        title: "Switch concise mode",
+        command,
+        arguments: [rootUri],
+      };
     }
   }
 
@@ -116,7 +138,7 @@ export class StatusBar implements vscode.Disposable {
       const cost = status.agents[0] ? ` · ${figure(status.agents[0])} tokens/turn` : "";
       const name = isOnlyFolder(status.rootUri) ? "" : `${nameOf(status.rootUri).replaceAll("$(", "\\$(")}: `;
       item.text = `$(${problem ? "warning" : status.concise ? "mute" : "unmute"}) ${name}${state}${cost}`;
-      item.tooltip = tooltip(status);
+      item.tooltip = tooltip(status, this.work);
       this.onClick(`tokenBudget.${status.concise ? "disable" : "enable"}Concise`, status.rootUri);
       item.backgroundColor = problem && new vscode.ThemeColor("statusBarItem.warningBackground");
     } else {
@@ -134,8 +156,22 @@ function figure(agent: AgentCost): string {
 function problemsOf(status: Status): { label: string; text: string }[] {
   const unsaved = status.unsavedFiles?.join(" and ") ?? status.memoryFile;
   return [
-    ...(status.damage ? [{ label: "damaged", text: `${status.damage}. Mend the markers by hand.` }] : []),
-    ...(status.unsaved ? [{ label: "unsaved", text: `Agents will not see this until you save ${unsaved}.` }] : []),
+    ...(status.damage
+      ? [
+          {
+            label: "damaged",
+            text: `${status.damage}. Mend the markers by hand.`,
+          },
+        ]
+      : []),
+    ...(status.unsaved
+      ? [
+          {
+            label: "unsaved",
+            text: `Agents will not see this until you save ${unsaved}.`,
+          },
+        ]
+      : []),
     ...status.unreachable.map((text) => ({ label: "unreachable", text })),
   ];
 }
@@ -153,18 +189,28 @@ export function describe(status: Status): string[] {
   ];
 }
 
-function tooltip(status: Status): vscode.MarkdownString {
+function describeWork({ file, agents, scopedFiles }: Work): string[] {
+  const more = scopedFiles.length > SCOPED_FILES ? ` and ${String(scopedFiles.length - SCOPED_FILES)} more` : "";
+  return [
+    `While working on ${file}`,
+    ...agents.map((agent) => `${agent.name}: ${figure(agent)} tokens on every turn`),
+    `It brings ${scopedFiles.slice(0, SCOPED_FILES).join(", ")}${more}.`,
+  ];
+}
+
+function tooltip(status: Status, work: Work | undefined): vscode.MarkdownString {
   const text = new vscode.MarkdownString("", true);
   const plain = (line: string): string => line.replace(/[!-/:-@[-`{-~]/g, "\\$&");
-  const [state = "", ...rest] = describe(status).map(plain);
+  const block = ([title = "", ...rest]: string[]): string => [`**${plain(title)}**`, ...rest.map(plain)].join("  \n");
+  const costs = [describe(status), ...(work ? [describeWork(work)] : [])].map(block);
   const problems = problemsOf(status).map((problem) => `$(warning) ${plain(problem.text)}`);
   const reach = reachLabel(status);
   const mend = reach ? [`[${reach}](command:tokenBudget.reachAgents)`] : [];
   const about = "Concise mode tells agents not to narrate their work during slash commands.";
   const actions = `Click to turn it ${status.concise ? "off" : "on"} · [Show the report](command:tokenBudget.showReport)`;
-  text.value = [[`**${state}**`, ...rest].join("  \n"), ...problems, ...mend, "---", `${about}  \n${actions}`].join(
-    "\n\n",
-  );
-  text.isTrusted = { enabledCommands: ["tokenBudget.showReport", "tokenBudget.reachAgents"] };
+  text.value = [...costs, ...problems, ...mend, "---", `${about}  \n${actions}`].join("\n\n");
+  text.isTrusted = {
+    enabledCommands: ["tokenBudget.showReport", "tokenBudget.reachAgents"],
+  };
   return text;
 }

@@ -13,3 +13,5 @@ PICKS = 200  # files among which one read by a pattern chooses
 RUN_COMMANDS = 100  # the commands of a longer run are checked in it, and not as runs of their own
 COMPARED_FILES = 32  # earlier files of its contexts in which a file's passages are looked for
 TRANSCRIPT_LINE = 8 * 2**20  # bytes; a longer record is skipped
+USUAL_COMMITS = 200  # that stand for the tasks of a project
+TRIALS = 50  # edits to memory that `optimize` tries out

@@ -57,3 +57,8 @@ def visible(text: str) -> str:
 
 def visible_line(text: str) -> str:
     return visible(one_line(text))
+
+
+def percent(share: float) -> str:
+    """Only all and none are 100% and 0%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

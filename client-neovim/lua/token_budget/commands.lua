@@ -132,7 +132,8 @@ local function optimize(client, uri, generated)
   local entries = vim.tbl_map(function(item)
     local unit = item.per_turn > item.per_run and 'turn' or 'run'
     local decision = item.automatic and 'Automatic.' or item.decision
-    local text = ('%d a %s: %s. %s'):format(item['per_' .. unit], unit, item.title, decision)
+    local saves = type(item.work) == 'string' and item.saves or ('%d a %s'):format(item['per_' .. unit], unit)
+    local text = ('%s: %s. %s'):format(saves, item.title, decision)
     return { filename = vim.fs.joinpath(vim.uri_to_fname(answer.rootUri), item.path), lnum = item.line, text = text }
   end, answer.items)
   vim.fn.setqflist({}, ' ', { title = 'Token Budget: tokens saved', items = entries })

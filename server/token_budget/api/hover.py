@@ -17,17 +17,20 @@ from token_budget.edits.concise.reach import sees_block
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name
 from token_budget.model.costs import always_on, always_on_tokens, file_tokens, on_invocation
+from token_budget.model.history import History
 from token_budget.model.instruction_files import sessions_with
 from token_budget.model.memory import SentText, always_on_files, always_on_paths, with_imports
+from token_budget.model.scoped import Part, left_out, scoped_parts
 from token_budget.model.shipping import has_start_hook
 from token_budget.model.steps import Does, Step, located_steps, named_commands
 from token_budget.model.totals import OnDemand, on_demand
+from token_budget.model.work import Loaded, scoped_to, scopes_of, work_on
 from token_budget.project.detection import detected_agents
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, kind_of, role_of
 from token_budget.tokens.native import native_count
-from token_budget.wording import cap, counted, shorten, visible_line
+from token_budget.wording import cap, counted, percent, shorten, visible_line
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
@@ -52,14 +55,16 @@ def as_plain_text(markdown: str) -> str:
     return re.sub(r"\\(.)|\*\*", lambda match: match[1] or "", markdown)
 
 
-def hover(project: Project, path: str, line: int, column: int, usage: "Usage | None" = None) -> Hover | None:
-    found = _costs_at(project, path, line, column)
+def hover(
+    project: Project, path: str, line: int, column: int, usage: "Usage | None" = None, history: History | None = None
+) -> Hover | None:
+    found = _costs_at(project, path, line, column, history)
     if found and usage and (facts := phrases(usage, found.about)):
         return found._replace(markdown=f"{found.markdown}\n\n**Really used**: {' · '.join(facts)}")
     return found
 
 
-def _costs_at(project: Project, path: str, line: int, column: int) -> Hover | None:
+def _costs_at(project: Project, path: str, line: int, column: int, history: History | None) -> Hover | None:
     document = project.document(path)
     if document is None:
         return None
@@ -68,7 +73,7 @@ def _costs_at(project: Project, path: str, line: int, column: int) -> Hover | No
     found = _in_body(project, document, offset, whole_file=line == 1) if in_body else None
     if line > 1 and (in_body or not (document.toml or offset < 0)):
         return found
-    parts = [*([found.markdown] if found else []), _file(project, document)]
+    parts = [*([found.markdown] if found else []), _file(project, document, history)]
     return Hover("\n\n---\n\n".join(parts), document.line_place(line), path)
 
 
@@ -162,7 +167,8 @@ def _read(project: Project, path: str, step: Step) -> str:
     elif target not in always_on_paths(project, sender):
         lines.append("Imported, but not loaded.")
     else:
-        lines.append("Imported: sent on every turn.")
+        work = work_on(scopes_of(project, target))
+        lines.append(f"Imported: sent on every turn{f' of work on {escape(work)}' * bool(work)}.")
         if len(files := with_imports(project, sender.agent, target).files) > 1:
             lines.append(f"With its own imports it brings in {counted(_tokens(files), 'token')}.")
     return "\n".join(lines)
@@ -172,7 +178,7 @@ def _tokens(texts: Iterable[SentText]) -> int:
     return sum(sent.tokens for sent in texts)
 
 
-def _file(project: Project, document: Document) -> str:
+def _file(project: Project, document: Document, history: History | None) -> str:
     path, settings = document.path, project.settings().for_path(document.path)
     kind = kind_of(project, path)
     if kind in INVOKED:
@@ -184,9 +190,32 @@ def _file(project: Project, document: Document) -> str:
         limit = f" (limit {settings.limits_memory_tokens:,} with imports)" if kind in MEMORY_OR_RULE else ""
         size = f"File: **{counted(document.tokens, 'token')}**{limit} · {counted(len(document.text.split()), 'word')}"
     title = f"**{escape(display_name(project, path))}** · {kind}"
-    return "\n".join(
-        [title, "", size, "", *_costs(project, path), "", f"Counted in o200k. Not counted: {NOT_COUNTED}."]
-    )
+    text = scoped_to(project, path)
+    costs = _scoped_costs(project, text, history) if text else _costs(project, path)
+    return "\n".join([title, "", size, "", *costs, "", f"Counted in o200k. Not counted: {NOT_COUNTED}."])
+
+
+def _scoped_costs(project: Project, text: Loaded, history: History | None) -> Iterator[str]:
+    path = text.sent.path
+    for session in map(Session, detected_agents(project)):
+        name = profile(session.agent).name
+        if part := _part_with(project, session, path):
+            own = part.texts if part.path == path else [sent for sent in part.texts if sent.path == path]
+            cost = f"{_tokens(own):,}{_beside((session.agent,), *(sent.text for sent in own))}"
+            when = "on every turn of work on" if part.arrives else "only when it is started in"
+            yield f"- **Scoped**, {name}: {cost}{' with imports,' * bool(own[1:])} {when} {escape(str(part.scope))}"
+        else:
+            reasons = dict(left_out(project, session, [path]))
+            yield from [f"- **Not sent**: {escape(reasons[path], 300)}"] if path in reasons else []
+    if history:
+        share, commits = history.share(*text.scopes), f"of the last {len(history.commits):,} commits"
+        average = counted(round(share * text.sent.tokens), "token")
+        yield f"- **How often**: {escape(percent(share))} {commits} touch these files, so {average} on average"
+    yield from _on_demand_lines(on_demand(project, sessions_with(project, path)[0], path))
+
+
+def _part_with(project: Project, session: Session, path: str) -> Part | None:
+    return next((one for one in scoped_parts(project, session) if any(sent.path == path for sent in one.texts)), None)
 
 
 def _costs(project: Project, path: str) -> Iterator[str]:
@@ -231,7 +260,7 @@ def _on_demand_lines(cost: OnDemand) -> Iterator[str]:
         yield f"  - {shown.hint}"
 
 
-def cost_line(project: Project, path: str) -> str:
+def cost_line(project: Project, path: str, history: History | None = None) -> str:
     """A file's cost in a few words. It uses o200k alone, since an editor asks after each keystroke."""
     document, sessions = project.require(path), sessions_with(project, path)
     if kind_of(project, path) in INVOKED:
@@ -239,6 +268,9 @@ def cost_line(project: Project, path: str) -> str:
         line = f"{counted(document.body_tokens, 'token')} on invocation (limit {limit:,})"
         role = next(_invoked_roles(project, sessions, path))
         line += f" · {attached:,} attached" if (attached := _tokens(on_invocation(project, role)[1:])) else ""
+    elif text := scoped_to(project, path):
+        line = f"{counted(text.sent.tokens, 'token')} for work on {visible_line(shorten(text.work, 60))}"
+        line += f" · {percent(history.share(*text.scopes))} of commits" if history else ""
     elif loaders := always_on_files(project).get(path):
         files = with_imports(project, loaders[0].agent, path).files
         line = f"{counted(_tokens(files), 'token')} on every turn{', with imports' if files[1:] else ''}"

@@ -1,31 +1,35 @@
 """`optimize`: the ranked list of edits, and the change that some of them come to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 from token_budget.agents.profile import Kind
 from token_budget.api.check import Progress
+from token_budget.api.context import worked_on
 from token_budget.api.page import Page, page
 from token_budget.api.requests import OptimizeRequest
-from token_budget.api.timeline import runs_by_size
 from token_budget.api.usage_of_file import item_of
 from token_budget.document.text import Span
 from token_budget.edits.action import Action
 from token_budget.edits.extract.choice import Choice
 from token_budget.edits.optimize.always_on import listing_items
 from token_budget.edits.optimize.item import Item, ItemKind
+from token_budget.edits.optimize.measure import measured
 from token_budget.edits.optimize.ranking import carry_out, every_item, items_in, ranked
-from token_budget.errors import Refusal
+from token_budget.errors import Refusal, UserError
 from token_budget.files.change import Change
+from token_budget.files.paths import folders_down_to, join
 from token_budget.model.agent_settings import Session
-from token_budget.model.costs import always_on_tokens
+from token_budget.model.history import History
 from token_budget.model.memory import always_on_files
+from token_budget.model.scoped import scoped_parts
 from token_budget.project.detection import detected_agents
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.engine import findings_in, fixes_for
 from token_budget.rules.finding import Finding
+from token_budget.wording import counted
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
@@ -39,6 +43,12 @@ class Listed(TypedDict):
     title: str
     per_turn: int
     per_run: int
+    scoped: int  # saved on each turn of `work`, besides `per_turn`; negative if the text moves there
+    work: str | None
+    share: float | None  # of the commits, those that did this work
+    average: int | None  # saved on each turn of a typical task
+    agent: str | None  # whose bill falls by exactly these figures
+    saves: str  # the figures in words
     automatic: bool
     decision: str | None
     when: str | None  # these three are proposals; None where the item takes none
@@ -48,40 +58,60 @@ class Listed(TypedDict):
     saved_in_period: NotRequired[int]  # with usage: what it would have saved in the recorded sessions
 
 
-class Effect(TypedDict):
-    """A figure of `context` or `timeline`, before and after."""
-
-    kind: str  # "always_on" or "run"
-    name: str
-    before: int
-    after: int
-
-
 class Savings(Page[Listed]):
     automatic: int  # how many of all the items are
     in_generated_files: int  # items that were left out
+    note: str | None  # on the averages, or why there are none
 
 
 class Options(NamedTuple):
     items: list[Item]
     in_generated_files: int
+    history: History
+    is_asked_for: Callable[[str], bool]  # of a file
     usage: "Usage | None" = None  # by which the items are ranked
 
+    @property
+    def listed(self) -> list[Item]:
+        return [item for item in self.items if item.is_listed]
 
-def options(project: Project, request: OptimizeRequest, progress: Progress = lambda paths, _: paths) -> Options:
+
+def options(
+    project: Project,
+    request: OptimizeRequest,
+    progress: Progress = lambda paths, _: paths,
+    history: History | None = None,
+) -> Options:
+    history, is_asked_for = history or History(project), _selection(project, request.paths)
     found = [*every_item(project, lambda paths: progress(paths, "Measuring")), *_scoped_rules(project)]
-    whole = ranked(found)
+    found = measured(project, [item for item in found if is_asked_for(item.path)], history)
+    whole = Options(ranked(found), 0, history, is_asked_for)
     if request.generated:
-        return Options(whole, 0)
-    items = ranked(item for item in found if not any(is_generated(project, path) for path in _files(item)))
-    return Options(items, max(len(whole) - len(items), 0))
+        return whole
+    own = ranked(item for item in found if not any(is_generated(project, path) for path in _files(item)))
+    left_out = len(whole.listed) - sum(item.is_listed for item in own)
+    return whole._replace(items=own, in_generated_files=max(left_out, 0))
+
+
+def _selection(project: Project, paths: Sequence[str]) -> Callable[[str], bool]:
+    """These files and folders, and the scoped text that comes with them."""
+    if not paths:
+        return lambda _: True
+    if absent := [path for path in paths if not (project.real(path) or project.is_folder(join(path)))]:
+        raise UserError(f"{absent[0]}: no such file or folder.")
+    files = worked_on(project, paths)
+    parts = (part for agent in detected_agents(project) for part in scoped_parts(project, Session(agent)))
+    scoped = {sent.path for part in parts if any(map(part.scope.covers, files)) for sent in part.texts}
+    named = {project.real(path) or join(path) for path in paths}
+    return lambda path: path in scoped or not named.isdisjoint(folders_down_to(path))
 
 
 def by_usage(project: Project, found: Options, usage: "Usage") -> Options:
     """Ranked by how often each saving would have come. Only skills that were never invoked are offered to be hidden."""
     if not usage["requests"]:
         return found
-    unused = (item for item in listing_items(project, smallest=1) if item.path in usage["never_invoked"])
+    unused = [item for item in listing_items(project, smallest=1) if item.path in usage["never_invoked"]]
+    unused = measured(project, [item for item in unused if found.is_asked_for(item.path)], found.history)
     hidden = [item._replace(title=f"{item.title}: never invoked {usage['period']}") for item in unused]
     items = [*(item for item in found.items if item.kind != "hide"), *hidden]
     return found._replace(items=sorted(items, key=lambda item: -_saved_in_period(item, usage)), usage=usage)
@@ -90,7 +120,7 @@ def by_usage(project: Project, found: Options, usage: "Usage") -> Options:
 def _saved_in_period(item: Item, usage: "Usage") -> int:
     use = item_of(usage, item.path)
     runs = (use["invocations"] + use["reads"] or use["sessions"]) if use else 0
-    return item.per_turn * usage["requests"] + item.per_run * runs
+    return (item.saving - item.per_run) * usage["requests"] + item.per_run * runs
 
 
 def _files(item: Item) -> set[str]:
@@ -119,7 +149,7 @@ def _scope_item(project: Project, finding: Finding, action: Action) -> Item:
 
 
 def savings(found: Options, request: OptimizeRequest) -> Savings:
-    items = picked(found, dict.fromkeys(request.only)) if request.only else found.items
+    items = picked(found, dict.fromkeys(request.only)) if request.only else found.listed
     automatic = sum(not item.decision for item in items)
     listed = list(map(_listed, items))
     if found.usage:
@@ -129,7 +159,15 @@ def savings(found: Options, request: OptimizeRequest) -> Savings:
         **page(listed, request.limit),
         "automatic": automatic,
         "in_generated_files": found.in_generated_files,
+        "note": _on_averages(found.history) if any(item.work for item in items[: request.limit]) else None,
     }
+
+
+def _on_averages(history: History) -> str:
+    commits = counted(len(history.commits), "commit")
+    if history.is_telling:
+        return f"~ marks an average over the last {commits}. They show what was changed, and not what was read."
+    return f"Git has {commits} here, too few for an average. So savings for certain work come last."
 
 
 def at_lines(project: Project, path: str, first: int, last: int) -> list[Listed]:
@@ -138,7 +176,7 @@ def at_lines(project: Project, path: str, first: int, last: int) -> list[Listed]
     return [
         _listed(item)
         for item in ranked(own)
-        if item.path == path and first <= item.line <= last and item.kind != "share"
+        if item.path == path and first <= item.line <= last and item.kind != "share" and item.is_listed
     ]
 
 
@@ -152,6 +190,12 @@ def _listed(item: Item) -> Listed:
         "title": item.title,
         "per_turn": item.per_turn,
         "per_run": item.per_run,
+        "scoped": item.scoped,
+        "work": item.work or None,
+        "share": item.share,
+        "average": item.average,
+        "agent": item.agent or None,
+        "saves": item.saves,
         "automatic": not item.decision,
         "decision": item.decision or None,
         "when": proposal and proposal.when,
@@ -178,20 +222,3 @@ def change_for(found: Options, request: OptimizeRequest, choices: Mapping[str, C
         return carry_out(picked(found, dict.fromkeys(request.only) or choices), choices)
     automatic = [item for item in found.items if not item.decision]
     return carry_out(picked(found, dict.fromkeys(request.only)) if request.only else automatic, {})
-
-
-def effects(project: Project, change: Change) -> list[Effect]:
-    """What `context` and `timeline` show now, and will show after a change. Only the figures that differ."""
-    before = _figures(project) if change else {}
-    with project.trying(change):
-        after = _figures(project) if change else {}
-    return [
-        {"kind": kind, "name": name, "before": tokens, "after": after[kind, name, path]}
-        for (kind, name, path), tokens in before.items()
-        if after.get((kind, name, path), tokens) != tokens
-    ]
-
-
-def _figures(project: Project) -> dict[tuple[str, str, str], int]:
-    found = {("always_on", agent, ""): always_on_tokens(project, Session(agent)) for agent in detected_agents(project)}
-    return found | {("run", run.name, run.first): total["tokens"] for run, total in runs_by_size(project, None)}

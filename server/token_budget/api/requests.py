@@ -17,7 +17,6 @@ Commits = Annotated[int, range(1, 10**6 + 1)]
 Percent = Annotated[int, range(1, 100)]
 
 _LIMIT = 20
-USUAL_COMMITS = 200  # that stand for the tasks of a project
 
 
 class ContextRequest(NamedTuple):

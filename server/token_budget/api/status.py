@@ -11,6 +11,7 @@ from token_budget.errors import Unreadable
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on_tokens
 from token_budget.model.instruction_files import instruction_files
+from token_budget.model.scoped import texts_with
 from token_budget.model.shipping import has_start_hook
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
@@ -22,6 +23,14 @@ class AgentCost(TypedDict):
     name: str
     tokens: int
     atLeast: bool
+
+
+class WorkCost(TypedDict):
+    """What each turn costs while an agent works on one file."""
+
+    file: str
+    agents: list[AgentCost]
+    scopedFiles: list[str]
 
 
 class ProjectStatus(ConciseState):
@@ -67,3 +76,15 @@ def project_status(project: Project, file: str | None) -> ProjectStatus:
         "agents": agents,
         "instructionFiles": len(instruction_files(project)),
     }
+
+
+def work_cost(project: Project, file: str) -> WorkCost | None:
+    """None if the file brings no scoped text."""
+    agents, paths = [], dict[str, None]()
+    for agent in detected_agents(project):
+        texts, cost = texts_with(project, Session(agent), [file]), _cost(project, agent)
+        paths |= dict.fromkeys(sent.path for sent in texts)
+        cost["tokens"] += sum(sent.tokens for sent in texts)
+        agents.append(cost)
+    agents.sort(key=lambda cost: -cost["tokens"])
+    return {"file": file, "agents": agents, "scopedFiles": list(paths)} if paths else None

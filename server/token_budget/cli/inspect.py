@@ -10,12 +10,14 @@ from token_budget.api.projects import path_in
 from token_budget.api.requests import ContextRequest, ReportRequest, SearchRequest, TimelineRequest, parse
 from token_budget.api.search import search
 from token_budget.api.show import show
+from token_budget.api.tasks import tasks
 from token_budget.api.timeline import list_runs, timeline
 from token_budget.cli.history import usage_if_asked
 from token_budget.cli.locate import project_around, root_of, section_request
 from token_budget.cli.terminal import print_document, print_json, say
 from token_budget.errors import Unreadable, UserError
 from token_budget.files.disk import Disk, read_file
+from token_budget.model.history import History
 from token_budget.project.project import Project
 from token_budget.report import text as render
 from token_budget.report.page import report_page
@@ -59,6 +61,9 @@ def _context(arguments: Namespace) -> int:
     request = parse(ContextRequest, values)
     if arguments.format == "html":
         return _report(arguments, project, values)
+    if request.history:
+        sampled = tasks(project, request, History(project, request.history))
+        return _answer(arguments, sampled, render.tasks(sampled))
     if not request.text:
         answer = context(project, request)
         return _answer(arguments, answer, render.context(answer))

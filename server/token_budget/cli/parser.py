@@ -4,7 +4,8 @@ import argparse
 from typing import TYPE_CHECKING, get_args
 
 from token_budget import __version__
-from token_budget.api.requests import USUAL_COMMITS, Detail, FailOn
+from token_budget.api.requests import Detail, FailOn
+from token_budget.bounds import USUAL_COMMITS
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -128,7 +129,7 @@ def _add_edits(commands: "Commands") -> None:
     _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
 
     sub = _command(commands, "optimize", "List the edits that would lower the cost, largest saving first.")
-    _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="only the text that work on these pays for"))
+    _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="only these, and the scoped text for them"))
     sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
     sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
     sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")

@@ -4,7 +4,8 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from token_budget.api.optimize import by_usage, change_for, effects, options, savings
+from token_budget.api.effects import effects, scoped_effects
+from token_budget.api.optimize import by_usage, change_for, options, savings
 from token_budget.api.projects import path_in
 from token_budget.api.refactor import (
     ChangeSummary,
@@ -25,6 +26,7 @@ from token_budget.edits.gate import checked
 from token_budget.edits.optimize import plan_file
 from token_budget.files.change import Change
 from token_budget.files.transaction import apply
+from token_budget.model.history import History
 from token_budget.project.project import Project
 from token_budget.report import text as render
 from token_budget.wording import counted
@@ -65,10 +67,11 @@ def _slim(arguments: Namespace) -> int:
 
 
 def _optimize(arguments: Namespace) -> int:
-    project = project_around(arguments)
+    project = project_around(arguments, next(iter(arguments.paths), "."))
+    paths = [path_in(project, name) or "." for name in arguments.paths]
     only = [one.strip() for one in (arguments.only or "").split(",") if one.strip()]
     # A plan names its items, and what is named is changed even if it is generated.
-    request = parse(OptimizeRequest, vars(arguments) | {"only": only})
+    request = parse(OptimizeRequest, vars(arguments) | {"only": only, "paths": paths})
     named = request._replace(generated=True) if arguments.apply or only else request
     choices = plan_file.load(arguments.apply, own_files.read(arguments.apply, "--plan")) if arguments.apply else None
     found = options(project, named, with_progress)
@@ -76,16 +79,16 @@ def _optimize(arguments: Namespace) -> int:
         found = by_usage(project, found, usage)
     answer = savings(found, request)
     if arguments.plan:
-        plan = plan_file.dump(found.items)
+        plan = plan_file.dump(found.listed)
         own_files.write(arguments.plan, plan, partial(plan_file.require_unedited, replacement=plan))
-        warn(f"Wrote {counted(len(found.items), 'item')} to {arguments.plan}. Edit it, then use --apply.")
+        warn(f"Wrote {counted(len(found.listed), 'item')} to {arguments.plan}. Edit it, then use --apply.")
     if not (arguments.write or arguments.diff or arguments.apply):
         if arguments.format == "json":
             return print_json(answer)
         say(*(() if arguments.plan else render.savings(answer)))
         return 0
     change, arguments.write = change_for(found, request, choices), not arguments.diff
-    changed = effects(project, change)
+    changed = effects(project, change, found.history)
     return _finish(arguments, project, change, {**answer, "effects": changed}, render.effects(changed))
 
 
@@ -93,7 +96,9 @@ def _extract(arguments: Namespace) -> int:
     project, request = section_request(arguments)
     is_a_file = arguments.to and arguments.to not in SCOPES
     values = {"to": path_in(project, arguments.to) if is_a_file else arguments.to, **request._asdict()}
-    return _finish(arguments, project, plan_extract(project, parse(ExtractRequest, vars(arguments) | values)), {})
+    change = plan_extract(project, parse(ExtractRequest, vars(arguments) | values))
+    changed = scoped_effects(project, change, History(project))
+    return _finish(arguments, project, change, {"effects": changed}, render.effects(changed))
 
 
 def _inline(arguments: Namespace) -> int:

@@ -117,7 +117,7 @@ def _action(workspace: Workspace, file: File, at: Place, offer: Offer, literals:
 
 def _saving(file: File, item: Listed) -> Json:
     """An item of Optimize. `asks` lets a client ask for the condition that it lacks."""
-    figure = f"{item['per_turn']:,} tokens a turn" if item["per_turn"] else f"{item['per_run']:,} tokens a run"
+    figure = item["saves"].replace(" a ", " tokens a ", 1)
     scope = f" for {', '.join(item['paths'])}" if item["paths"] else ""
     title = f"Optimize: {item['title']}{scope} (saves {figure}{', against a rule to stay' * item['needs_force']})"
     decision = {"when": item["when"], "to": item["to"], "paths": item["paths"]}

@@ -5,12 +5,13 @@ from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple
 
 from token_budget.api.projects import path_in
-from token_budget.api.requests import Count
+from token_budget.api.requests import Count, checked
 from token_budget.errors import Refusal, UserError
 from token_budget.lsp.folder import File, Folder
 from token_budget.lsp.made import Made
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace, path_of
+from token_budget.model.history import History
 from token_budget.project.project import Project
 from token_budget.wording import visible
 
@@ -40,6 +41,7 @@ class Call(NamedTuple):
     folder: Folder
     options: Options
     values: Json
+    history: History  # without commits, unless the command shows averages
 
     @property
     def project(self) -> Project:
@@ -53,6 +55,9 @@ class Call(NamedTuple):
     def path_of(self, name: str) -> str:
         """From a URI, or a path from the project's root."""
         return path_in(self.project, path_of(name) or self.project.location.root / name)
+
+    def paths(self, key: str) -> list[str]:
+        return [self.path_of(name) or "." for name in checked(key, tuple[str, ...], self.values.get(key) or ())]
 
     def file(self) -> File:
         if not (name := self.options.file or self.options.path or self.options.uri):

@@ -1,5 +1,6 @@
 """The server's commands. Each takes one object, in which `uri` picks the project."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -21,17 +22,20 @@ from token_budget.api.requests import (
 from token_budget.api.search import search
 from token_budget.api.section_name import split_section
 from token_budget.api.show import show
+from token_budget.api.tasks import tasks
 from token_budget.api.timeline import list_runs, timeline
 from token_budget.api.verify import capped, verify
 from token_budget.errors import UserError
 from token_budget.lsp.call import Call, Options
 from token_budget.lsp.concise_command import run_concise
 from token_budget.lsp.edit_commands import run_apply, run_extract, run_optimize, run_slim
+from token_budget.lsp.history import history_of
 from token_budget.lsp.report_command import run_report
 from token_budget.lsp.restore import run_restore, run_since_head
 from token_budget.lsp.undo import run_undo
 from token_budget.lsp.usage import read_usage
 from token_budget.lsp.workspace import Workspace
+from token_budget.model.history import History
 from token_budget.report import history
 from token_budget.report import text as render
 from token_budget.report.verify import as_text
@@ -47,7 +51,10 @@ async def execute(workspace: Workspace, name: "Command", arguments: Sequence[obj
     try:
         workspace.refresh()
         options = parse(Options, values)
-        return await _COMMANDS[name](Call(workspace, workspace.folder_for(options.uri), options, values))
+        folder = workspace.folder_for(options.uri)
+        shows_averages = name in ("optimize", "extract", "report") or (name == "apply" and options.preview)
+        commits = await history_of(workspace, folder) if shows_averages else History(folder.project, 0)
+        return await _COMMANDS[name](Call(workspace, folder, options, values, commits))
     except UserError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
     finally:
@@ -55,7 +62,10 @@ async def execute(workspace: Workspace, name: "Command", arguments: Sequence[obj
 
 
 async def _context(call: Call) -> object:
-    request = parse(ContextRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
+    request = parse(ContextRequest, call.values | {"cwd": call.path_of(call.options.cwd), "files": call.paths("for")})
+    if request.history:
+        sampled = tasks(call.project, request, await asyncio.to_thread(History(call.project, request.history).read))
+        return call.answer(sampled, render.tasks(sampled))
     if request.text:
         return {"text": context_text(call.project, request)}
     answer = context(call.project, request)

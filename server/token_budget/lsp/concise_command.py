@@ -17,7 +17,7 @@ _WAY_OUT = "The code action “Make concise mode reach …” does that."
 
 
 async def run_concise(call: Call) -> Json:
-    workspace, folder, options, values = call
+    workspace, folder, options, values, _ = call
     request = parse(ConciseRequest, values | {"file": options.file and call.path_of(options.file)})
     async with workspace.writing:
         if request.state == "status" and not options.reach:

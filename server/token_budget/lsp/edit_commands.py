@@ -2,7 +2,8 @@
 
 from token_budget.agents import profile
 from token_budget.api.actions import offers
-from token_budget.api.optimize import Effect, by_usage, change_for, effects, options, savings
+from token_budget.api.effects import Effect, effects, scoped_effects
+from token_budget.api.optimize import by_usage, change_for, options, savings
 from token_budget.api.refactor import on_generated, plan_extract, plan_slim
 from token_budget.api.requests import ExtractRequest, OptimizeRequest, SlimRequest, parse
 from token_budget.document.text import Place
@@ -20,7 +21,7 @@ from token_budget.wording import counted
 
 
 async def conclude(call: Call, change: Change, label: str, *, write: bool, found: list[Effect] | None = None) -> Json:
-    """Make a change, or only show it. `found` has its effects, if those are known."""
+    """Make a change, or only show it. `found` has the effects that are to be shown, if they are known."""
     change = checked(call.project, change)
     refuse_unsaved_destination(call.folder, change)
     change.notes += on_generated(call.project, change)
@@ -32,16 +33,19 @@ async def conclude(call: Call, change: Change, label: str, *, write: bool, found
     said: Json = {}
     if write:
         change.notes += _name_closed_files(call, change)
-        saving = _saving(change, effects(call.project, change) if found is None else found) if len(files) > 1 else []
+        saving = _saving(call, change, found) if len(files) > 1 else []
         said = _say_what_changed(call, await make(call.workspace, call.folder, change, label), saving)
+    elif found is None:
+        found = scoped_effects(call.project, change, call.history)
     notes = [*change.notes, *render.effects(found or [])]
     return {"preview": files, "warnings": change.warnings, "notes": notes, "written": write, **said}
 
 
-def _saving(change: Change, found: list[Effect]) -> list[str]:
+def _saving(call: Call, change: Change, found: list[Effect] | None) -> list[str]:
     """The largest one: on every turn, or else in a run, or else in a file."""
+    found = effects(call.project, change, call.history) if found is None else found
     turns = [(one, f"on every turn of {profile(one['name']).name}") for one in found if one["kind"] == "always_on"]
-    runs = [(one, f"in the run {one['name']}") for one in found if one["kind"] != "always_on"]
+    runs = [(one, f"in the run {one['name']}") for one in found if one["kind"] == "run"]
     figures = [[(one["before"], one["after"], where) for one, where in kind] for kind in (turns, runs)]
     figures.append([(old.tokens, change.after(old).tokens, f"in {old.path}") for old in change.edits])
     largest = (max(kind, key=lambda figure: figure[0] - figure[1]) for kind in figures if kind)
@@ -73,15 +77,16 @@ async def run_optimize(call: Call) -> object:
 
 
 async def _optimize(call: Call) -> object:
-    request, entries = parse(OptimizeRequest, call.values), call.values.get("items")
+    request, entries = parse(OptimizeRequest, call.values | {"paths": call.paths("paths")}), call.values.get("items")
     choices = choices_in("items", entries) if isinstance(entries, list) else None
-    found = options(call.project, request._replace(generated=request.generated or bool(choices or request.only)))
+    named = request._replace(generated=request.generated or bool(choices or request.only))
+    found = options(call.project, named, history=call.history)
     found = by_usage(call.project, found, call.folder.usage) if call.folder.usage else found
     answer = savings(found, request)
     if not (call.options.write or call.options.preview):
         return call.answer({**answer, "rootUri": call.folder.uri}, render.savings(answer))
     change = change_for(found, request, choices)
-    changed = effects(call.project, change)
+    changed = effects(call.project, change, call.history)
     done = await conclude(call, change, "Optimize", write=call.options.write, found=changed)
     return {**answer, "effects": changed, **done}
 

@@ -5,13 +5,17 @@ from lsprotocol import types
 from token_budget.api import hover as hover_query
 from token_budget.api.navigation import loaders_of, target_at
 from token_budget.api.since_head import change_since_head
+from token_budget.api.status import WorkCost, work_cost
 from token_budget.api.usage_of_file import phrases
 from token_budget.document.text import Place
 from token_budget.lsp.actions import concise_command
 from token_budget.lsp.folder import File
+from token_budget.lsp.history import history_so_far
 from token_budget.lsp.lost import lost_of
 from token_budget.lsp.positions import Json
 from token_budget.lsp.workspace import Workspace
+from token_budget.model.history import History
+from token_budget.model.work import scoped_to
 from token_budget.wording import counted
 
 
@@ -27,7 +31,8 @@ def hover(workspace: Workspace, params: types.HoverParams) -> Json | None:
     if file is None:
         return None
     positions = workspace.positions(file)
-    found = hover_query.hover(file.project, file.path, *positions.from_client(params.position), file.folder.usage)
+    line, column = positions.from_client(params.position)
+    found = hover_query.hover(file.project, file.path, line, column, file.folder.usage, _history_for(workspace, file))
     if found is None:
         return None
     formats = workspace.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
@@ -58,7 +63,7 @@ def code_lenses(workspace: Workspace, params: types.CodeLensParams) -> list[Json
     if file is None:
         return []
     top = workspace.positions(file).range(Place(file.path))
-    cost = hover_query.cost_line(file.project, file.path)
+    cost = hover_query.cost_line(file.project, file.path, _history_for(workspace, file))
     if change := change_since_head(file.project, file.path):
         cost += f" · {change:+,} since HEAD"
     use = " · ".join(phrases(file.folder.usage, file.path)) if file.folder.usage else ""
@@ -69,6 +74,16 @@ def code_lenses(workspace: Workspace, params: types.CodeLensParams) -> list[Json
         concise_command(file),
     ]
     return [{"range": top, "command": command} for command in commands if command and command["title"]]
+
+
+def work(workspace: Workspace, uri: str) -> WorkCost | None:
+    """Nothing during the first pass, after which the status tells a client to ask again."""
+    file = workspace.locate(uri)
+    return work_cost(file.project, file.path) if file and file.folder.indexed else None
+
+
+def _history_for(workspace: Workspace, file: File) -> History | None:
+    return history_so_far(workspace, file.folder) if scoped_to(file.project, file.path) else None
 
 
 def _target(workspace: Workspace, file: File, at: types.Position) -> str | None:

@@ -21,7 +21,7 @@ _reported: WeakKeyDictionary[Folder, _State] = WeakKeyDictionary()  # for each p
 async def run_report(call: Call) -> Json:
     workspace, folder, start = call.workspace, call.folder, time.process_time()
     request = parse(ReportRequest, call.values | {"cwd": call.path_of(call.options.cwd)})
-    html = report_page(call.project, request, folder.usage)
+    html = report_page(call.project, request, folder.usage, call.history)
     if call.options.follow:
         if folder not in _reported:
             quiet = max(_QUIET_SECONDS, _QUIET_PER_WORK * (time.process_time() - start))

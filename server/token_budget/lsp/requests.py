@@ -13,5 +13,6 @@ class Requests:
         self.code_lenses = partial(features.code_lenses, workspace)
         self.definition = partial(features.definition, workspace)
         self.references = partial(features.references, workspace)
+        self.work = partial(features.work, workspace)
         self.code_actions = partial(actions.code_actions, workspace)
         self.execute = partial(commands.execute, workspace)

@@ -104,6 +104,7 @@ class Server(LanguageServer):
         self.feature(types.TEXT_DOCUMENT_REFERENCES)(lambda params: self.requests.references(params))
         self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(lambda params: self.requests.code_actions(params))
         self.feature("tokenBudget/root")(lambda params: self.handlers.workspace.root_of(str(params.uri)))
+        self.feature("tokenBudget/work")(lambda params: self.requests.work(str(params.uri)))
 
     def _command(self, name: Command) -> Callable[..., Any]:
         async def command(*arguments: Any) -> object:

@@ -25,10 +25,12 @@ from token_budget.api.requests import (
 from token_budget.api.search import search
 from token_budget.api.section_name import split_section
 from token_budget.api.show import show
+from token_budget.api.tasks import tasks
 from token_budget.api.timeline import list_runs, timeline
 from token_budget.api.verify import verify
 from token_budget.errors import UserError, unknown
 from token_budget.files.paths import is_outside
+from token_budget.model.history import History
 from token_budget.project.project import Project
 from token_budget.report import history
 from token_budget.report import text as render
@@ -38,6 +40,7 @@ from token_budget.wording import cap
 Values = Mapping[str, object]
 
 _TEXT, _NUMBER, _DETAIL = {"type": "string"}, {"type": "integer"}, {"enum": ["summary", "standard", "full"]}
+_TEXTS = {"type": "array", "items": _TEXT}
 _FINDINGS = 20
 
 
@@ -49,7 +52,14 @@ class Tool(NamedTuple):
 
 
 def _context(project: Project, values: Values) -> list[str]:
-    return render.context(context(project, parse(ContextRequest, values)))
+    request = parse(ContextRequest, {**values, "files": _paths(project, values, "for")})
+    if request.history:
+        return render.tasks(tasks(project, request, History(project, request.history)))
+    return render.context(context(project, request))
+
+
+def _paths(project: Project, values: Values, key: str) -> list[str]:
+    return [_inside(project, name) or "." for name in checked(key, tuple[str, ...], values.get(key) or ())]
 
 
 def _timeline(project: Project, values: Values) -> list[str]:
@@ -98,7 +108,7 @@ def _check(project: Project, values: Values) -> list[str]:
 
 
 def _optimize(project: Project, values: Values) -> list[str]:
-    request = parse(OptimizeRequest, values)
+    request = parse(OptimizeRequest, {**values, "paths": _paths(project, values, "paths")})
     found = options(project, request)
     inside = [item for item in found.items if _is_inside(project, item.path)]
     return render.savings(savings(found._replace(items=inside), request))
@@ -119,8 +129,9 @@ def _with_revisions(values: Values) -> Values:
 
 TOOLS = {
     "context": Tool(
-        "Tokens that each agent is sent on every turn; with invoke, also a command's or skill's.",
-        {"agent": _TEXT, "invoke": _TEXT, "detail": _DETAIL, "limit": _NUMBER},
+        "Tokens sent on every turn. for: while working on these files. history: in the last N commits' tasks."
+        " invoke: add a command or skill.",
+        {"agent": _TEXT, "for": _TEXTS, "history": _NUMBER, "invoke": _TEXT, "detail": _DETAIL, "limit": _NUMBER},
         _context,
     ),
     "timeline": Tool(
@@ -136,7 +147,9 @@ TOOLS = {
     ),
     "show": Tool("A file's sections and reads; FILE#SECTION adds its text.", {"file": _TEXT}, _show, ("file",)),
     "check": Tool("Oversized, repeated or unloaded instructions.", {"path": _TEXT, "limit": _NUMBER}, _check),
-    "optimize": Tool("Edits that would save tokens, ranked. Changes nothing.", {"limit": _NUMBER}, _optimize),
+    "optimize": Tool(
+        "Edits that would save tokens, ranked. Changes nothing.", {"paths": _TEXTS, "limit": _NUMBER}, _optimize
+    ),
     "diff": Tool(
         "Costs that changed. revisions: as in git, 'A B' or 'A...B'; default HEAD and the work tree.",
         {"revisions": _TEXT, "limit": _NUMBER},

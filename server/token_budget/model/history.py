@@ -5,33 +5,39 @@ A set of commits is a number with one bit for each, so that the sets of many sco
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property, reduce
 from operator import or_
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from token_budget.bounds import USUAL_COMMITS
 from token_budget.files import git
 from token_budget.files.paths import folders_down_to
 from token_budget.model.agent_settings import Session
 from token_budget.model.costs import always_on_tokens
-from token_budget.model.folder_pointers import pointed_parts
-from token_budget.model.memory import SentText
 from token_budget.model.scoped import Part, Scope, scoped_parts
+from token_budget.model.work import loaded
 from token_budget.project.project import Project
 
 FEWEST_COMMITS = 20  # with fewer, one commit moves a share by five points
 
 
 class History:
-    def __init__(self, commits: Sequence[Sequence[str]]) -> None:
-        """Each commit is the files that it changed."""
-        self.commits = commits
+    """Git is asked once, and only when a figure needs it."""
+
+    def __init__(self, project: Project, count: int = USUAL_COMMITS) -> None:
+        self._root, self._count = project.location.root, count
         self._by_scope: dict[Scope, int] = {}
 
-    @staticmethod
-    def of(project: Project, count: int) -> "History":
-        """It asks git and not the project, so another thread may call it."""
-        return History(git.changed_files(project.location.root, count))
+    @cached_property
+    def commits(self) -> list[list[str]]:
+        """The files that each one changed."""
+        return git.changed_files(self._root, self._count) if self._count else []
+
+    def read(self) -> Self:
+        """Do the slow part now. It uses no query, so another thread may."""
+        self.touching(Scope())
+        return self
 
     @property
     def is_telling(self) -> bool:
@@ -57,21 +63,16 @@ class History:
         if not scope.globs:
             return self._by_folder.get(scope.folder, 0)
         if scope not in self._by_scope:
-            self._by_scope[scope] = reduce(
-                or_, (self._by_file[path] for path in filter(scope.covers, self._by_file)), 0
-            )
+            covered = (commits for path, commits in self._by_file.items() if scope.covers(path))
+            self._by_scope[scope] = reduce(or_, covered, 0)
         return self._by_scope[scope]
 
+    def count(self, *scopes: Scope) -> int:
+        """The commits that changed a file in any of these."""
+        return reduce(or_, map(self.touching, scopes), 0).bit_count()
+
     def share(self, *scopes: Scope) -> float:
-        """Of the commits, those that changed a file in any of these."""
-        return reduce(or_, map(self.touching, scopes), 0).bit_count() / max(len(self.commits), 1)
-
-
-class Loaded(NamedTuple):
-    """A scoped text, with all the scopes that bring it."""
-
-    sent: SentText
-    scopes: tuple[Scope, ...]
+        return self.count(*scopes) / max(len(self.commits), 1)
 
 
 class Typical(NamedTuple):
@@ -79,24 +80,14 @@ class Typical(NamedTuple):
 
     mean: int
     p90: int
-    with_pointers: int  # the mean, if the agent also reads what its memory names for those files
 
 
-def loaded(parts: Iterable[Part]) -> dict[str, Loaded]:
-    found: dict[str, Loaded] = {}
-    for part in parts:
-        for sent in part.texts:
-            first, scopes = found.get(sent.path, (sent, ()))
-            found[sent.path] = Loaded(first, (*scopes, part.scope))
-    return found
-
-
-def typical(project: Project, session: Session, history: History) -> Typical:
-    own = [part for part in scoped_parts(project, session) if part.arrives]
+def typical(project: Project, session: Session, history: History, pointed: Iterable[Part] = ()) -> Typical:
+    """With the files of `pointed`, as if the agent always followed the pointers to them."""
+    costs = _costs(history, [*(part for part in scoped_parts(project, session) if part.arrives), *pointed])
     always, count = always_on_tokens(project, session), max(len(history.commits), 1)
-    costs, with_pointers = _costs(history, own), _costs(history, [*own, *pointed_parts(project, session)])
     p90 = sorted(costs[number] for number in range(count))[math.ceil(0.9 * count) - 1]
-    return Typical(always + round(costs.total() / count), always + p90, always + round(with_pointers.total() / count))
+    return Typical(always + round(costs.total() / count), always + p90)
 
 
 def _costs(history: History, parts: Iterable[Part]) -> Counter[int]:

@@ -15,6 +15,7 @@ from token_budget.api.timeline import Timeline, runs_by_size, timeline_of
 from token_budget.api.verify import Verified, verify
 from token_budget.errors import UserError
 from token_budget.model.costs import always_on_tokens
+from token_budget.model.history import History
 from token_budget.model.runs import find_run
 from token_budget.model.shipping import shipped_packages
 from token_budget.project.project import Project
@@ -23,6 +24,7 @@ from token_budget.report.sections import summary
 from token_budget.report.sections.changes import changes_section
 from token_budget.report.sections.files import files_section
 from token_budget.report.sections.findings import findings_section, worst_first
+from token_budget.report.sections.folders import folders_section
 from token_budget.report.sections.runs import extent, runs_section
 from token_budget.report.sections.savings import next_step, savings_section
 from token_budget.report.sections.terms import terms_section
@@ -37,16 +39,19 @@ _PACKAGES, _FILES, _RUNS = 5, 10, 10
 _MOST_SQUEEZED = 4  # runs that are longer than this many full bars get a scale of their own
 
 
-def report_page(project: Project, request: ReportRequest, usage: "Usage | None" = None) -> str:
-    body = _body(project, request, usage)
+def report_page(
+    project: Project, request: ReportRequest, usage: "Usage | None" = None, history: History | None = None
+) -> str:
+    body = _body(project, request, usage, history or History(project))
     return visible(_document(escape(project.location.root.name), body + terms_section(body)))
 
 
-def _body(project: Project, request: ReportRequest, usage: "Usage | None") -> str:
+def _body(project: Project, request: ReportRequest, usage: "Usage | None", history: History) -> str:
     runs, more_runs = _runs(project, request)
-    agents, packages = every_turn(project, sessions_for(project, request)), _packages(project)
+    sessions = sessions_for(project, request)
+    agents, packages = every_turn(project, sessions), _packages(project)
     files = cap(costliest_files(project), _FILES, noun="files", rest="`token-budget check` names all over a limit.")
-    findings, edits = worst_first(project), _savings(project, usage)
+    findings, edits = worst_first(project), _savings(project, usage, history)
     turns, limit = [*agents, *packages.items], project.settings().limits_always_on_tokens
     scale, run_scale = _scales(
         [*((one.total["tokens"], limit) for one in turns), *(one[:2] for one in files.items)], runs
@@ -57,7 +62,8 @@ def _body(project: Project, request: ReportRequest, usage: "Usage | None") -> st
         summary.run_card(runs, "This run" if request.name else "Costliest run"),
         summary.findings_card(findings),
     ]
-    costs = [turns_section(agents, packages, limit, scale), files_section(project, files, scale)]
+    costs = [turns_section(agents, packages, limit, scale), folders_section(project, sessions, history)]
+    costs.append(files_section(project, files, scale))
     along = runs_section(runs, more_runs, run_scale, is_asked_for=bool(request.name), has_own_scale=run_scale != scale)
     costs = [along, *costs] if request.name else [*costs, along]
     costs.insert(0, changes_section(_since_head(project)))
@@ -87,8 +93,8 @@ def _packages(project: Project) -> Capped[EveryTurn]:
     return Capped(every_turn(project, list(shown.items)), shown.total, shown.hint)
 
 
-def _savings(project: Project, usage: "Usage | None") -> list[Listed]:
-    found = options(project, OptimizeRequest(generated=True))
+def _savings(project: Project, usage: "Usage | None", history: History) -> list[Listed]:
+    found = options(project, OptimizeRequest(generated=True), history=history)
     found = by_usage(project, found, usage) if usage else found
     return savings(found, OptimizeRequest(limit=len(found.items)))["items"]
 

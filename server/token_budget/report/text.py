@@ -1,19 +1,22 @@
 """The answers of the queries, as lines of text."""
 
 from itertools import groupby
+from operator import itemgetter
 
 from token_budget.api.context import AgentTotal, Item, Itemised, Native, PackageTotal, Summary
 from token_budget.api.count import Sizes
-from token_budget.api.optimize import Effect, Savings
+from token_budget.api.effects import Effect
+from token_budget.api.optimize import Savings
 from token_budget.api.page import Page
 from token_budget.api.refactor import SlimFigures
 from token_budget.api.requests import Detail
 from token_budget.api.search import Matches
 from token_budget.api.show import FileOutline, ShownRead, ShownSection
+from token_budget.api.tasks import Task, Tasks
 from token_budget.api.timeline import RunList, RunTotal, Timeline, TimelineItem
 from token_budget.edits.slim.figures import summary
 from token_budget.tokens.native import NativeCount
-from token_budget.wording import cap, counted, shorten
+from token_budget.wording import cap, counted, percent, shorten
 
 _EACH_FILE = "Each file: --detail standard"
 _EFFECTS = 12
@@ -59,6 +62,29 @@ def context(answer: Summary | Itemised) -> list[str]:
     for (agent, cost), items in groupby(answer["items"], key=lambda item: (item["agent"], item["cost"])):
         lines += ["", f"{agent}, {cost.replace('_', ' ')}:", *map(_item, items)]
     return lines + _footer(answer["hint"])
+
+
+def tasks(answer: Tasks) -> list[str]:
+    if not answer["typical"]:
+        return ["No agent was detected here. Name one with --agent."]
+    head = f"On every turn of a task, by the last {counted(answer['commits'], 'commit')}" if answer["enough"] else ""
+    lines = [f"{head or 'Always on'}, in o200k tokens:"]
+    lines += [_task(task, is_averaged=answer["enough"]) for task in answer["typical"].values()]
+    lines += ["", f"{'tokens':>8} {'commits':>8}  scoped file"] if answer["total"] else ["No agent gets scoped text."]
+    for (path, tokens, share), same in groupby(answer["items"], key=itemgetter("path", "tokens", "share")):
+        agents = [one["agent"] for one in same]
+        whose = f" ({', '.join(agents)})" if len(agents) < len(answer["typical"]) else ""
+        lines.append(f"{tokens:>8,} {'' if share is None else percent(share):>8}  {path}{whose}")
+    return [*lines, *_footer(answer["hint"]), "", answer["note"]]
+
+
+def _task(task: Task, *, is_averaged: bool) -> str:
+    line = f"  {task['name']} {task['always_on']:,}"
+    if is_averaged:
+        line = f"  {task['name']} {task['mean']:,} on average, {task['p90']:,} at the 90th percentile"
+        line += f"; {task['always_on']:,} always on"
+        line += f"; {task['with_pointers']:,} if it follows pointers" * (task["with_pointers"] != task["mean"])
+    return line + f"; {counted(task['not_sent'], 'nested file')} not sent" * bool(task["not_sent"])
 
 
 def _packages(packages: Page[PackageTotal]) -> list[str]:
@@ -189,19 +215,22 @@ def savings(answer: Savings) -> list[str]:
         return ["Nothing here would lower the cost.", *generated]
     lines = [f"{'per turn':>8} {'per run':>8}  tokens saved"]
     for item in answer["items"]:
-        figures = " ".join(f"{f'{tokens:,}' if tokens else '':>8}" for tokens in (item["per_turn"], item["per_run"]))
+        per_turn = item["per_turn"] if item["average"] is None else item["average"]
+        shown = (f"{'~' * (item['average'] is not None)}{per_turn:,}" * bool(per_turn), f"{item['per_run']:,}")
+        figures = f"{shown[0]:>8} {shown[1] * bool(item['per_run']):>8}"
         lines.append(f"{figures}  {item['path']}:{item['line']}: {item['title']}")
+        lines += [f"{'':>19}Saves {item['saves']}."] if item["work"] else []
         recorded = f" ({item['saved_in_period']:,} in the recorded sessions)" if "saved_in_period" in item else ""
         lines.append(f"{'':>19}{item['id']}: {item['decision'] or 'automatic'}{recorded}")
     decisions = answer["total"] - answer["automatic"]
-    lines += [*_footer(answer["hint"]), ""]
+    lines += [*_footer(answer["hint"]), "", *_footer(answer["note"])]
     lines += [f"Automatic: {answer['automatic']:,}. Apply them with --write."] if answer["automatic"] else []
     lines += [f"Yours to decide: {decisions:,}. Write them to a file with --plan FILE."] if decisions else []
     return lines + generated
 
 
 def effects(found: list[Effect]) -> list[str]:
-    shown = cap(found, _EFFECTS, noun="figures", rest="Use --format json for all.")
-    what = {"always_on": "On every turn of", "run": "The run"}
-    lines = [f"{what[one['kind']]} {one['name']}: {one['before']:,} → {one['after']:,} tokens" for one in shown.items]
-    return lines + _footer(shown.hint)
+    what = {"always_on": "On every turn of", "scoped": "For work on", "typical": "A typical task of", "run": "The run"}
+    lines = (f"{what[one['kind']]} {one['name']}: {one['before']:,} → {one['after']:,} tokens" for one in found)
+    shown = cap(list(dict.fromkeys(lines)), _EFFECTS, noun="figures", rest="Use --format json for all.")
+    return [*shown.items, *_footer(shown.hint)]

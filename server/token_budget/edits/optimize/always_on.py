@@ -16,7 +16,9 @@ from token_budget.files.change import Change
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.listing import listing
+from token_budget.model.scoped import Scope
 from token_budget.model.steps import Does, steps
+from token_budget.model.work import scopes_of
 from token_budget.project.detection import agents_in_use
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
@@ -27,21 +29,24 @@ _SMALLEST_SECTION, _SMALLEST_ENTRY = 150, 40  # tokens
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task", force=True)  # only to put a figure on a pointer
 _TOP_FOLDER = re.compile(r"(?<![\w./-])([\w-]+)/")  # "src" in "src/a.py"
 _MENTIONS, _WORDS_PER_MENTION = 3, 60
+_WHOLE = 0.8  # of a scoped file. It comes only with its work already, so moving that much of it gains nothing.
 _HIDING_KEY = "disable-model-invocation"
 
 
 def memory_items(project: Project, path: str) -> Iterator[Item]:
-    document = project.require(path)
+    """The figures come from the file alone. `measure` makes them exact."""
+    document, scopes = project.require(path), scopes_of(project, path)
     for section in _outermost(document):
         unit = section_unit(document, section)
         if document.tokens_in(unit.span) >= _SMALLEST_SECTION and not why_not(project, path, unit, force=True):
-            folder = _folder_of(project, unit.title, document.slice(unit.span))
+            folder = "" if scopes else _folder_of(project, unit.title, document.slice(unit.span))
             proposal = Choice(to="rule", paths=(f"{folder}/**",)) if folder else Choice(when=unit.when)
             make, reason = partial(extract_as_chosen, project, path, unit), why_not(project, path, unit)
             try:
                 change = make(proposal._replace(force=True) if folder or unit.when else _SAMPLE_CONDITION, ())
             except UserError:
                 continue
+            saved = document.tokens_saved_by(change.edits[document])
             question = f"Check that only work on {folder}/ needs it" if folder else "Say which work needs it"
             yield Item(
                 "move",
@@ -50,11 +55,15 @@ def memory_items(project: Project, path: str) -> Iterator[Item]:
                 f"Load “{shorten(unit.title, 50)}” only when it is needed",
                 document.slice(unit.span),
                 make,
-                per_turn=document.tokens_saved_by(change.edits[document]),
+                per_turn=0 if scopes else saved,
                 decision=f"{question}; {reason}." if reason else f"{question}.",
                 proposal=proposal,
                 needs_force=bool(reason),
                 spans=((path, unit.span),),
+                trial=change if folder else Change().edit(document, *change.edits[document]),
+                scoped=saved if scopes else -document.tokens_in(unit.span) * bool(folder),
+                scopes=(Scope(globs=proposal.paths),) if folder else scopes,
+                is_listed=not scopes or document.tokens_in(unit.span) < _WHOLE * document.body_tokens,
             )
 
 

@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 from token_budget.document.text import Span
 from token_budget.edits.extract.choice import Choice
 from token_budget.files.change import Change
+from token_budget.model.scoped import Scope
+from token_budget.model.work import work_on
+from token_budget.wording import percent
 
 ItemKind = Literal["guard", "guard-line", "extract", "move", "share", "hide", "scope"]
 
@@ -24,6 +27,12 @@ class Item(NamedTuple):
     proposal: Choice | None = None  # for an item that takes a condition or a destination
     needs_force: bool = False
     spans: tuple[tuple[str, Span], ...] = ()  # the text that it moves or changes
+    trial: Change | None = None  # on which the figures are taken, if `make` needs a decision first
+    agent: str = ""  # whose bill falls by exactly these figures
+    scoped: int = 0  # saved on each turn of certain work, besides `per_turn`; negative if the text moves there
+    scopes: tuple[Scope, ...] = ()  # the files of that work
+    share: float | None = None  # of the commits, those that did such work
+    is_listed: bool = True  # if not, it is of no use, but a stored plan may name it
 
     @property
     def id(self) -> str:
@@ -32,4 +41,21 @@ class Item(NamedTuple):
 
     @property
     def saving(self) -> int:
-        return self.per_turn + self.per_run
+        return self.per_run + (self.per_turn if self.average is None else self.average)
+
+    @property
+    def work(self) -> str:
+        return work_on(self.scopes)
+
+    @property
+    def average(self) -> int | None:
+        """Saved on each turn of a typical task."""
+        return None if self.share is None else self.per_turn + round(self.share * self.scoped)
+
+    @property
+    def saves(self) -> str:
+        parts = [f"{self.per_turn:,} a turn{f' outside {self.work}' * (self.scoped < 0)}"] if self.per_turn else []
+        parts += [f"{self.scoped:,} a turn of work on {self.work}"] if self.scoped > 0 else []
+        parts += [f"{self.per_run:,} a run"] if self.per_run else []
+        often = f", which {percent(self.share or 0)} of commits touch, so {self.average or 0:,} on average"
+        return " and ".join(parts) + often * (self.share is not None)

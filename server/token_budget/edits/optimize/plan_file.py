@@ -35,9 +35,8 @@ def dump(items: Sequence[Item]) -> str:
 
 
 def _lines(item: Item) -> Iterator[str]:
-    figures = (f"{tokens:,} a {unit}" for tokens, unit in ((item.per_turn, "turn"), (item.per_run, "run")) if tokens)
     yield ""
-    yield _comment(f"{item.path}:{item.line}: {item.title}. Saves {' and '.join(figures)}.")
+    yield _comment(f"{item.path}:{item.line}: {item.title}. Saves {item.saves}.")
     yield from [_comment(item.decision + " It needs force." * item.needs_force)] if item.decision else []
     yield f"  - id: {item.id}"
     yield f"    apply: {json.dumps(not item.decision)}"

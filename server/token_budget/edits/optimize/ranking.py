@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from token_budget.agents.profile import INVOKED
+from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.spans import Cover
 from token_budget.edits.extract.choice import Choice
 from token_budget.edits.extract.places import MOVABLE
@@ -16,6 +16,7 @@ from token_budget.errors import Refusal, UserError
 from token_budget.files.change import Change
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.memory import always_on_files
+from token_budget.model.work import scopes_of
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
@@ -28,7 +29,7 @@ def items_in(project: Project, path: str) -> Iterator[Item]:
         return
     if kind in INVOKED:
         yield from (*branch_items(project, path), *share_items(project, path))
-    elif path in always_on_files(project):
+    elif path in always_on_files(project) or (kind is Kind.RULE and scopes_of(project, path)):
         yield from memory_items(project, path)
 
 
@@ -38,17 +39,25 @@ def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[st
 
 
 def ranked(items: Iterable[Item]) -> list[Item]:
-    """By tokens saved. Of two that overlap, the automatic or else the larger one stands."""
+    """By tokens saved. Of two that overlap, the automatic or else the larger one stands.
+
+    A saving for certain work counts by its average. With no history to give one, it comes after the others.
+    """
     kept: dict[str, Item] = {}
     taken = defaultdict[str, Cover](Cover)
-    for item in sorted(items, key=lambda item: (bool(item.decision), -item.saving, item.path, item.line)):
-        if item.saving > 0 and not any(taken[path].overlaps(span) for path, span in item.spans):
+    for item in sorted(items, key=lambda item: (bool(item.decision), *_rank(item))):
+        saves = item.per_turn + item.per_run + max(item.scoped, 0) > 0
+        if saves and not any(taken[path].overlaps(span) for path, span in item.spans):
             while item.id in kept:  # the same text twice in one file
                 item = item._replace(text=item.text + "\0")
             kept[item.id] = item
             for path, span in item.spans:
                 taken[path].add(span)
-    return sorted(kept.values(), key=lambda item: (-item.saving, item.path, item.line))
+    return sorted(kept.values(), key=_rank)
+
+
+def _rank(item: Item) -> tuple[int, int, str, int]:
+    return -item.saving, -item.scoped, item.path, item.line
 
 
 def carry_out(items: Sequence[Item], choices: Mapping[str, Choice]) -> Change:

@@ -21,6 +21,7 @@ from token_budget.model.runs import every_run
 from token_budget.model.steps import located_steps, place_of, steps
 from token_budget.model.totals import charges
 from token_budget.model.trace import traced_runs
+from token_budget.model.work import scopes_of
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution
@@ -99,7 +100,7 @@ def _guard(project: Project, repeat: RepeatedRead, *others: RepeatedRead) -> Ite
     targets = [one.target for one in (repeat, *others)]
     saved, is_always_on = sum(file_tokens(project, one) for one in targets), site.path in always_on_files(project)
     per_turn = (saved if _is_attached(project, repeat) else 0) - added if is_always_on else 0
-    line = place_of(project, site).line
+    line, scopes = place_of(project, site).line, scopes_of(project, site.path) if per_turn else ()
     return Item(
         "guard",
         site.path,
@@ -107,7 +108,9 @@ def _guard(project: Project, repeat: RepeatedRead, *others: RepeatedRead) -> Ite
         f"Guard this read of {repeat.target}" + (f" and {counted(len(others), 'other file')}" if others else ""),
         f"{document.lines.line(line - 1)}\0{site.step}",
         lambda *_: guard(project, site),
-        per_turn=per_turn,
+        per_turn=0 if scopes else per_turn,
+        scoped=per_turn if scopes else 0,
+        scopes=scopes,
         per_run=saved - added - per_turn,
         decision=doubt_about(project, repeat),
         spans=((site.path, span),),

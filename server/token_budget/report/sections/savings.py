@@ -39,4 +39,7 @@ def _saving(project: Project, item: Listed) -> str:
     notes += ["another tool overwrites this file"] if is_generated(project, path) else []
     notes += [f"{'also saves' if other > 0 else 'adds'} {abs(other):,} a {other_unit}"] if other else []
     notes.append(sentence(item["decision"] or "Needs no decision from you."))
+    if item["work"]:
+        notes.insert(1, sentence(f"saves {item['saves']}"))
+        most, unit = item["average"] or max(most, item["scoped"]), "turn" + " on average" * bool(item["average"])
     return row(sentence(item["title"]), f"{most:,} a {unit}", notes=notes, kind="plain")
