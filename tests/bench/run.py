@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import token_budget
-from bench import editor, trims
+from bench import editor, history, trims
 from bench.generate import generate
 from bench.timing import AGNIX, BIN, CHECK, ENV, Row, in_turns, peak_megabytes, wall
 from bench.transcripts import generate_transcripts
@@ -64,6 +64,9 @@ def rows(scratch, arguments):
         yield from editor.beside_the_lens(arguments.trim.resolve() / "AGENTS.md")
     if arguments.speckit:
         yield from trims.gate(arguments.speckit, scratch, arguments.rounds)
+    if arguments.history:
+        yield from history.real_history(arguments.history, arguments.rounds)
+        yield from history.growth(scratch, arguments.rounds)
     if arguments.generated:
         yield from growth(scratch, arguments.rounds)
         yield from transcripts(scratch, min(arguments.rounds, 5))
@@ -77,11 +80,12 @@ def parse_arguments():
     parser.add_argument("--memory-file", type=Path, metavar="FILE", help="one at a project's root, to type in")
     parser.add_argument("--trim", type=Path, metavar="FOLDER", help="a repository whose last commit trims AGENTS.md")
     parser.add_argument("--speckit", type=Path, metavar="FOLDER", help="a fresh Spec Kit project, for the gate")
+    parser.add_argument("--history", type=Path, metavar="FOLDER", help="a large repository with its commits")
     parser.add_argument("--generated", action="store_true", help="growth and usage, on generated input")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--edits", type=int, default=3_000, help="before memory is measured")
     arguments = parser.parse_args()
-    if not any(getattr(arguments, name) for name in (*CHECK_BOUNDS, "memory_file", "trim", "speckit", "generated")):
+    if not any(value for name, value in vars(arguments).items() if name not in ("rounds", "edits")):
         parser.error("name a project, or give --generated")
     return arguments
 

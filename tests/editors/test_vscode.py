@@ -111,6 +111,16 @@ def test_the_status_bar_warns_and_follows_the_disk(box, page, start):
     assert BEGIN in box.read("CLAUDE.md")
 
 
+def test_the_tooltip_has_the_bill_for_work_on_the_active_file(box, page, start):
+    box.write({"CLAUDE.md": "Be exact.\n", "web/CLAUDE.md": "Use the shared form.\n", "web/form.ts": "let a;\n"})
+    [total] = box.json("context", "--for", "web/form.ts", "--agent", "claude")["items"]
+    code = start(INSTALLED)
+    code.open("form.ts")
+    tooltip = code.hover(code.status, "While working on web/form.ts")
+    expect(tooltip).to_contain_text(f"Claude Code: {total['tokens'] + total['scoped']} tokens on every turn")
+    expect(tooltip).to_contain_text("It brings web/CLAUDE.md.")
+
+
 def test_the_item_follows_the_active_folder_and_hides_without_instructions(box, start, tmp_path):
     box.write({"../other/AGENTS.md": "Be exact.\n", "../empty/notes.txt": "Nothing"})
     folders = [{"path": name} for name in (box.root.name, "other", "empty")]
