@@ -95,6 +95,13 @@ def test_a_renamed_folder_or_rule_is_no_change(box):
     assert rows(box) == []
 
 
+def test_the_report_has_the_same_row(box):
+    [item] = scoped(box.write({NESTED: FILES[NESTED] + SECTION}))
+    page = box.ok("context", "--format", "html")
+    assert f"{item['before']} → {item['after']} tokens" in page.partition("Since the last commit")[2]
+    assert "Claude Code at work on pkg/" in page
+
+
 def with_subagents(box):
     for name in ("one", "two", "three"):
         box.write({f".claude/agents/{name}.md": f"---\nname: {name}\ndescription: Helps.\n---\nRead `docs/a.md`.\n"})

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NotRequired, TypedDict, get_args
 
 from token_budget.api.page import Page, page
 from token_budget.api.requests import DiffRequest
-from token_budget.api.revisions import require_readable, two_states
-from token_budget.api.verify import Counts, counts_of
+from token_budget.api.revisions import are_alike, require_readable, two_states
+from token_budget.api.verify import Counts, Verified, counts_of, verified
 from token_budget.errors import UserError
 from token_budget.model.figures import Figure, FigureKind, Subject, figures, of_a_short_run
 from token_budget.model.scoped_change import ScopedChange, renamed, scoped_changes, scoped_figures
@@ -57,6 +58,15 @@ def diff(project: Project, request: DiffRequest) -> Diff:
         items, counts = cost_changes(before, after), counts_of(account(before, after))
     over = sum(map(is_over, items))
     return {"tokenizer": o200k.NAME, "over": over, "statements": counts, **page(items, request.limit)}
+
+
+def uncommitted(project: Project) -> tuple[list[Changed], Verified] | None:
+    """The costs and the statements that differ from `HEAD`. None if git has nothing to compare, or nothing differs."""
+    with suppress(UserError), two_states(project, ()) as (before, after):
+        if not are_alike(before, after):
+            require_readable(before, after)
+            return cost_changes(before, after), verified(account(before, after))
+    return None
 
 
 def _threshold(written: str) -> Callable[[Changed], bool]:

@@ -1,7 +1,6 @@
 """The report: one self-contained page that shows where the tokens go."""
 
 from base64 import b64encode
-from contextlib import suppress
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -10,10 +9,8 @@ from typing import TYPE_CHECKING
 from token_budget.api.context import sessions_for
 from token_budget.api.costliest import EveryTurn, costliest_files, every_turn
 from token_budget.api.optimize import Listed, by_usage, options, savings
-from token_budget.api.requests import OptimizeRequest, ReportRequest, VerifyRequest
+from token_budget.api.requests import OptimizeRequest, ReportRequest
 from token_budget.api.timeline import Timeline, runs_by_size, timeline_of
-from token_budget.api.verify import Verified, verify
-from token_budget.errors import UserError
 from token_budget.model.costs import always_on_tokens
 from token_budget.model.history import History
 from token_budget.model.runs import find_run
@@ -66,16 +63,9 @@ def _body(project: Project, request: ReportRequest, usage: "Usage | None", histo
     costs.append(files_section(project, files, scale))
     along = runs_section(runs, more_runs, run_scale, is_asked_for=bool(request.name), has_own_scale=run_scale != scale)
     costs = [along, *costs] if request.name else [*costs, along]
-    costs.insert(0, changes_section(_since_head(project)))
+    costs.insert(0, changes_section(project))
     advice = [savings_section(project, edits), findings_section(findings), usage_section(usage) if usage else ""]
     return f'<div class="cards">{"".join(cards)}</div>{next_step(project, edits)}\n{"".join(costs + advice)}'
-
-
-def _since_head(project: Project) -> Verified | None:
-    """None where git has nothing to compare with."""
-    with suppress(UserError):
-        return verify(project, VerifyRequest())
-    return None
 
 
 def _runs(project: Project, request: ReportRequest) -> tuple[list[tuple[Timeline, int]], str | None]:

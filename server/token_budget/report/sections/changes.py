@@ -1,17 +1,35 @@
-"""What has become of the instructions since the last commit."""
+"""What has become of the costs and the instructions since the last commit."""
 
+from token_budget.api.diff import Changed, uncommitted
 from token_budget.api.verify import Item, Verified
-from token_budget.report.markup import escape, folded, link_to_line, paragraphs, section, sentence, tag
+from token_budget.project.project import Project
+from token_budget.report.history import KINDS, remark
+from token_budget.report.markup import breakable, escape, folded, link, link_to_line, paragraphs, section, sentence, tag
 from token_budget.report.review import CAVEAT, Group, Part, parts, readable
 from token_budget.report.verify import counts_line
 from token_budget.verify.account import Fate
-from token_budget.wording import shorten
+from token_budget.wording import cap, shorten
 
-_WIDTH = 300
+_WIDTH, _COSTS = 300, 8
 
 
-def changes_section(answer: Verified | None) -> str:
-    if answer is None or not (answer["items"] or answer["dead_pointers"]):
+def changes_section(project: Project) -> str:
+    if (found := uncommitted(project)) is None:
+        return ""
+    costs, answer = found
+    shown = cap(costs, _COSTS, noun="figures", rest="`token-budget diff` lists the others.")
+    inside = "".join(map(_cost, shown.items)) + paragraphs(shown.hint, kind="quiet") + _statements(answer)
+    return inside and section("changes", "Since the last commit", inside)
+
+
+def _cost(item: Changed) -> str:
+    name = link(item["name"], item["path"] or "")
+    figures = f"{item['before']:,} → {item['after']:,} tokens (<b>{item['change']:+,}</b>)"
+    return f'<p>{tag(KINDS[item["kind"]])} {name}: {figures} <span class="quiet">{breakable(remark(item))}</span></p>'
+
+
+def _statements(answer: Verified) -> str:
+    if not (answer["items"] or answer["dead_pointers"]):
         return ""
     dead = (
         f"<p>{tag('dead pointer', 'warning')} {link_to_line(one['path'], one['path'], one['line'])}:"
@@ -20,7 +38,7 @@ def changes_section(answer: Verified | None) -> str:
     )
     found = map(_part, parts(answer, None, "standard"))
     caveat = paragraphs(CAVEAT if answer["counts"]["reworded"] else None, kind="quiet")
-    return section("changes", "Since the last commit", paragraphs(counts_line(answer["counts"])), *dead, *found, caveat)
+    return "".join([paragraphs(counts_line(answer["counts"])), *dead, *found, caveat])
 
 
 def _part(part: Part) -> str:
