@@ -62,6 +62,7 @@ def test_memory_that_lists_the_guides_of_folders_repeats_nothing(box):
         {
             "AGENTS.md": "Also, always read the guide of a folder:\n\n- [lib/AGENTS.md](lib/AGENTS.md)\n",
             "lib/AGENTS.md": MEMORY,
+            "lib/net/AGENTS.md": "Close each socket.",
             "lib/.agents/skills/use/SKILL.md": skill("use", "1. Read «duplicate-load|`lib/AGENTS.md`»."),
         }
     )

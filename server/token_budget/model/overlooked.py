@@ -14,6 +14,7 @@ from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import firewall, query
+from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path, roles_of
 
@@ -36,6 +37,11 @@ def overlooked(project: Project) -> dict[str, str]:
         and project.document(path)
         and not _is_pointed_to(project, path, path in memory and "/" not in path)
     }
+
+
+def is_only_shown(path: str) -> bool:
+    """Whether a path lies among samples, or in a template under any spelling, such as `Shop.Template/`."""
+    return is_sample(path) or is_template(path.lower().replace(".", "-"))
 
 
 @query

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from token_budget.files.paths import folders_down_to
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load
@@ -34,12 +35,12 @@ def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
 
 
 def _of_its_folder(session: Session, loads: list[Load]) -> Iterator[tuple[str, Load]]:
-    """Text above the start folder also serves an agent that starts elsewhere, and has none of this folder's memory."""
-    folder = f"{session.cwd}/" if session.cwd else ""
+    """Text above a folder also serves an agent that starts elsewhere, and has none of that folder's memory."""
+    folders = [f"{folder}/" for folder in folders_down_to(session.cwd) if folder]
     for load in loads:
-        is_above = load.site is not None and not load.site.path.startswith(folder)
-        repeats_nested = load.earlier and load.earlier.invocation < 0 and load.earlier.site.path.startswith(folder)
-        if not (is_above and repeats_nested):
+        site, earlier = load.site, load.earlier
+        memory = earlier.site.path if earlier and earlier.invocation < 0 else ""
+        if not (site and any(memory.startswith(one) and not site.path.startswith(one) for one in folders)):
             yield session.agent, load
 
 

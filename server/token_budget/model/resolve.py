@@ -146,6 +146,11 @@ def plain_path(written: str) -> str | None:
     return None if PLACEHOLDER.search(path) else path
 
 
+def places_of(project: Project, source: str, written: str) -> list[str]:
+    """Where in the project a model looks for a plain path."""
+    return [path for base in _bases(project, source) if not is_outside(path := join(base, written))]
+
+
 @query
 def _bases(project: Project, path: str) -> list[str]:
     return list(dict.fromkeys(_likeliest_first(project, path)))

@@ -40,7 +40,7 @@ def parse(text: str) -> list[Line]:
 def _compiled(line: str) -> re.Pattern[str] | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
 
-    # Only folders are asked about, so the slash that says "only a folder" can go.
+    # Only folders and missing paths are asked about, so the slash that says "only a folder" can go.
     glob = _NAMED_CLASS.sub(lambda name: _CLASSES.get(name[1], name[0]), re.sub(r"/ *$", "", line))
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -57,6 +57,11 @@ def is_ignored(folder: str, files: Sequence[IgnoreFile]) -> bool:
             if plain_part in path and _matches(line, path):
                 return not line.startswith("!")
     return False
+
+
+def names_something_in(folder: str, files: Sequence[IgnoreFile]) -> bool:
+    starts = ((f"{folder[len(prefix) :]}/", lines) for prefix, lines in files)
+    return any(line.text.lstrip("/").startswith(start) for start, lines in starts for line in lines)
 
 
 def _matches(line: str, path: str) -> bool:

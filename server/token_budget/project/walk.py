@@ -6,12 +6,13 @@ and an ignored `.claude/` all the same.
 
 import posixpath
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from token_budget.agents import agent_folders
 from token_budget.document.encoding import normalise
 from token_budget.files.interface import NO_NAMES, Entries
-from token_budget.files.paths import join
+from token_budget.files.paths import folders_down_to, join
 from token_budget.files.root import SETTINGS_NAME
 from token_budget.project import gitignore
 from token_budget.project.globs import exact
@@ -117,6 +118,31 @@ def _is_another_project(entries: Entries, folder: _Folder) -> bool:
     if folder.is_agents:
         return entries.has(".git") and not entries.has("SKILL.md") and any(map(entries.has, agent_folders()))
     return any(map(entries.has, _SIGNS_OF_A_PROJECT))
+
+
+def may_be_elsewhere(project: Project, path: str) -> bool:
+    """Whether other machines may have what is missing here: ignored files, a submodule, a dependency."""
+    ignore_files: tuple[gitignore.IgnoreFile, ...] = ()
+    for folder, below in pairwise(folders_down_to(path)):
+        prefix = folder + "/" if folder else ""
+        if project.real(prefix + ".gitignore"):
+            ignore_files += (gitignore.IgnoreFile(prefix, _ignore_lines(project, prefix + ".gitignore")),)
+        is_skipped = below in _skipped(project) or posixpath.basename(below) in _VENDORED
+        if is_skipped or gitignore.is_ignored(below, ignore_files) or _is_empty(project, below):
+            return True
+    return not project.is_folder(path) and gitignore.names_something_in(path, ignore_files)
+
+
+@firewall
+def _skipped(project: Project) -> frozenset[str]:
+    return frozenset(tree(project).skipped)
+
+
+@firewall
+def _is_empty(project: Project, folder: str) -> bool:
+    """As a submodule is before it is fetched."""
+    real = project.real_folder(folder)
+    return real is not None and not any(project.entries(real) or ())
 
 
 def files_below(project: Project, folder: str, depth: int = 8) -> list[str]:

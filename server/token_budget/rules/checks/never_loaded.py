@@ -6,6 +6,12 @@ for an agent that was not detected, list that agent under `agents`.
 
 A skill is `NAME/SKILL.md`, in that letter case, and for most agents lies directly in their skills folder and has a
 description. A file that a loaded one names is left alone, since the agent can find it that way.
+
+A scoped rule is reported if its globs are misspelt, or name a place that has moved or is gone. Globs for a type of
+file, for tests or documentation, or for what git ignores are left alone, since such files may come later.
+
+Nested memory is reported, once for each cause, if an agent gets the root's file of that name and would load nested
+memory under another name. That is left alone if the always-on text points to nested files.
 """
 
 import posixpath
@@ -16,23 +22,27 @@ from token_budget.agents import profile
 from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.document.text import Place
 from token_budget.edits.action import Action
-from token_budget.edits.make_loaded import load_actions
+from token_budget.edits.make_loaded import load_actions, memory_file_of
 from token_budget.model.agent_settings import Session, configured
+from token_budget.model.dead_globs import dead_rules
 from token_budget.model.instruction_files import readers_of, sessions_near
 from token_budget.model.memory import always_on_files, always_on_paths, sent_memory
 from token_budget.model.memory_sources import Applies, sent_text, sources
 from token_budget.model.overlooked import overlooked
 from token_budget.model.resolve import resolve_import
+from token_budget.model.stranded import stranded_memory
 from token_budget.project.detection import SHARED_MEMORY, agents_in_use, detected_agents
 from token_budget.project.places import Role, is_for_people, is_sample
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path, roles_of
 from token_budget.rules.finding import Finding, Rule
+from token_budget.wording import counted
 
 _LONGEST_PATH = 200
 _FULL_MEMORY = 4_000  # characters in a memory file that plainly stands on its own
 _MOST_ALIKE = 3  # more findings with one cause become one
 _MISPLACED = "misplaced"
+_DEAD_GLOBS = "globs"
 
 
 def _is_used(project: Project, role: Role) -> bool:
@@ -110,6 +120,12 @@ def _concerned(project: Project, role: Role) -> Sequence[str]:
     return [role.agent] if role.kind is Kind.RULE and role.agent in agents else agents
 
 
+def is_reported(project: Project, path: str) -> bool:
+    """Whether this rule says that no detected agent loads a file."""
+    own = (role for role in _candidates(project) if role.path == path)
+    return bool(detected_agents(project)) and any(not _is_used(project, role) for role in own)
+
+
 def _unused_files(project: Project) -> Iterator[Finding]:
     for role in _candidates(project) if detected_agents(project) else ():
         if not _is_used(project, role):
@@ -150,23 +166,52 @@ def _agents_left_out(project: Project) -> Iterator[Finding]:
         )
 
 
+def _nested_left_out(project: Project, reported: set[str]) -> Iterator[Finding]:
+    for agent in agents_in_use(project):
+        by_reason: dict[str, list[Finding]] = {}
+        for path, reason in stranded_memory(project, agent):
+            own = posixpath.basename(memory_file_of(project, agent, posixpath.dirname(path)))
+            message = (
+                f"{reason} So work in this folder goes without it. Import or link it from a {own} beside it, or point"
+                " to it from the root's memory."
+            )
+            if path not in reported:
+                by_reason.setdefault(reason, []).append(
+                    Finding(project.require(path).line_place(), message, subject=agent)
+                )
+        yield from map(_as_one, by_reason.values())
+
+
+def _dead_rules(project: Project) -> Iterator[Finding]:
+    for path, globs, mended in dead_rules(project):
+        if not any(reader != path for reader in readers_of(project, path)):
+            advice = f"Did you mean `{mended}`?" if mended else "Correct its scope, or remove the rule."
+            message = (
+                f"No file matches {', '.join(f'`{glob}`' for glob in globs)}, so no work brings this rule. {advice}"
+            )
+            yield Finding(project.require(path).line_place(), message, subject=_DEAD_GLOBS)
+
+
 def check(project: Project) -> Iterator[Finding]:
     misplaced = (Finding(Place(path), cause, subject=_MISPLACED) for path, cause in overlooked(project).items())
+    unused = list(_unused_files(project))
     by_cause: dict[str, list[Finding]] = {}
-    for finding in chain(_unused_files(project), _agents_left_out(project), misplaced):
+    for finding in chain(unused, _agents_left_out(project), misplaced, _dead_rules(project)):
         by_cause.setdefault(finding.message, []).append(finding)
     for alike in by_cause.values():
         yield from alike if len(alike) <= _MOST_ALIKE else [_as_one(alike)]
+    yield from _nested_left_out(project, {finding.place.path for finding in unused})
 
 
 def _as_one(alike: list[Finding]) -> Finding:
     first, *others = sorted(alike, key=lambda finding: (finding.place.path.count("/"), finding.place))
     related = tuple((finding.place, "Not loaded either") for finding in others)
-    return first._replace(message=f"{first.message} The same goes for {len(others)} more files.", related=related)
+    more = f" The same goes for {counted(len(others), 'more file')}." if others else ""
+    return first._replace(message=first.message + more, related=related)
 
 
 def fixes(project: Project, finding: Finding) -> Iterator[Action]:
-    if finding.subject == _MISPLACED:
+    if finding.subject in (_MISPLACED, _DEAD_GLOBS):
         return
     role = roles_of(project, finding.place.path)[0]
     for agent in finding.subject.split(",") if finding.subject else _concerned(project, role):

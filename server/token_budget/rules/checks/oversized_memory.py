@@ -15,6 +15,7 @@ from token_budget.project.memo import query
 from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
+from token_budget.rules.checks import never_loaded
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 from token_budget.tokens.o200k import may_exceed
@@ -49,7 +50,11 @@ def _is_over(project: Project, path: str) -> bool:
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    if kind_of(project, path) not in MEMORY_OR_RULE or not _is_over(project, path):
+    if (
+        kind_of(project, path) not in MEMORY_OR_RULE
+        or not _is_over(project, path)
+        or never_loaded.is_reported(project, path)
+    ):
         return
     parts, document = _parts(project, path), project.require(path)
     limit = project.settings().for_path(path).limits_memory_tokens
