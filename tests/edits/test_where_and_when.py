@@ -112,7 +112,9 @@ def test_a_rule_is_written_in_each_agents_own_form(box):
 
 
 def test_an_agent_without_scoped_rules_gets_a_pointer(box):
-    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", "web/a.js": ""})
+    box.write(
+        {"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", "web/a.js": "", "docs/grid.md": "G"}
+    )
     assert "Codex cannot load" in box.ok("extract", "AGENTS.md#Web", "--paths", "web/**", "--write")
     assert "When working on `web/**`, read `.claude/rules/web-pages.md`" in box.ok(
         "context", "--agent", "codex", "--text"
@@ -121,7 +123,7 @@ def test_an_agent_without_scoped_rules_gets_a_pointer(box):
 
 
 def test_a_nested_memory_file_reaches_claude_too(box):
-    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", "web/a.js": ""})
+    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", "web/a.js": "", "docs/grid.md": "G"})
     box.ok("extract", "AGENTS.md#Web", "--to", "nested", "--paths", "web/**", "--write")
     assert ["grid" in box.ok("context", "--cwd", folder, "--text") for folder in (".", "web")] == [False, True]
     assert box.findings() == []
@@ -147,7 +149,9 @@ def test_a_scope_needs_its_decision(box, flags, cause):
 
 
 def test_a_pointer_from_a_folder_with_a_space_is_found(box):
-    box.write({"my pkg/AGENTS.md": MEMORY}).ok("extract", "my pkg/AGENTS.md#Style", "--write")
+    box.write({"my pkg/AGENTS.md": MEMORY, "my pkg/docs/grid.md": "G"}).ok(
+        "extract", "my pkg/AGENTS.md#Style", "--write"
+    )
     assert box.findings() == []
     assert box.json("show", "my pkg/AGENTS.md")["reads"][0]["path"] == "my pkg/references/style.md"
 
