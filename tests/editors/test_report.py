@@ -50,7 +50,9 @@ def test_the_report_in_a_browser(box, page, show, save_picture, scheme, backgrou
     expect(page.locator("body")).to_have_css("background-color", background)
     expect(page.locator(".turns .row", has_text="CLAUDE.md")).to_contain_text("75")
 
-    first, again = page.locator(".runs details").first.locator(".step", has_text="constitution.md").all()
+    chain = page.locator(".runs details").nth(1)  # after the subagent, which is larger
+    chain.locator("summary").first.click()
+    first, again = chain.locator(".step", has_text="constitution.md").all()
     expect(again).to_contain_text("loaded again")
     one, two = (row.locator("rect").last.bounding_box() for row in (first, again))
     assert two["x"] > one["x"] + one["width"]
@@ -59,7 +61,7 @@ def test_the_report_in_a_browser(box, page, show, save_picture, scheme, backgrou
     assert targets == [box.uri("constitution.md"), box.uri(".claude/commands/work.md")]
 
     page.locator("summary", has_text="Names and descriptions").last.click()
-    expect(page.get_by_role("link", name=HOSTILE, exact=True)).to_be_visible()
+    expect(page.locator("#turns").get_by_role("link", name=HOSTILE, exact=True)).to_be_visible()
     save_picture()
     assert (requests, problems, page.locator("img").count()) == ([box.uri("report.html")], [], 0)
 
