@@ -58,6 +58,7 @@ class SectionRequest(NamedTuple):
 
     file: str
     section: str | None = None
+    why: bool = False  # for `show` alone
 
 
 class ExtractRequest(NamedTuple):

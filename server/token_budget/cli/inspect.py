@@ -91,7 +91,8 @@ def _search(arguments: Namespace) -> int:
 
 
 def _show(arguments: Namespace) -> int:
-    answer = show(*section_request(arguments))
+    project, request = section_request(arguments)
+    answer = show(project, request._replace(why=arguments.why))
     return _answer(arguments, answer, render.show(answer))
 
 

@@ -100,6 +100,7 @@ def _add_queries(commands: "Commands") -> None:
 
     sub = _command(commands, "show", "Show the sections and reads of a file.")
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
+    sub.add_argument("--why", action="store_true", help="say why each read is taken as it is")
 
 
 def _add_history(commands: "Commands") -> None:

@@ -91,7 +91,7 @@ async def _show(call: Call) -> object:
     request = parse(SectionRequest, call.values | {"file": call.file().path or "."})
     if not call.project.real(request.file):
         file, section = split_section(request.file, call.project.location.root)
-        request = SectionRequest(file, section or request.section)
+        request = request._replace(file=file, section=section or request.section)
     answer = show(call.project, request)
     return call.answer(answer, render.show(answer))
 

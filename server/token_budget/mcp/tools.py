@@ -91,7 +91,8 @@ def _inside(project: Project, name: str) -> str:
 
 def _show(project: Project, values: Values) -> list[str]:
     file, section = split_section(checked("file", str, values["file"]), project.location.root)
-    return render.show(show(project, SectionRequest(_inside(project, file), section)))
+    request = parse(SectionRequest, {**values, "file": _inside(project, file) or ".", "section": section})
+    return render.show(show(project, request))
 
 
 def _check(project: Project, values: Values) -> list[str]:
@@ -145,7 +146,12 @@ TOOLS = {
         _search,
         ("query",),
     ),
-    "show": Tool("A file's sections and reads; FILE#SECTION adds its text.", {"file": _TEXT}, _show, ("file",)),
+    "show": Tool(
+        "A file's sections and reads; FILE#SECTION adds its text.",
+        {"file": _TEXT, "why": {"type": "boolean"}},
+        _show,
+        ("file",),
+    ),
     "check": Tool("Oversized, repeated or unloaded instructions.", {"path": _TEXT, "limit": _NUMBER}, _check),
     "optimize": Tool(
         "Edits that would save tokens, ranked. Changes nothing.", {"paths": _TEXTS, "limit": _NUMBER}, _optimize
