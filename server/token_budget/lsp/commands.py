@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -40,11 +39,8 @@ from token_budget.report import history
 from token_budget.report import text as render
 from token_budget.report.verify import as_text
 
-if TYPE_CHECKING:
-    from token_budget.lsp.server import Command
 
-
-async def execute(workspace: Workspace, name: "Command", arguments: Sequence[object]) -> object:
+async def execute(workspace: Workspace, name: str, arguments: Sequence[object]) -> object:
     values = arguments[0] if arguments and arguments[0] not in (None, []) else {}
     if not isinstance(values, dict):
         raise JsonRpcException(f"tokenBudget.{name} takes one object.", types.ErrorCodes.InvalidParams.value)
@@ -112,7 +108,7 @@ async def _verify(call: Call) -> object:
     return call.answer(capped(answer, request.limit), as_text(answer, request.limit, request.detail))
 
 
-_COMMANDS: "dict[Command, Callable[[Call], Awaitable[object]]]" = {
+_COMMANDS: dict[str, Callable[[Call], Awaitable[object]]] = {
     "concise": run_concise,
     "context": _context,
     "timeline": _timeline,

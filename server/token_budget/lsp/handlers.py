@@ -1,18 +1,15 @@
 """The function behind each notification, bound to the workspace."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
 from token_budget.lsp import lifecycle
-
-if TYPE_CHECKING:
-    from token_budget.lsp.server import Server
+from token_budget.lsp.connection import Connection
 
 
 class Handlers:
-    def __init__(self, server: "Server", params: types.InitializeParams) -> None:
+    def __init__(self, server: Connection, params: types.InitializeParams) -> None:
         self.workspace = workspace = lifecycle.start(server, params)
         self.initialized = partial(lifecycle.initialized, workspace)
         self.disk_changed = workspace.refresh

@@ -4,21 +4,19 @@ import asyncio
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from token_budget.api.projects import with_environment
+from token_budget.lsp.connection import Connection
 from token_budget.lsp.folder import Folder
 from token_budget.lsp.positions import Buffer
 from token_budget.lsp.publisher import Publisher
 from token_budget.lsp.usage import switch_usage
 from token_budget.lsp.workspace import Workspace, path_of
 from token_budget.project.settings_layers import from_editor
-
-if TYPE_CHECKING:
-    from token_budget.lsp.server import Server
 
 _SECTION = "tokenBudget"
 _CLIENT_ONLY = ("path", "pythonPath", "trace", "readTranscripts", "openFilesOnly")
@@ -27,7 +25,7 @@ _POLL_SHARE = 0.02  # of one core, at most
 _WATCHED = "**/{*.md,*.mdc,*.toml,*.yml,*.json,*.jsonc,.*rules,.gitignore}"
 
 
-def start(server: "Server", params: types.InitializeParams) -> Workspace:
+def start(server: Connection, params: types.InitializeParams) -> Workspace:
     workspace = Workspace(server, params.capabilities)
     _use_settings(workspace, params.initialization_options)
     root = params.root_uri or (params.root_path and Path(params.root_path).absolute().as_uri())

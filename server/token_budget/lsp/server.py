@@ -4,18 +4,12 @@ import asyncio
 import gc
 import logging
 from collections.abc import Callable
-from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from cattrs import Converter
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
-from pygls.protocol import default_converter
 
-from token_budget import __version__
-from token_budget.lsp.transport import Transport
+from token_budget.lsp.connection import Connection
 
 if TYPE_CHECKING:
     from token_budget.lsp.handlers import Handlers
@@ -43,26 +37,9 @@ Command = Literal[
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
 
 
-def _member_or_value(value: object, kind: type[Enum]) -> Any:
-    return next((member for member in kind if member.value == value), value)
-
-
-def _lenient_converter() -> Converter:
-    """LSP says to ignore an enumeration's unknown values, so they stay as they came."""
-    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
-    for kind in vars(types).values():
-        if isinstance(kind, type) and issubclass(kind, Enum):
-            converter.register_structure_hook(kind, _member_or_value)
-    return converter
-
-
-class Server(LanguageServer):
+class Server(Connection):
     def __init__(self) -> None:
-        self.converter = _lenient_converter()
-        super().__init__("token-budget", __version__, converter_factory=lambda: self.converter)
-        self.transport = Transport(self.protocol)
-        self.start_params: types.InitializeParams | None = None
-        self.feature(types.INITIALIZE)(lambda params: setattr(self, "start_params", params))
+        super().__init__()
         self._add_notifications()
         self._add_requests()
         for name in get_args(Command):
@@ -111,11 +88,6 @@ class Server(LanguageServer):
             return await self.requests.execute(name, arguments)
 
         return command
-
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        """A failed request has its reply. Anything else goes to the log, not into the user's face."""
-        if not isinstance(error, JsonRpcException) or error.code == types.ErrorCodes.InternalError.value:
-            logging.getLogger(__name__).error("%s", getattr(error, "data", None) or error)
 
 
 def serve() -> int:

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -13,15 +13,13 @@ from token_budget.api.projects import open_project, path_in
 from token_budget.errors import UserError
 from token_budget.files.paths import folders_down_to, is_outside
 from token_budget.files.root import find_root, is_project
+from token_budget.lsp.connection import Connection
 from token_budget.lsp.folder import File, Folder, same_text
 from token_budget.lsp.positions import Buffer, Positions, Units
 from token_budget.model.instruction_files import instruction_files
 from token_budget.project.settings_layers import Setting
 from token_budget.project.walk import tree
 from token_budget.wording import visible
-
-if TYPE_CHECKING:
-    from token_budget.lsp.server import Server
 
 
 def path_of(uri: str) -> str | None:
@@ -41,7 +39,7 @@ def _is_elsewhere(folder: Folder, file: Path) -> bool:
 
 
 class Workspace:
-    def __init__(self, server: "Server", capabilities: types.ClientCapabilities) -> None:
+    def __init__(self, server: Connection, capabilities: types.ClientCapabilities) -> None:
         self.server = server
         self._capabilities = capabilities
         encoding = server.workspace.position_encoding or "utf-16"
