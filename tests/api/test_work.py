@@ -9,7 +9,7 @@ from gitrepo import commit, git, needs_git, repository
 from sandbox import Sandbox, words
 from token_budget.api.projects import open_project
 from token_budget.files import git as our_git
-from token_budget.mcp.tools import call
+from token_budget.mcp.offers import call
 from token_budget.tokens import o200k
 
 WEB = f"# Web\n\n## Styles\n\n{words(200, 'style')}\n\n## Forms\n\n{words(150, 'form')}\n"

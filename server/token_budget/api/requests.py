@@ -1,8 +1,8 @@
 """What can be asked, with the defaults and the one check of the values. Paths count from the project's root."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from token_budget.errors import UserError, unknown
 
@@ -129,13 +129,37 @@ def parse(request: type[R], values: Mapping[str, object]) -> R:
     """A request from a front end's values. One that is absent or null gets its default; unknown keys are left alone."""
     hints = get_type_hints(request, include_extras=True)
     given = {name: values[name] for name in hints if values.get(name) is not None and values[name] != ""}
+    if lacking := [name for name in hints if name not in given and is_required(request, name)]:
+        raise UserError(f"Give a value for {lacking[0]}.")
     return request(**{name: checked(name, hints[name], value) for name, value in given.items()})
 
 
+def parse_with_paths(request: type[R], values: Mapping[str, object], path_of: Callable[[str], str]) -> R:
+    """The same, where `path_of` makes each path as it was typed count from the project's root."""
+    typed = cast(Any, parse(request, values))._asdict()
+    paths: dict[str, object] = {"cwd": path_of(typed["cwd"] or ".")} if "cwd" in typed else {}
+    paths |= {"file": path_of(typed["file"]) or "."} if typed.get("file") else {}
+    paths |= {key: tuple(path_of(name) or "." for name in typed[key]) for key in ("files", "paths") if key in typed}
+    return request(**typed | paths)
+
+
+def is_required(request: Any, field: str) -> bool:
+    return field not in request._field_defaults
+
+
+def type_of(request: Any, field: str) -> Any:
+    """Without its range, and without `None`."""
+    return _without_none(get_type_hints(request)[field])
+
+
+def _without_none(hint: Any) -> Any:
+    is_union = get_origin(hint) in (Union, UnionType)
+    return next(one for one in get_args(hint) if one is not NoneType) if is_union else hint
+
+
 def checked(name: str, hint: Any, value: object) -> Any:
+    hint = _without_none(hint)
     origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return checked(name, next(one for one in arguments if one is not NoneType), value)
     if origin is Literal:
         if value not in arguments:
             raise unknown(name, str(value), arguments)

@@ -49,6 +49,3 @@ def completion(arguments: Namespace) -> int:
 
     print(shtab.complete(build_parser(), shell=arguments.shell))
     return 0
-
-
-COMMANDS = {"serve": serve, "mcp": mcp, "explain": explain, "schema": schema, "completion": completion}

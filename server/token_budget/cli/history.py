@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from token_budget.api.requests import WHOLE_USAGE, DiffRequest, UsageRequest, VerifyRequest, parse
 from token_budget.cli.locate import project_around
-from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
+from token_budget.cli.terminal import print_answer, print_document, print_json, say, warn, with_progress
 from token_budget.project.project import Project
 from token_budget.report import history as render
 
@@ -25,28 +25,23 @@ def usage_if_asked(arguments: Namespace, project: Project) -> "Usage | None":
     return answer
 
 
-def _usage(arguments: Namespace) -> int:
+def run_usage(arguments: Namespace) -> int:
     from token_budget.api.usage import usage
 
     answer = usage(project_around(arguments), parse(UsageRequest, vars(arguments)), with_progress)
-    if arguments.format == "json":
-        return print_json(answer)
-    say(*render.usage(answer))
-    return 0
+    return print_answer(arguments.format, answer, render.usage(answer))
 
 
-def _diff(arguments: Namespace) -> int:
+def run_diff(arguments: Namespace) -> int:
     from token_budget.api.diff import diff
 
     answer = diff(_frozen_project(arguments), parse(DiffRequest, vars(arguments)))
-    if arguments.format == "json":
-        print_json(answer)
-    else:
-        say(*(render.diff_as_markdown if arguments.format == "markdown" else render.diff)(answer))
+    as_lines = render.diff_as_markdown if arguments.format == "markdown" else render.diff
+    print_answer(arguments.format, answer, as_lines(answer))
     return int(answer["over"] > 0)
 
 
-def _verify(arguments: Namespace) -> int:
+def run_verify(arguments: Namespace) -> int:
     from token_budget.api.verify import capped, fails, verify
     from token_budget.report.verify import as_annotations, as_markdown, as_text
 
@@ -72,6 +67,3 @@ def _frozen_project(arguments: Namespace) -> Project:
 
 def _print_lines(lines: list[str]) -> None:
     print_document("".join(line + "\n" for line in lines))
-
-
-COMMANDS = {"usage": _usage, "diff": _diff, "verify": _verify}

@@ -2,10 +2,11 @@
 
 import os
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from token_budget.api.projects import open_project, path_in
-from token_budget.api.requests import SectionRequest
+from token_budget.api.requests import R, parse_with_paths
 from token_budget.api.section_name import split_section
 from token_budget.errors import UserError
 from token_budget.files.root import find_root
@@ -27,7 +28,11 @@ def project_around(arguments: Namespace, path: str = ".") -> Project:
     return project
 
 
-def section_request(arguments: Namespace) -> tuple[Project, SectionRequest]:
-    file, section = split_section(arguments.file, Path())
-    project = project_around(arguments, file)
-    return project, SectionRequest(path_in(project, file), section)
+def project_and_request(arguments: Namespace, request: type[R]) -> tuple[Project, R]:
+    """The project is the one around the request's `file` or `cwd`, or else around the current folder."""
+    values = dict(vars(arguments))
+    if values.get("file") and hasattr(request, "section"):
+        values |= split_section(arguments.file, Path())
+    place = next((values[key] for key in ("file", "cwd") if values.get(key) is not None), ".")
+    project = project_around(arguments, place)
+    return project, parse_with_paths(request, values, partial(path_in, project))

@@ -3,49 +3,22 @@
 import gc
 import os
 import sys
-from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
+from token_budget.api.command import PLAIN, load
+from token_budget.api.registry import COMMANDS
 from token_budget.cli.parser import build_parser
 from token_budget.cli.terminal import prepare_streams, warn
 from token_budget.errors import UserError
 from token_budget.tokens.tokenizer import tokenizer
 
 
-def _handler(command: str) -> Callable[[Namespace], int]:
-    """A command's module is imported only when it runs, since imports are most of a quick command's time."""
-    match command:
-        case "check":
-            from token_budget.cli.check import run_check
-
-            return run_check
-        case "concise":
-            from token_budget.cli.concise import run_concise
-
-            return run_concise
-        case "count" | "context" | "timeline" | "search" | "show":
-            from token_budget.cli import inspect
-
-            return inspect.COMMANDS[command]
-        case "optimize" | "slim" | "extract" | "inline" | "isolate":
-            from token_budget.cli import refactor
-
-            return refactor.COMMANDS[command]
-        case "usage" | "diff" | "verify":
-            from token_budget.cli import history
-
-            return history.COMMANDS[command]
-        case _:
-            from token_budget.cli import about
-
-            return about.COMMANDS[command]
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    function = COMMANDS[arguments.command].cli
     try:
-        return _handler(arguments.command)(arguments)
+        return int(load("cli", "plain:run_plain" if function == PLAIN else function)(arguments))
     except UserError as error:
         for message in error.args:
             warn(f"error: {message}")

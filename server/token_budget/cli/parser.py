@@ -1,16 +1,19 @@
-"""The commands and their flags."""
+"""The flags of the commands."""
 
 import argparse
-from typing import TYPE_CHECKING, get_args
+from typing import Any, Literal, get_args, get_origin
 
 from token_budget import __version__
-from token_budget.api.requests import Detail, FailOn
+from token_budget.api.command import PLAIN, Command
+from token_budget.api.registry import COMMANDS
+from token_budget.api.requests import Detail, FailOn, is_required, type_of
 from token_budget.bounds import USUAL_COMMITS
 
-if TYPE_CHECKING:
-    Commands = argparse._SubParsersAction[argparse.ArgumentParser]
+Parsers = dict[str, argparse.ArgumentParser]
 
 _PATH = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+_PATH_FIELDS = {"file": "FILE", "files": "FILE", "paths": "PATH", "cwd": "DIR"}
+_SERVERS = ("serve", "mcp")
 
 
 def number(text: str) -> int:
@@ -28,16 +31,39 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"token-budget {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
+    parsers: Parsers = {}
+    for name, command in COMMANDS.items():
+        if command.cli:
+            description = None if name in _SERVERS else command.description
+            parsers[name] = commands.add_parser(name, help=command.description, description=description)
+        if command.cli == PLAIN:
+            _add_fields(_common(parsers[name]), command)
     for add in (_add_check, _add_queries, _add_history, _add_edits, _add_others):
-        add(commands)
+        add(parsers)
     return parser
 
 
-def _command(
-    commands: "Commands", name: str, summary: str, *formats: str, limit: bool = False
-) -> argparse.ArgumentParser:
-    sub = commands.add_parser(name, help=summary, description=summary)
+def _add_fields(sub: argparse.ArgumentParser, command: Command) -> None:
+    """A field without a default is an argument, and any other is a flag."""
+    for field, about in command.flags.items():
+        name = field if is_required(command.request, field) else "--" + field.replace("_", "-")
+        action = sub.add_argument(name, help=about or None, **_way_to_type(type_of(command.request, field)))
+        if field in _PATH_FIELDS:
+            action.metavar = _PATH_FIELDS[field] + ("[#SECTION]" if hasattr(command.request, "section") else "")
+            _path(action)
+
+
+def _way_to_type(hint: Any) -> dict[str, Any]:
+    ways: dict[object, dict[str, Any]] = {
+        bool: {"action": "store_true"},
+        int: {"type": number, "metavar": "N"},
+        tuple: {"action": "extend", "nargs": "+"},
+        Literal: {"choices": get_args(hint)},
+    }
+    return ways.get(get_origin(hint) or hint, {})
+
+
+def _common(sub: argparse.ArgumentParser, *formats: str, limit: bool = False) -> argparse.ArgumentParser:
     sub.add_argument("--format", choices=("text", "json", *formats), default="text")
     sub.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="override a setting")
     if limit:
@@ -56,8 +82,8 @@ def _revisions(sub: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_check(commands: "Commands") -> None:
-    sub = _command(commands, "check", "Report findings.", "sarif", "github")
+def _add_check(parsers: Parsers) -> None:
+    sub = _common(parsers["check"], "sarif", "github")
     _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="files or folders; by default the current folder"))
     sub.add_argument("--fix", action="store_true", help="guard repeated reads and drop repeated concise blocks")
     sub.add_argument("--diff", action="store_true", help="print what --fix would change, and change nothing")
@@ -72,11 +98,11 @@ def _add_check(commands: "Commands") -> None:
     sub.add_argument("--limit", type=number, metavar="N", help="most findings shown")
 
 
-def _add_queries(commands: "Commands") -> None:
-    sub = _command(commands, "count", "Count the tokens of files.")
+def _add_queries(parsers: Parsers) -> None:
+    sub = _common(parsers["count"])
     _path(sub.add_argument("files", nargs="+", metavar="FILE"))
 
-    sub = _command(commands, "context", "Show what each agent is sent.", "html", limit=True)
+    sub = _common(parsers["context"], "html", limit=True)
     sub.add_argument("--agent", metavar="ID", help="one agent, detected or not")
     _path(sub.add_argument("--cwd", default=".", metavar="DIR", help="the folder in which the agent starts"))
     work = sub.add_mutually_exclusive_group()
@@ -90,46 +116,41 @@ def _add_queries(commands: "Commands") -> None:
     sub.add_argument("--usage", action="store_true", help="with --format html: add what the transcripts say")
     sub.add_argument("--text", action="store_true", help="print the text itself")
 
-    sub = _command(commands, "timeline", "Show a run step by step, or list the runs.", "html", limit=True)
+    sub = _common(parsers["timeline"], "html", limit=True)
     sub.add_argument("name", nargs="?", metavar="NAME")
     sub.add_argument("--agent", metavar="ID", help="whose always-on text starts each context")
 
-    sub = _command(commands, "search", "Find sections, with their cost.", limit=True)
+    sub = _common(parsers["search"], limit=True)
     sub.add_argument("query", nargs="+", metavar="QUERY")
     sub.add_argument("--personal", action="store_true", help="search your own files too")
 
-    sub = _command(commands, "show", "Show the sections and reads of a file.")
-    _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
-    sub.add_argument("--why", action="store_true", help="say why each read is taken as it is")
 
-
-def _add_history(commands: "Commands") -> None:
-    sub = _command(commands, "usage", "Show how often each file was really used, from the agents' transcripts.")
+def _add_history(parsers: Parsers) -> None:
+    sub = _common(parsers["usage"])
     sub.add_argument("--since", metavar="30d|DATE|all", help="the period; by default 30d")
     sub.add_argument("--agent", metavar="ID", help="one agent's transcripts only")
     sub.add_argument("--limit", type=number, metavar="N", help="most files shown")
 
-    sub = _command(commands, "diff", "Compare the costs at two git revisions.", "markdown")
+    sub = _common(parsers["diff"], "markdown")
     _revisions(sub)
     sub.add_argument(
         "--fail-over", metavar="N", help="exit with 1 if a figure grows by more tokens, or by more than N%%"
     )
     sub.add_argument("--limit", type=number, metavar="N", help="most figures shown")
 
-    summary = "Say what became of each instruction between two git revisions."
-    sub = _command(commands, "verify", summary, "markdown", "github", limit=True)
+    sub = _common(parsers["verify"], "markdown", "github", limit=True)
     _revisions(sub)
     sub.add_argument(
         "--fail-on", metavar="FATE,...", help="exit with 1 if a statement is unreachable, weakened or gone"
     )
 
 
-def _add_edits(commands: "Commands") -> None:
-    sub = _command(commands, "concise", "Switch concise mode, or show its state.")
+def _add_edits(parsers: Parsers) -> None:
+    sub = _common(parsers["concise"])
     sub.add_argument("state", nargs="?", choices=("on", "off", "status"), default="status")
     _path(sub.add_argument("--file", metavar="PATH", help="the memory file to use"))
 
-    sub = _command(commands, "optimize", "List the edits that would lower the cost, largest saving first.")
+    sub = _common(parsers["optimize"])
     _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="only these, and the scoped text for them"))
     sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
     sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
@@ -141,13 +162,13 @@ def _add_edits(commands: "Commands") -> None:
     _path(way.add_argument("--plan", metavar="FILE", help="write the list as a plan to edit"))
     _path(way.add_argument("--apply", metavar="FILE", help="carry out a plan"))
 
-    sub = _command(commands, "slim", "Move text from large bodies to references.")
+    sub = _common(parsers["slim"])
     _path(sub.add_argument("files", nargs="*", metavar="FILE", help="by default, every oversized body"))
     sub.add_argument("--target", type=number, metavar="PERCENT", help="cut the files' total of words by this much")
     sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")
     _writes(sub)
 
-    sub = _command(commands, "extract", "Move one section to a reference.")
+    sub = _common(parsers["extract"])
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
     sub.add_argument("--lines", metavar="A-B", help="these lines, in place of a section")
     sub.add_argument("--when", metavar="TEXT", help="the condition under which the text is read")
@@ -158,21 +179,21 @@ def _add_edits(commands: "Commands") -> None:
     sub.add_argument("--force", action="store_true", help="also move what ought to stay")
     _writes(sub)
 
-    sub = _command(commands, "inline", "Put references back into a file.")
+    sub = _common(parsers["inline"])
     _path(sub.add_argument("file", metavar="FILE[#SECTION]"))
     _writes(sub)
 
-    sub = _command(commands, "isolate", "Run steps of a pipeline in a subagent.")
+    sub = _common(parsers["isolate"])
     _path(sub.add_argument("file", metavar="FILE"))
     sub.add_argument("--steps", required=True, metavar="A,B", help="the commands to isolate")
     _writes(sub)
 
 
-def _add_others(commands: "Commands") -> None:
-    sub = commands.add_parser("serve", help="Run the language server.")
+def _add_others(parsers: Parsers) -> None:
+    sub = parsers["serve"]
     sub.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
     sub.add_argument("--clientProcessId", help=argparse.SUPPRESS)
-    commands.add_parser("mcp", help="Serve the read-only commands to an agent, over MCP.").set_defaults(set=[])
-    _command(commands, "explain", "Explain a rule, or list the rules.").add_argument("rule", nargs="?", metavar="RULE")
-    _command(commands, "schema", "Print the JSON Schema of the settings.")
-    _command(commands, "completion", "Print a completion script.").add_argument("shell", choices=tuple(_PATH))
+    parsers["mcp"].set_defaults(set=[])
+    _common(parsers["explain"]).add_argument("rule", nargs="?", metavar="RULE")
+    _common(parsers["schema"])
+    _common(parsers["completion"]).add_argument("shell", choices=tuple(_PATH))

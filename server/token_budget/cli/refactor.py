@@ -16,11 +16,18 @@ from token_budget.api.refactor import (
     plan_slim,
     summarise,
 )
-from token_budget.api.requests import ExtractRequest, IsolateRequest, OptimizeRequest, SlimRequest, parse
+from token_budget.api.requests import (
+    ExtractRequest,
+    IsolateRequest,
+    OptimizeRequest,
+    SectionRequest,
+    SlimRequest,
+    parse,
+)
 from token_budget.cli import own_files
 from token_budget.cli.history import usage_if_asked
-from token_budget.cli.locate import project_around, section_request
-from token_budget.cli.terminal import print_document, print_json, say, warn, with_progress
+from token_budget.cli.locate import project_and_request, project_around
+from token_budget.cli.terminal import print_answer, print_document, print_json, say, warn, with_progress
 from token_budget.edits.extract.scoped import SCOPES
 from token_budget.edits.gate import checked
 from token_budget.edits.optimize import plan_file
@@ -59,14 +66,14 @@ def _closing(done: ChangeSummary) -> str:
     return f"✓ {outcome.capitalize()}."
 
 
-def _slim(arguments: Namespace) -> int:
+def run_slim(arguments: Namespace) -> int:
     project = project_around(arguments, next(iter(arguments.files), "."))
     paths = {"files": [path_in(project, name) for name in arguments.files], "folder": path_in(project, ".")}
     change, figures = plan_slim(project, parse(SlimRequest, vars(arguments) | paths), with_progress)
     return _finish(arguments, project, change, figures, render.slim(figures))
 
 
-def _optimize(arguments: Namespace) -> int:
+def run_optimize(arguments: Namespace) -> int:
     project = project_around(arguments, next(iter(arguments.paths), "."))
     paths = [path_in(project, name) or "." for name in arguments.paths]
     only = [one.strip() for one in (arguments.only or "").split(",") if one.strip()]
@@ -83,17 +90,14 @@ def _optimize(arguments: Namespace) -> int:
         own_files.write(arguments.plan, plan, partial(plan_file.require_unedited, replacement=plan))
         warn(f"Wrote {counted(len(found.listed), 'item')} to {arguments.plan}. Edit it, then use --apply.")
     if not (arguments.write or arguments.diff or arguments.apply):
-        if arguments.format == "json":
-            return print_json(answer)
-        say(*(() if arguments.plan else render.savings(answer)))
-        return 0
+        return print_answer(arguments.format, answer, [] if arguments.plan else render.savings(answer))
     change, arguments.write = change_for(found, request, choices), not arguments.diff
     changed = effects(project, change, found.history)
     return _finish(arguments, project, change, {**answer, "effects": changed}, render.effects(changed))
 
 
-def _extract(arguments: Namespace) -> int:
-    project, request = section_request(arguments)
+def run_extract(arguments: Namespace) -> int:
+    project, request = project_and_request(arguments, SectionRequest)
     is_a_file = arguments.to and arguments.to not in SCOPES
     values = {"to": path_in(project, arguments.to) if is_a_file else arguments.to, **request._asdict()}
     change = plan_extract(project, parse(ExtractRequest, vars(arguments) | values))
@@ -101,15 +105,12 @@ def _extract(arguments: Namespace) -> int:
     return _finish(arguments, project, change, {"effects": changed}, render.effects(changed))
 
 
-def _inline(arguments: Namespace) -> int:
-    project, request = section_request(arguments)
+def run_inline(arguments: Namespace) -> int:
+    project, request = project_and_request(arguments, SectionRequest)
     return _finish(arguments, project, plan_inline(project, request), {})
 
 
-def _isolate(arguments: Namespace) -> int:
-    project = project_around(arguments, arguments.file)
-    request = IsolateRequest(path_in(project, arguments.file), tuple(map(str.strip, arguments.steps.split(","))))
+def run_isolate(arguments: Namespace) -> int:
+    arguments.steps = [step.strip() for step in arguments.steps.split(",")]
+    project, request = project_and_request(arguments, IsolateRequest)
     return _finish(arguments, project, plan_isolate(project, request), {})
-
-
-COMMANDS = {"optimize": _optimize, "slim": _slim, "extract": _extract, "inline": _inline, "isolate": _isolate}

@@ -67,6 +67,13 @@ def print_json(value: object, *, for_people: bool = False) -> int:
     return 0
 
 
+def print_answer(form: str, answer: object, lines: Sequence[str]) -> int:
+    if form == "json":
+        return print_json(answer)
+    say(*lines)
+    return 0
+
+
 def print_document(text: str) -> None:
     """Text that may go to a file or a program: exact, and in UTF-8 whatever the console's encoding."""
     if sys.stdout.isatty():

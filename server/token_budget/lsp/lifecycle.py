@@ -36,7 +36,7 @@ def start(server: Connection, params: types.InitializeParams) -> Workspace:
     return workspace
 
 
-def initialized(workspace: Workspace) -> None:
+def initialized(workspace: Workspace, _: types.InitializedParams) -> None:
     if workspace.supports("workspace.did_change_watched_files.dynamic_registration"):
         _register(workspace, "watch", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers=[{"globPattern": _WATCHED}])
     if workspace.supports("workspace.did_change_configuration.dynamic_registration"):

@@ -5,34 +5,13 @@ import gc
 import logging
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any
 
 from lsprotocol import types
 
+from token_budget.api.command import load
+from token_budget.api.registry import COMMANDS
 from token_budget.lsp.connection import Connection
-
-if TYPE_CHECKING:
-    from token_budget.lsp.handlers import Handlers
-    from token_budget.lsp.requests import Requests
-
-Command = Literal[
-    "concise",
-    "context",
-    "timeline",
-    "search",
-    "show",
-    "report",
-    "optimize",
-    "extract",
-    "slim",
-    "apply",
-    "undo",
-    "usage",
-    "diff",
-    "verify",
-    "sinceHead",
-    "restore",
-]
 
 _ACTION_KINDS = ["quickfix", "refactor.extract", "refactor.inline", "refactor.rewrite"]
 
@@ -42,50 +21,45 @@ class Server(Connection):
         super().__init__()
         self._add_notifications()
         self._add_requests()
-        for name in get_args(Command):
+        for name in (name for name, command in COMMANDS.items() if command.lsp):
             self.command(f"tokenBudget.{name}")(self._command(name))
 
     @cached_property
-    def handlers(self) -> "Handlers":
-        from token_budget.lsp.handlers import Handlers
+    def state(self) -> Any:
+        """Our own `Workspace`. The name `workspace` is pygls's."""
+        return load("lsp", "lifecycle:start")(self, self.start_params)
 
-        assert self.start_params
-        return Handlers(self, self.start_params)
-
-    @cached_property
-    def requests(self) -> "Requests":
-        """Imported later still, so that the index does not wait for the edits and the report."""
-        from token_budget.lsp.requests import Requests
-
-        return Requests(self.handlers.workspace)
+    def _handler(self, function: str) -> Callable[[Any], Any]:
+        """It is imported at its first message, so that the index does not wait for the edits and the report."""
+        return lambda params: load("lsp", function)(self.state, params)
 
     def _add_notifications(self) -> None:
-        self.feature(types.INITIALIZED)(lambda _: self.handlers.initialized())
-        self.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.handlers.disk_changed())
-        self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda params: self.handlers.files_changed(params))
-        self.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(lambda params: self.handlers.settings_changed(params))
-        self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self.handlers.folders_changed(params))
+        self.feature(types.INITIALIZED)(self._handler("lifecycle:initialized"))
+        self.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.state.refresh())
+        self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda params: self.state.files_changed(params))
+        self.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(self._handler("lifecycle:settings_changed"))
+        self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(self._handler("lifecycle:folders_changed"))
         # These replace pygls's handlers, whose copy of a document drifts after U+2028 or a form feed.
         replace = self.protocol.fm.add_builtin_feature
-        replace(types.TEXT_DOCUMENT_DID_OPEN, lambda params: self.handlers.opened(params))
-        self.transport.when_edited = lambda params: self.handlers.changed(params)
-        replace(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self.handlers.closed(params))
+        replace(types.TEXT_DOCUMENT_DID_OPEN, self._handler("lifecycle:opened"))
+        self.transport.when_edited = self._handler("lifecycle:changed")
+        replace(types.TEXT_DOCUMENT_DID_CLOSE, self._handler("lifecycle:closed"))
 
     def _add_requests(self) -> None:
         lenses = types.CodeLensOptions(resolve_provider=False)
         actions = types.CodeActionOptions(code_action_kinds=_ACTION_KINDS)
-        self.feature(types.TEXT_DOCUMENT_HOVER)(lambda params: self.requests.hover(params))
-        self.feature(types.TEXT_DOCUMENT_INLAY_HINT)(lambda params: self.requests.inlay_hints(params))
-        self.feature(types.TEXT_DOCUMENT_CODE_LENS, lenses)(lambda params: self.requests.code_lenses(params))
-        self.feature(types.TEXT_DOCUMENT_DEFINITION)(lambda params: self.requests.definition(params))
-        self.feature(types.TEXT_DOCUMENT_REFERENCES)(lambda params: self.requests.references(params))
-        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(lambda params: self.requests.code_actions(params))
-        self.feature("tokenBudget/root")(lambda params: self.handlers.workspace.root_of(str(params.uri)))
-        self.feature("tokenBudget/work")(lambda params: self.requests.work(str(params.uri)))
+        self.feature(types.TEXT_DOCUMENT_HOVER)(self._handler("features:hover"))
+        self.feature(types.TEXT_DOCUMENT_INLAY_HINT)(self._handler("features:inlay_hints"))
+        self.feature(types.TEXT_DOCUMENT_CODE_LENS, lenses)(self._handler("features:code_lenses"))
+        self.feature(types.TEXT_DOCUMENT_DEFINITION)(self._handler("features:definition"))
+        self.feature(types.TEXT_DOCUMENT_REFERENCES)(self._handler("features:references"))
+        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(self._handler("actions:code_actions"))
+        self.feature("tokenBudget/root")(lambda params: self.state.root_of(str(params.uri)))
+        self.feature("tokenBudget/work")(lambda params: self._handler("features:work")(str(params.uri)))
 
-    def _command(self, name: Command) -> Callable[..., Any]:
+    def _command(self, name: str) -> Callable[..., Any]:
         async def command(*arguments: Any) -> object:
-            return await self.requests.execute(name, arguments)
+            return await load("lsp", "commands:execute")(self.state, name, arguments)
 
         return command
 

@@ -7,23 +7,25 @@ from mcp import stdio_server, types
 from mcp.server.lowlevel import Server
 
 from token_budget import __version__
+from token_budget.api.command import Offer
 from token_budget.errors import UserError
-from token_budget.mcp.tools import TOOLS, Tool, call
+from token_budget.mcp.offers import call, offers, schemas
 from token_budget.project.project import Project
 from token_budget.wording import visible_line
 
 _INSTRUCTIONS = "Token costs of this project's agent instructions: AGENTS.md, CLAUDE.md, rules, commands, skills."
 
 
-def _definition(name: str, tool: Tool) -> types.Tool:
-    schema = {"type": "object", "properties": tool.parameters} | ({"required": tool.required} if tool.required else {})
+def _tool(name: str, tool: Offer) -> types.Tool:
+    required = {"required": tool.required.split()} if tool.required else {}
+    schema = {"type": "object", "properties": schemas(name, tool), **required}
     read_only = types.ToolAnnotations(read_only_hint=True)
     return types.Tool(name=name, description=tool.description, input_schema=schema, annotations=read_only)
 
 
 async def _serve(project: Project) -> None:
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_definition(name, tool) for name, tool in TOOLS.items()])
+        return types.ListToolsResult(tools=[_tool(name, tool) for name, tool in offers().items()])
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
