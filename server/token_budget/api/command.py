@@ -19,7 +19,7 @@ class Handler(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """A tool of MCP. An agent pays for a tool's definition on every turn, so each word counts."""
+    """A tool or a prompt of MCP. An agent pays for a tool's definition on every turn, so each word counts."""
 
     description: str
     parameters: str = ""  # separated by spaces
@@ -38,6 +38,7 @@ class Command(NamedTuple):
     flags: Mapping[str, str] = {}  # with `cli=PLAIN`: the request's fields that can be typed, each with its help
     lsp: str = ""
     tool: Offer | None = None
+    prompt: Offer | None = None
 
     def answer(self, project: object, request: object) -> tuple[Any, list[str]]:
         """As JSON, and as lines of text."""

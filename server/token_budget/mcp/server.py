@@ -1,9 +1,9 @@
-"""The tools over MCP, on standard input and output."""
+"""The tools and prompts over MCP, on standard input and output."""
 
 import asyncio
 import gc
 
-from mcp import stdio_server, types
+from mcp import MCPError, stdio_server, types
 from mcp.server.lowlevel import Server
 
 from token_budget import __version__
@@ -23,9 +23,15 @@ def _tool(name: str, tool: Offer) -> types.Tool:
     return types.Tool(name=name, description=tool.description, input_schema=schema, annotations=read_only)
 
 
+def _prompt(name: str, prompt: Offer) -> types.Prompt:
+    required = prompt.required.split()
+    arguments = [types.PromptArgument(name=key, required=key in required) for key in prompt.parameters.split()]
+    return types.Prompt(name=name, description=prompt.description, arguments=arguments)
+
+
 async def _serve(project: Project) -> None:
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(name, tool) for name, tool in offers().items()])
+        return types.ListToolsResult(tools=[_tool(name, tool) for name, tool in offers("tool").items()])
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -35,12 +41,25 @@ async def _serve(project: Project) -> None:
         text = "\n".join(map(visible_line, lines))
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
+    async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_prompt(name, prompt) for name, prompt in offers("prompt").items()])
+
+    async def get_prompt(_: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        try:
+            lines = call(project, params.name, params.arguments or {}, "prompt")
+        except UserError as error:
+            raise MCPError(types.INVALID_PARAMS, visible_line(str(error))) from None
+        content = types.TextContent(text="\n".join(map(visible_line, lines)))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
     server = Server(
         "token-budget",
         version=__version__,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts if offers("prompt") else None,
+        on_get_prompt=get_prompt if offers("prompt") else None,
     )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
