@@ -55,7 +55,7 @@ def test_each_front_end_finds_its_function(name):
     assert any(function for _, function in named)
     assert bool(command.handlers) == any(function == PLAIN for _, function in named)
     for package, function in named:
-        assert function in ("", PLAIN) or callable(load(package, function))
+        assert function in ("", PLAIN) or callable(load(package, function, name))
     for offer in offers:
         assert set(offer.required.split()) <= schemas(name, offer).keys()
 

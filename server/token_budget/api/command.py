@@ -1,4 +1,4 @@
-"""What the registry says of a command. A function is named as `module:function`, and imported only when it runs."""
+"""What the registry says of a command. It names its functions in strings, so each is imported only when it runs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, cast
 PLAIN = "plain"  # in place of a function: the front end makes the request, and shows what the handler answers
 
 
-def load(package: str, name: str) -> Callable[..., Any]:
-    module, function = name.split(":")
+def load(package: str, name: str, command: str = "") -> Callable[..., Any]:
+    """`name` is `module:function`. A module alone stands for its function `run_COMMAND`."""
+    module, function = name.split(":") if ":" in name else (name, f"run_{command}")
     return cast(Callable[..., Any], getattr(import_module(f"token_budget.{package}.{module}"), function))
 
 
@@ -29,7 +30,7 @@ class Offer(NamedTuple):
 
 
 class Command(NamedTuple):
-    """A front end offers the command if its field names a function, which counts from that front end's package."""
+    """A front end offers the command if its field is `PLAIN`, or names a module of that front end's package."""
 
     description: str
     request: Any = None  # its type

@@ -3,18 +3,19 @@
 from argparse import Namespace
 from importlib.util import find_spec
 
+from token_budget.cli.parser import build_parser
 from token_budget.cli.terminal import print_json, say
 from token_budget.errors import UserError
 from token_budget.rules import RULE_IDS
 
 
-def serve(_: Namespace) -> int:
+def run_serve(_: Namespace) -> int:
     from token_budget.lsp.server import serve
 
     return serve()
 
 
-def mcp(arguments: Namespace) -> int:
+def run_mcp(arguments: Namespace) -> int:
     if find_spec("mcp") is None:
         raise UserError('This needs the extra `mcp`. In this tool\'s source folder, run: pip install ".[mcp]"')
     from token_budget.cli.locate import project_around
@@ -23,7 +24,7 @@ def mcp(arguments: Namespace) -> int:
     return serve(project_around(arguments))
 
 
-def explain(arguments: Namespace) -> int:
+def run_explain(arguments: Namespace) -> int:
     from token_budget.api.explain import explain
 
     rules = [explain(rule_id) for rule_id in ([arguments.rule] if arguments.rule else RULE_IDS)]
@@ -36,16 +37,14 @@ def explain(arguments: Namespace) -> int:
     return 0
 
 
-def schema(_: Namespace) -> int:
+def run_schema(_: Namespace) -> int:
     from token_budget.project.settings import json_schema
 
     return print_json(json_schema(RULE_IDS), for_people=True)
 
 
-def completion(arguments: Namespace) -> int:
+def run_completion(arguments: Namespace) -> int:
     import shtab
-
-    from token_budget.cli.parser import build_parser
 
     print(shtab.complete(build_parser(), shell=arguments.shell))
     return 0

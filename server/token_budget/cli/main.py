@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     function = COMMANDS[arguments.command].cli
     try:
-        return int(load("cli", "plain:run_plain" if function == PLAIN else function)(arguments))
+        return int(load("cli", "plain:run_plain" if function == PLAIN else function, arguments.command)(arguments))
     except UserError as error:
         for message in error.args:
             warn(f"error: {message}")

@@ -35,7 +35,7 @@ async def execute(workspace: Workspace, name: str, arguments: Sequence[object]) 
         shows_averages = name in ("optimize", "extract", "report") or (name == "apply" and options.preview)
         commits = await history_of(workspace, folder) if shows_averages else History(folder.project, 0)
         call, command = Call(workspace, folder, options, values, commits), COMMANDS[name]
-        return _run_plain(call, command) if command.lsp == PLAIN else await load("lsp", command.lsp)(call)
+        return _run_plain(call, command) if command.lsp == PLAIN else await load("lsp", command.lsp, name)(call)
     except UserError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
     finally:

@@ -47,7 +47,7 @@ def call(project: Project, name: str, given: Values, kind: Kind = "tool") -> lis
     if kind == "prompt":
         given = {key: _from_text(str(text), parameters[key]) for key, text in given.items() if text}
     if offer.run != PLAIN:
-        return list(load("mcp", offer.run)(project, given))
+        return list(load("mcp", offer.run, name)(project, given))
     return COMMANDS[name].answer(project, request_from(project, COMMANDS[name].request, given))[1]
 
 
