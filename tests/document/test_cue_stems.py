@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from token_budget.document.cues import _languages, cues_for
+from token_budget.reading.cues import _languages, cues_for
 
 ENGLISH = _languages()["en"]
 LOOK_AROUND = re.compile(r"\(\?<?[=!](?:\\.|\[[^\]]*\]|\([^()]*\)|[^()])*\)")

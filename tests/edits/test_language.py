@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox import words
-from token_budget.document.cues import cues_for, language_of
+from token_budget.reading.cues import cues_for, language_of
 
 SKILL = ".claude/skills/a/SKILL.md"
 FOREIGN = ["Margaret", "Muñoz", "Lee or me", "Иван", "田中", "さくら", "민수"]

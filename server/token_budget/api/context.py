@@ -17,12 +17,12 @@ from token_budget.model.memory import Failure, SentAs, SentText, sent_memory
 from token_budget.model.resolve import resolve_import
 from token_budget.model.scoped import left_out, texts_with
 from token_budget.model.shipping import find_package, has_start_hook, shipped_packages
-from token_budget.model.steps import Certainty
 from token_budget.model.totals import Charge, on_demand, read_at_start
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import files_at
 from token_budget.project.places import Role
 from token_budget.project.project import Project
+from token_budget.reading.step import Certainty
 from token_budget.tokens import o200k
 from token_budget.tokens.native import native_count
 

@@ -22,13 +22,14 @@ from token_budget.model.instruction_files import sessions_with
 from token_budget.model.memory import SentText, always_on_files, always_on_paths, with_imports
 from token_budget.model.scoped import Part, left_out, scoped_parts
 from token_budget.model.shipping import has_start_hook
-from token_budget.model.steps import Does, Step, located_steps, named_commands
+from token_budget.model.steps import located_steps, named_commands
 from token_budget.model.totals import OnDemand, on_demand
 from token_budget.model.work import Loaded, scoped_to, scopes_of, work_on
 from token_budget.project.detection import detected_agents
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, kind_of, role_of
+from token_budget.reading.step import Step, Verb
 from token_budget.tokens.native import native_count
 from token_budget.wording import cap, counted, percent, shorten, visible_line
 
@@ -96,10 +97,10 @@ def _on_concise_block(project: Project, document: Document, offset: int) -> Hove
 
 
 def _on_command(project: Project, document: Document, offset: int) -> Hover | None:
-    for call, target in named_commands(project, document.path):
-        if target and call.span.start - 1 <= offset <= call.span.end:
+    for span, step in named_commands(project, document.path):
+        if (target := step.target) and span.start - 1 <= offset <= span.end:
             title = f"**{escape(display_name(project, target))}** · {escape(target)}"
-            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(call.span), target)
+            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(span), target)
     return None
 
 
@@ -108,7 +109,7 @@ def _on_read(project: Project, document: Document, offset: int) -> Hover | None:
     line = line_around(document.body, offset)
     reach = Span(offset, offset + 1) if document.slice(line).startswith("#") else line
     reads = [
-        one for one in located_steps(project, document.path) if one.step.does is Does.READ and reach.overlaps(one.span)
+        one for one in located_steps(project, document.path) if one.step.verb is Verb.READ and reach.overlaps(one.span)
     ]
     nearest = min(reads, key=lambda one: max(one.span.start - offset, offset - one.span.end), default=None)
     if nearest is None or not nearest.step.target:

@@ -12,9 +12,10 @@ from token_budget.edits.extract.places import MOVABLE
 from token_budget.errors import unknown
 from token_budget.model.costs import file_tokens
 from token_budget.model.instruction_files import sessions_with
-from token_budget.model.steps import Certainty, every_read
+from token_budget.model.steps import on_paths
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import Certainty, Verb
 from token_budget.tokens import o200k
 
 
@@ -100,7 +101,9 @@ def _why_it_stays(project: Project, path: str, lines: Span) -> str | None:
 
 def _reads(project: Project, document: Document) -> Iterator[tuple[Span, ShownRead]]:
     agent = sessions_with(project, document.path)[0].agent
-    for span, step in every_read(project, document):
+    for span, step in sorted(on_paths(project, document.path), key=lambda one: one.span):
+        if step.verb is not Verb.READ:
+            continue
         certainty = step.certainty_for(agent)
         yield (
             span,

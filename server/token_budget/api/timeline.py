@@ -13,10 +13,11 @@ from token_budget.model.commands import display_name
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load, Via
 from token_budget.model.runs import Run, Source, every_run, find_run, long_runs, sessions_running
-from token_budget.model.steps import Certainty, place_of, steps
+from token_budget.model.steps import place_of, steps
 from token_budget.model.totals import Charge, charges
 from token_budget.model.trace import Trace
 from token_budget.project.project import Project
+from token_budget.reading.step import Certainty
 from token_budget.tokens import o200k
 
 
@@ -157,7 +158,7 @@ def _is_listed(project: Project, charge: Charge, taken: set[str]) -> bool:
     if load.at_start:
         return False
     if load.via is Via.BODY and load.site and load.site.path in taken and load.path not in taken:
-        return steps(project, load.site.path)[load.site.step].skippable
+        return steps(project, load.site.path)[load.site.step].is_skippable
     return load.opens_branch and (charge.possible > 0 or load.outcome is Outcome.SKIPPED)
 
 

@@ -17,10 +17,11 @@ from token_budget.files import git
 from token_budget.model.agent_settings import Session
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.start import has_guard_line
-from token_budget.model.steps import Does, steps
+from token_budget.model.steps import steps
 from token_budget.model.usage import Counting, FileUse, Tally
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, is_constitution, kind_of
+from token_budget.reading.step import Verb
 from token_budget.transcripts.events import Request
 from token_budget.transcripts.readers import READERS
 from token_budget.transcripts.scope import Scope
@@ -119,7 +120,7 @@ def _unused(project: Project, tally: Tally, kind: Kind) -> list[str]:
 def _always_read(project: Project, tally: Tally) -> Iterator[ReadBy]:
     for (command, path), times in sorted(tally.followed.items()):
         if command and times >= _OFTEN and times == tally.files.get(command, FileUse()).invocations:
-            reads = [step for step in steps(project, command) if (step.does, step.target) == (Does.READ, path)]
+            reads = [step for step in steps(project, command) if (step.verb, step.target) == (Verb.READ, path)]
             if reads and all(step.is_possible and not step.partial and not step.sent_by for step in reads):
                 yield {"command": command, "path": path, "times": times}
 

@@ -5,26 +5,20 @@ Structure is reported in offsets into `body`; `place` and `replace` turn those i
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, islice, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
-from token_budget.document.calls import Call
-from token_budget.document.changed import Changed, changed_lines
 from token_budget.document.encoding import Encoding, dominant_newline, in_ascii, normalise
-from token_budget.document.finder import Finder
 from token_budget.document.frontmatter import Fields, FrontMatter, front_matter_end
 from token_budget.document.imports import SYNTAXES, Import, Syntax
-from token_budget.document.names import commands_among, find_names
 from token_budget.document.outline import Heading, Outline, enclosing, scan
-from token_budget.document.paths import find_paths
-from token_budget.document.reads import Access, Verb
 from token_budget.document.segment import Segment
 from token_budget.document.spans import SpanIndex
-from token_budget.document.text import Edit, Lines, Place, Span, apply_edits, count_words, line_around
+from token_budget.document.text import Edit, Lines, Place, Span, apply_edits, line_around
 from token_budget.document.toml_body import TomlBody, parse_toml
 from token_budget.errors import Unreadable
 from token_budget.tokens import o200k
@@ -35,8 +29,6 @@ SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
 
 _BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")  # white space, as long as the bound
 _DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")  # "> > > >", past the bound
-# From <subagent-steps> to its closing tag, or to the end.
-_DELEGATED = re.compile(rf"{SUBAGENT_OPEN}.*?(?:{SUBAGENT_CLOSE}|\Z)", re.DOTALL)
 
 
 def check_blank_runs(text: str) -> None:
@@ -79,18 +71,8 @@ class Document:
         same_header = previous and previous.front_matter.source == header
         self.front_matter: FrontMatter = previous.front_matter if previous and same_header else FrontMatter(header)
         self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
-        self._previous = previous
-        if previous:
-            previous._previous = None
+        self._earlier: list[Segment] = vars(previous).get("segments", []) if previous else []
         self._last_position = (0, 0)
-
-    def _earlier(self, name: str) -> Any:
-        """The previous version's value of a cached property; None if it has not worked that out."""
-        return vars(self._previous).get(name) if self._previous else None
-
-    @cached_property
-    def _changed(self) -> Changed:
-        return changed_lines(self._previous.body if self._previous else "", self.body)
 
     # Sizes
 
@@ -120,9 +102,7 @@ class Document:
 
     @cached_property
     def body_words(self) -> int:
-        if self._previous and (words := self._earlier("body_words")):
-            return int(words) - self._previous.words_in(self._changed.old) + self.words_in(self._changed.new)
-        return count_words(self.body)
+        return sum(segment.words for segment in self.segments)
 
     @cached_property
     def data(self) -> bytes:
@@ -166,11 +146,9 @@ class Document:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        texts = [self.body[start:end] for start, end in pairwise(self.starts)]
-        earlier: list[Segment] = self._earlier("segments") or []
-        known = {segment.text: segment for segment in earlier}
-        in_its_place = earlier if len(earlier) == len(texts) else [None] * len(texts)
-        return [known.get(text) or Segment(text, old) for text, old in zip(texts, in_its_place, strict=True)]
+        known, self._earlier = {segment.text: segment for segment in self._earlier}, []
+        texts = (self.body[start:end] for start, end in pairwise(self.starts))
+        return [known.get(text) or Segment(text) for text in texts]
 
     def segment_index(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.segments)) - 1
@@ -230,37 +208,12 @@ class Document:
 
     @cached_property
     def paths(self) -> list[Span]:
-        if (earlier := self._earlier("paths")) is not None and len(earlier) < bounds.NAMES:
-            return self._changed.spliced(earlier, find_paths(self.body, self._changed.new))[: bounds.NAMES]
-        return list(islice(find_paths(self.body), bounds.NAMES))
-
-    @cached_property
-    def _names(self) -> list[Span]:
-        if (earlier := self._earlier("_names")) is not None:
-            return self._changed.spliced(earlier, find_names(self.body, self._changed.new))
-        return find_names(self.body, Span(0, len(self.body)))
+        placed = zip(self.starts, self.segments, strict=False)
+        return [span.shifted(start) for start, segment in placed for span in segment.paths][: bounds.NAMES]
 
     @cached_property
     def written_paths(self) -> set[str]:
         return {self.body[start:end] for start, end in self.paths}
-
-    @cached_property
-    def _finder(self) -> Finder:
-        found = _DELEGATED.finditer(self.body) if SUBAGENT_OPEN in self.body else ()
-        delegated = [Span(*match.span()) for match in found]
-        return Finder(self.body, self.outline, self.segments, self.starts, self.paths, delegated)
-
-    def accesses(self, matters: Callable[[str], object] = bool) -> list[Access]:
-        """The reads and writes of the paths that `matters` accepts. Telling them from mentions is costly."""
-        return self._finder.accesses(matters)
-
-    @property
-    def reads(self) -> list[Access]:
-        return [access for access in self.accesses() if access.verb is Verb.READ]
-
-    def calls(self, is_command: Callable[[str], object]) -> list[Call]:
-        """Each use of a name that `is_command` accepts."""
-        return self._finder.calls(commands_among(self.body, self._names, is_command)[: bounds.NAMES])
 
     def imports(self, syntax: Syntax) -> list[Import]:
         if not syntax or "@" not in self.body:
@@ -330,7 +283,7 @@ class Document:
         """LF text with this file's line ends."""
         return text.replace("\n", self.newline)
 
-    def own_words(self, text: str) -> str:
+    def encodable(self, text: str) -> str:
         """Text that we add, as this file can hold it."""
         return in_ascii(self.path, text) if self.encoding.is_legacy else text
 
@@ -340,7 +293,7 @@ class Document:
 
     def replace(self, span: Span, text: str, *, verbatim: bool = False) -> Edit:
         """An edit of the body. `text` has LF line ends, unless it is `verbatim` and keeps its own."""
-        text = text if verbatim else self.own_words(text)
+        text = text if verbatim else self.encodable(text)
         if self.toml:
             text = self.native(self.toml.escape(normalise(text)))
         elif not verbatim:

@@ -23,15 +23,15 @@ _NOT_A_TITLE = re.compile(r"[ \t>|<#`~=_-]|[*+] |\d+[.)] ")  # the start of "> q
 _DEDENT = re.compile(r"\n[^\s>]")  # a line that is neither indented nor quoted
 _NESTING_LOOKAHEAD = 200
 
+SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "!"})
+PROSE_FENCES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "xml", "yaml", "prompt"})
+
 
 class Fence(NamedTuple):
     start: int
     end: int  # before the closing line's line end
     language: str
     closed: bool = True
-
-    def shifted(self, by: int) -> "Fence":
-        return Fence(self.start + by, self.end + by, self.language, self.closed)
 
 
 Located = TypeVar("Located", Span, Fence)

@@ -18,9 +18,9 @@ _PAIRS = {"[": "]", "{": "}", "<": ">"}
 PLACEHOLDER = re.compile(r"[<{\[*$]|YYYY|NNN|\.\.\.")  # in "<name>.md", "*.md", "$DIR/a.md", "YYYY-MM.md"
 
 
-def find_paths(text: str, lines: Span | None = None) -> Iterator[Span]:
+def find_paths(text: str) -> Iterator[Span]:
     """Each path with a known extension, without the markup or the `@` around it."""
-    for extension in _EXTENSION.finditer(text, *lines or ()):
+    for extension in _EXTENSION.finditer(text):
         dot, end = extension.span()
         backwards = text[max(dot - _LONGEST, 0) : dot][::-1]
         name = (text.startswith("`", end) and _QUOTED_BACKWARDS.match(backwards)) or _NAME_BACKWARDS.match(backwards)

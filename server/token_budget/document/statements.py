@@ -11,8 +11,7 @@ from unicodedata import normalize
 
 from token_budget.document.document import Document
 from token_budget.document.outline import Fence, enclosing
-from token_budget.document.prose import ITEM
-from token_budget.document.text import Span
+from token_budget.document.text import ITEM, Span
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)((?:[^`]|(?!\1(?!`))`++){1,1000}?)\1(?!`)")
 # The target in "[text](target)", "[label]: target", 'src="target"' or "@target.md". Moving a text adjusts these.

@@ -7,6 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n|\r|\n")  # CRLF, CR or LF
+# A list marker: "- ", "  2.1) ", "> * [x] "
+ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|(?P<number>\d{1,9}(?:\.\d+)*[a-z]?[.)]))[ \t]+(?:\[[ xX]\] )?")
 _OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 # A byte table that turns "to be" into "xx xx".
 _SHAPE = bytes(ord(" " if byte < 128 and chr(byte).isspace() else "x") for byte in range(256))

@@ -62,7 +62,7 @@ def _cost(project: Project, session: Session, path: str) -> str:
 def add_front_matter(project: Project, path: str, line: str) -> Change:
     """Set one key. One that hides a skill gives up the skill's body."""
     document, key = project.require(path), line.partition(":")[0]
-    change = Change().edit(document, _setting(document, key, document.own_words(line)))
+    change = Change().edit(document, _setting(document, key, document.encodable(line)))
     before, after = (one.front_matter.as_parsed_by("strict") for one in (document, change.after(document)))
     if key not in change.after(document).fields or (before and after.keys() != {*before, key}):
         raise Refusal(f"{path}: `{line}` would make its front matter invalid. Add it by hand. Nothing was changed.")

@@ -88,4 +88,4 @@ def append_to_memory(project: Project, path: str, text: str) -> Change:
     if not project.real(path):
         return new_memory_file(path, text)
     document = project.require(path)
-    return Change().edit(document, insertion(document, safe_offset(document), document.own_words(text)))
+    return Change().edit(document, insertion(document, safe_offset(document), document.encodable(text)))

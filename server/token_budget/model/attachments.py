@@ -9,7 +9,6 @@ from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.document.document import Document
 from token_budget.document.frontmatter import text_of
-from token_budget.document.reads import Form
 from token_budget.document.text import Span
 from token_budget.model.memory import always_on_files
 from token_budget.model.memory_sources import syntax_in
@@ -18,6 +17,7 @@ from token_budget.model.shipping import shipper
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, roles_of
+from token_budget.reading.step import Form
 
 _INJECTION = re.compile(r"!(?<!\S!)(?:`[^`\n]+`|\{[^\n]+\})")  # !`git diff` or !{git diff}
 # The path in !`cat a.md` or !{test -f a.md && cat "a.md"}, unless the output goes on through a pipe.

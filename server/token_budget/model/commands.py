@@ -9,7 +9,7 @@ from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.frontmatter import text_of
 from token_budget.files.paths import is_outside, join
 from token_budget.project import speckit
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of, roles_by_path
@@ -23,7 +23,7 @@ def name_key(name: str) -> str:
     return _SEPARATORS.sub("-", name.lower().lstrip("/$").removeprefix("skill:"))
 
 
-@firewall
+@stable_query
 def _declared_name(project: Project, path: str) -> str:
     document = project.document(path)
     return text_of(document.fields, "name") if document else ""

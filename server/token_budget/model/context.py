@@ -6,11 +6,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED, Kind
-from token_budget.model.steps import Certainty, Site, Step
-from token_budget.project.memo import firewall, query
+from token_budget.model.steps import Site
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_artifact, is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
+from token_budget.reading.step import Certainty, Step
 
 AT_START = -1  # the invocation to which always-on text belongs
 
@@ -50,7 +51,7 @@ def is_followed(project: Project, path: str) -> bool:
     return is_for_agents and is_prose(path) and not project.is_excluded(path) and not is_constitution(project, path)
 
 
-@firewall
+@stable_query
 def _is_worth_guarding(project: Project, path: str) -> bool:
     """A file that may change is read again for a reason, and one that is only an import costs less than a guard."""
     document = project.document(path) if kind_of(project, path) is Kind.MEMORY else None
@@ -116,6 +117,6 @@ class Context:
                 return Outcome.REREAD
             is_named_twice = is_a_body or now.invocation in (earlier.invocation, self._read_by.get(step.target))
             is_retold = self._helps.get(earlier.site.path) == now.site.path
-            if step.partial or step.implied or is_retold or (is_named_twice and not is_standing):
+            if step.partial or step.never_repeats or is_retold or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
         return Outcome.REPEAT if not is_a_body and _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -5,12 +5,13 @@ from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.attachments import attachments
 from token_budget.model.listing import listing
 from token_budget.model.memory import SentText, sent_memory
-from token_budget.model.steps import Certainty, Does, steps
-from token_budget.project.memo import firewall, query
+from token_budget.model.steps import steps
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import role_of
 from token_budget.project.tables import strings
+from token_budget.reading.step import Certainty, Verb
 from token_budget.tokens import o200k
 
 
@@ -42,7 +43,7 @@ def file_tokens(project: Project, path: str) -> int:
     return document.tokens if document else o200k.count(project.text(path) or "")
 
 
-@firewall
+@stable_query
 def past_read_limit(project: Project, path: str, agent: str) -> tuple[int, int, str] | None:
     """The size, the limit and their unit, if a file is more than the agent's read tool returns at once."""
     limits, text = configured(project, agent).limits, project.text(path) or ""
@@ -70,7 +71,7 @@ def on_invocation(project: Project, role: Role, cwd: str | None = None) -> list[
     started = [
         step.target
         for step in steps(project, role.path)
-        if step.does is Does.CALL and step.certainty is Certainty.CERTAIN
+        if step.verb is Verb.CALL and step.certainty is Certainty.CERTAIN
     ]
     others = filter(None, (role_of(project, path, role.agent) for path in dict.fromkeys(started)))
     found = [sent for one in (role, *others) for sent in _body(project, one)]

@@ -12,21 +12,22 @@ from typing import NamedTuple
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.document.document import Document
 from token_budget.document.outline import enclosing
-from token_budget.document.provisos import LINK_OPENERS, follows_a_command, is_an_example, is_link, may_be_absent
-from token_budget.document.reads import Access, Form, Verb
 from token_budget.document.text import Span
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.namesakes import MARKDOWN, ends_a_name, folders_that_hold, likely_target, name_of
 from token_budget.model.overlooked import is_only_shown
 from token_budget.model.resolve import lies_among_instructions, places_of, plain_path, resolve_read
 from token_budget.model.shipping import shipper
+from token_budget.model.steps import uses
 from token_budget.project.file_lists import state_names
 from token_budget.project.generated import is_generated
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_artifact, is_for_people, places_by_name
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 from token_budget.project.walk import may_be_elsewhere
+from token_budget.reading.provisos import LINK_OPENERS, follows_a_command, is_an_example, is_link, may_be_absent
+from token_budget.reading.step import Form, Step, Verb
 
 _OPENERS = (*LINK_OPENERS, *" \n\t`*(\"'")  # after any other character, the path is the end of a longer one
 # "OUT_DIR/a.md", "example.org/a.md", "notes.local.md"
@@ -46,12 +47,16 @@ def dead_ends(project: Project, path: str) -> list[DeadEnd]:
     missing = [span for span in named if _is_missing(project, path, document.slice(span))]
     if not missing or not _is_kept_up_here(project, path):
         return []
-    accesses = {one.span: one for one in document.accesses(set(map(document.slice, missing)).__contains__)}
+    accesses = _accesses(project, document, set(map(document.slice, missing)))
     found: dict[str, DeadEnd] = {}
     for span in missing:
         if document.slice(span) not in found and (end := _judged(project, document, span, accesses.get(span))):
             found[end.written] = end
     return [end for end in found.values() if not may_be_absent(document, end.written)]
+
+
+def _accesses(project: Project, document: Document, written: set[str]) -> dict[Span, Step]:
+    return {span: step for span, step in uses(project, document.path).of_paths(written.__contains__) if step.verb}
 
 
 def _candidates(project: Project, document: Document) -> Iterator[Span]:
@@ -83,7 +88,7 @@ def _is_kept_up_here(project: Project, path: str) -> bool:
     )
 
 
-def _judged(project: Project, document: Document, span: Span, access: Access | None) -> DeadEnd | None:
+def _judged(project: Project, document: Document, span: Span, access: Step | None) -> DeadEnd | None:
     kind, written, linked = kind_of(project, document.path), document.slice(span), is_link(document, span)
     is_read = access is not None and access.verb is Verb.READ and access.form is not Form.AT
     is_named_in_memory = kind in MEMORY_OR_RULE and "/" in written
@@ -98,7 +103,7 @@ def _judged(project: Project, document: Document, span: Span, access: Access | N
     elif linked:
         is_firm = not written.endswith("/SKILL.md")  # a sibling skill need not be installed
     else:
-        is_firm = access is not None and is_read and _is_standing(project, document, access)
+        is_firm = access is not None and is_read and _is_standing(project, document, span, access)
     return DeadEnd(span, written, meant) if is_firm and not _is_written(project, name_of(written)) else None
 
 
@@ -110,20 +115,24 @@ def _is_within_sight(project: Project, document: Document, written: str) -> bool
     return any(folder.partition("/")[0] == top or posixpath.basename(folder) in document.body for folder in folders)
 
 
-def _is_standing(project: Project, document: Document, read: Access) -> bool:
+def _is_standing(project: Project, document: Document, span: Span, read: Step) -> bool:
     """Whether a file that is read is a document of the project, and not one that some run leaves behind."""
-    written = read.target
-    if is_artifact(written) or posixpath.basename(written) in places_by_name() or (read.implied and "/" not in written):
+    written = read.written
+    if (
+        is_artifact(written)
+        or posixpath.basename(written) in places_by_name()
+        or (read.never_repeats and "/" not in written)
+    ):
         return False
     folders = map(posixpath.dirname, places_of(project, document.path, written))
     if written.startswith(".") and not written.startswith("./") and not any(map(project.is_folder, folders)):
         return False  # a tool's state, or a neighbouring project
-    if kind_of(project, document.path) in INVOKED and follows_a_command(document, read.span):
+    if kind_of(project, document.path) in INVOKED and follows_a_command(document, span):
         return False
     return _is_only_pointed_to(project, name_of(written))
 
 
-@firewall
+@stable_query
 def _names_in(project: Project, path: str) -> frozenset[str]:
     document = project.document(path)
     return frozenset(map(name_of, document.written_paths)) if document else frozenset()
@@ -138,22 +147,22 @@ def _naming(project: Project) -> dict[str, list[str]]:
     return found
 
 
-def _uses(project: Project, name: str) -> Iterator[tuple[Document, Span, Access | None]]:
+def _uses(project: Project, name: str) -> Iterator[tuple[Document, Span, Step | None]]:
     """Each place where instructions name a file, in whichever folder."""
     for document in map(project.require, _naming(project).get(name, ())):
         own = {one for one in document.written_paths if name_of(one) == name}
-        accesses = {one.span: one for one in document.accesses(own.__contains__)}
+        accesses = _accesses(project, document, own)
         yield from ((document, span, accesses.get(span)) for span in document.paths if document.slice(span) in own)
 
 
-@firewall
+@stable_query
 def _is_written(project: Project, name: str) -> bool:
     """By some step, at a path where it is missing now."""
     writes = ((document, one) for document, _, one in _uses(project, name) if one and one.verb is not Verb.READ)
-    return any(not resolve_read(project, document.path, one.target) for document, one in writes)
+    return any(not resolve_read(project, document.path, one.written) for document, one in writes)
 
 
-@firewall
+@stable_query
 def _is_only_pointed_to(project: Project, name: str) -> bool:
     """A mere mention may be the one that says where the file comes from."""
     return all(access or is_link(document, span) for document, span, access in _uses(project, name))

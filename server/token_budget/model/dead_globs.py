@@ -15,7 +15,7 @@ from token_budget.model.scoped import Scope, scoped_parts
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import all_files
 from token_budget.project.globs import selects, without_braces
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_sample
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_of
@@ -38,7 +38,7 @@ def dead_rules(project: Project) -> Iterator[DeadRule]:
             yield dead
 
 
-@firewall
+@stable_query
 def _scopes(project: Project) -> dict[str, list[Scope]]:
     """The project's own rules that have globs, as each agent reads them."""
     found: dict[str, list[Scope]] = {}
@@ -56,7 +56,7 @@ def _is_used_here(project: Project, path: str) -> bool:
     return bool(roles) and not any(role.package or is_only_shown(role.alias) for role in roles)
 
 
-@firewall
+@stable_query
 def _as_dead(project: Project, path: str, scopes: tuple[Scope, ...]) -> DeadRule | None:
     scope, base = scopes[0], roles_of(project, path)[0].start
     written = [glob for glob in scope.globs if not glob.startswith("!")]

@@ -12,9 +12,10 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.memory import SentText, always_on_paths
 from token_budget.model.reach import named_files
 from token_budget.model.scoped import Part, Scope, nested_memory
-from token_budget.model.steps import Does, steps
+from token_budget.model.steps import steps
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.reading.step import Verb
 
 _CODE = re.compile(r"`([^`\s]+)`")
 
@@ -25,7 +26,7 @@ def pointed_parts(project: Project, session: Session) -> list[Part]:
     folders = {path: folder for folder, paths in nested_memory(project).items() for path in paths}
     found = []
     for path in always:
-        read = {step.target for step in steps(project, path) if step.does is Does.READ}
+        read = {step.target for step in steps(project, path) if step.verb is Verb.READ}
         for span, target in named_files(project, path):
             globs = tuple(_globs_before(project, project.require(path), span)) if target in read else ()
             if target not in always and (globs or target in folders):

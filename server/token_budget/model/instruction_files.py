@@ -8,11 +8,12 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.context import is_followed
 from token_budget.model.memory import always_on_files
 from token_budget.model.runs import sessions_running
-from token_budget.model.steps import Does, steps
+from token_budget.model.steps import steps
 from token_budget.project.detection import detected_agents
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_by_path, roles_of
+from token_budget.reading.step import Verb
 
 
 def gives_orders(project: Project, path: str) -> bool:
@@ -36,7 +37,7 @@ def sessions_with(project: Project, path: str) -> list[Session]:
 @query
 def read_targets(project: Project, path: str) -> tuple[str, ...]:
     """The project's files that a file imports, attaches or has read."""
-    targets = (step.target for step in steps(project, path) if step.does is Does.READ and step.target)
+    targets = (step.target for step in steps(project, path) if step.verb is Verb.READ and step.target)
     return tuple(target for target in dict.fromkeys(targets) if not is_outside(target))
 
 

@@ -19,7 +19,7 @@ from token_budget.model.memory import SentText
 from token_budget.model.memory_sources import Applies, sources, written_globs
 from token_budget.model.shipping import package_roles
 from token_budget.project.globs import split
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.packages import calls_with_prefix
 from token_budget.project.places import Role, below_glob, name_of
 from token_budget.project.project import Project
@@ -138,7 +138,7 @@ def _personal_roles(project: Project, agent: str, kind: Kind) -> Iterator[Role]:
             yield Role(project.real(alias) or alias, alias, kind, agent, "~", name, rank=rank)
 
 
-@firewall
+@stable_query
 def _entry(project: Project, role: Role) -> Entry | None:
     profile, document = configured(project, role.agent), project.document(role.path)
     if document is None:
@@ -164,7 +164,7 @@ def _fields(profile: Profile, document: Document) -> Fields:
     return document.fields if document.toml else document.front_matter.as_parsed_by(profile.front_matter)
 
 
-@firewall
+@stable_query
 def why_dropped(project: Project, role: Role) -> str:
     """What an agent misses in a file that it finds, as in "a description"; empty if it offers the file."""
     profile, document = configured(project, role.agent), project.require(role.path)

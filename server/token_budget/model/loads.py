@@ -4,7 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from token_budget.model.context import Origin, Outcome
-from token_budget.model.steps import Certainty, Site
+from token_budget.model.steps import Site
+from token_budget.reading.step import Certainty
 
 
 class Via(StrEnum):

@@ -14,7 +14,7 @@ from token_budget.model.agent_settings import Session, configured
 from token_budget.model.memory_sources import Applies, Source, sent_text, sources, syntax_in
 from token_budget.model.resolve import resolve_import
 from token_budget.project.detection import detected_agents
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
@@ -105,7 +105,7 @@ def sent_later(project: Project, session: Session, source: Source) -> SentMemory
     return loader.sent
 
 
-@firewall
+@stable_query
 def always_on_paths(project: Project, session: Session) -> tuple[str, ...]:
     """Unlike the memory itself, this stays equal while someone types in it."""
     return tuple(dict.fromkeys(sent.path for sent in sent_memory(project, session).files))

@@ -14,7 +14,7 @@ from token_budget.model.agent_settings import Session, config_value, configured
 from token_budget.model.shipping import package_roles
 from token_budget.project.file_lists import all_files
 from token_budget.project.globs import exact, split
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles, roles_of
 from token_budget.project.tables import strings
@@ -122,7 +122,7 @@ def _extra(project: Project, session: Session) -> Iterator[Source]:
     yield from (Source(path, alias, "extra", by_hook=True) for alias in hooked if (path := project.real(alias)))
 
 
-@firewall
+@stable_query
 def _matching(project: Project, *globs: str) -> list[str]:
     return list(filter(exact(tuple(map(join, globs))).fullmatch, all_files(project))) if globs else []
 

@@ -6,7 +6,7 @@ import re
 from token_budget.files.paths import folded
 from token_budget.model.resolve import places_of
 from token_budget.project.file_lists import all_files
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_artifact, is_for_people, is_sample, is_template, places_by_name
 from token_budget.project.project import Project
 
@@ -26,20 +26,20 @@ def _by_name(project: Project) -> dict[str, list[str]]:
     return found
 
 
-@firewall
+@stable_query
 def folders_that_hold(project: Project, written: str) -> list[str]:
     """Those below the root from which a path would lead to a file."""
     end = "/" + written.removeprefix("./")
     return [path.removesuffix(end) for path in _by_name(project).get(name_of(written), ()) if path.endswith(end)]
 
 
-@firewall
+@stable_query
 def ends_a_name(project: Project, written: str) -> bool:
     """A name with a space is seen only from there on."""
     return any(path.endswith(written) for paths in _by_name(project).values() for path in paths)
 
 
-@firewall
+@stable_query
 def likely_target(project: Project, source: str, written: str) -> str:
     """The one file that a path was plainly meant for, because it is misspelt or the file has moved; or nothing."""
     found = [path for path in _by_name(project).get(name_of(written), ()) if path != source]

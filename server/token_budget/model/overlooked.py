@@ -13,7 +13,7 @@ from token_budget.model.listing import why_dropped
 from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import telling_files
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_sample, is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path, roles_of
@@ -50,7 +50,7 @@ def _by_their_paths(project: Project) -> tuple[dict[str, str], dict[str, str]]:
     return dict(_misnamed_memory(project)), dict(_misplaced_skills(project))
 
 
-@firewall
+@stable_query
 def _is_pointed_to(project: Project, path: str, in_every_session: bool) -> bool:
     name = "/".join(path.split("/")[-2:])
     others = always_on_files(project) if in_every_session else instruction_files(project)
@@ -127,7 +127,7 @@ def _why_not_found(project: Project, path: str, folder: str, below: str) -> str:
     return "each needs a folder of its own. Move it to {folder}/skills/NAME/SKILL.md" if is_skill else ""
 
 
-@firewall
+@stable_query
 def _why_dropped(project: Project, path: str) -> str:
     detected = detected_agents(project)
     own = [role for role in roles_of(project, path) if role.kind is Kind.SKILL and role.agent in detected]

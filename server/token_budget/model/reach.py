@@ -24,13 +24,14 @@ from token_budget.model.memory import SentMemory, sent_memory, start_folders, wi
 from token_budget.model.memory_sources import Applies, Source, rule_globs, sources
 from token_budget.model.resolve import paths_that_may_exist, resolve_import, resolve_read
 from token_budget.model.shipping import shipped_packages
-from token_budget.model.steps import Does, located_steps, named_commands, steps
+from token_budget.model.steps import located_steps, named_commands, steps
 from token_budget.project.detection import detected_agents
 from token_budget.project.file_lists import all_files, files_at
 from token_budget.project.globs import selects
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_by_path
+from token_budget.reading.step import Verb
 
 OTHER_AGENT = "other"  # whichever agent without a profile uses a command
 AT_ROOT, _STARTED_THERE, _TYPED, _INSTALLED = "", "started there", "typed", "installed"
@@ -120,7 +121,7 @@ def ways(project: Project, agent: str) -> dict[str, Ways]:
 def _named_in_memory(project: Project, homes: dict[str, list[Home]]) -> list[Home]:
     """An agent cannot start a hidden skill. But if its memory names one, it can ask for it or read it."""
     memory = (home.path for home in homes[AT_ROOT] if home.reach is Reach.ALWAYS and _TYPED in homes)
-    named = {target for path in memory for _, target in named_commands(project, path)}
+    named = {step.target for path in memory for _, step in named_commands(project, path)}
     return [Home(home.path, Reach.POINTER) for home in homes.get(_TYPED, ()) if home.path in named]
 
 
@@ -130,7 +131,7 @@ def led_to_from(project: Project, path: str) -> set[str]:
     found, pending = {path}, [path]
     while pending:
         own = pending.pop()
-        called = (step.target for step in steps(project, own) if step.does is Does.CALL and step.target)
+        called = (step.target for step in steps(project, own) if step.verb is Verb.CALL and step.target)
         targets = {*called, *(target for _, target in named_files(project, own))} - found
         found |= targets
         pending += (one for one in targets if one in _instructions(project) and kind_of(project, one) is Kind.REFERENCE)
@@ -182,7 +183,7 @@ def named_files(project: Project, path: str) -> list[tuple[Span, str]]:
 
 def _read_files(project: Project, path: str) -> list[tuple[Span, str]]:
     located = located_steps(project, path) if path in _instructions(project) else ()
-    return [(span, step.target) for span, step in located if step.does is Does.READ and step.target]
+    return [(span, step.target) for span, step in located if step.verb is Verb.READ and step.target]
 
 
 def _without_profile(project: Project) -> Iterator[Home]:

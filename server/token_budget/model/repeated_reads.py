@@ -47,7 +47,7 @@ def _of_its_folder(session: Session, loads: list[Load]) -> Iterator[tuple[str, L
 def _is_ordered_again(project: Project, load: Load) -> bool:
     if load.outcome is not Outcome.RESTATED or load.site is None or load.is_possible:
         return False
-    return not steps(project, load.site.path)[load.site.step].implied
+    return not steps(project, load.site.path)[load.site.step].never_repeats
 
 
 def _is_on_one_line(project: Project, site: Site, other: Site) -> bool:

@@ -11,9 +11,8 @@ from token_budget import bounds
 from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
 from token_budget.document.markers import marked_blocks
-from token_budget.document.outline import enclosing
+from token_budget.document.outline import SHELLS, enclosing
 from token_budget.document.passages import SIMILAR, Paragraph, are_similar
-from token_budget.document.prose import SHELLS
 from token_budget.document.text import Place, Span
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome, is_prose
@@ -22,7 +21,7 @@ from token_budget.model.memory import always_on_files, always_on_paths
 from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import every_run
 from token_budget.model.trace import traced_runs
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_sample, leaves_behind
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
@@ -113,13 +112,13 @@ def passage_place(project: Project, passage: Passage) -> Place:
     return project.require(passage.path).place(passage.span)
 
 
-@firewall
+@stable_query
 def _shared(project: Project, path: str, earlier: str) -> set[int]:
     ours = _landmarks(project, path)
     return ours.repeated if path == earlier else ours.all & _landmarks(project, earlier).all
 
 
-@firewall
+@stable_query
 def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
     is_variant = path != earlier and path.split("/")[-2:] == earlier.split("/")[-2:]  # of one file, for another agent

@@ -17,7 +17,7 @@ from token_budget.model.shipping import shipper
 from token_budget.project import speckit
 from token_budget.project.file_lists import file_names, files_at, names_in
 from token_budget.project.globs import exact
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.packages import declared_packages
 from token_budget.project.places import is_artifact
 from token_budget.project.project import Project
@@ -103,10 +103,10 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
     if found and "/" not in written and is_an_artifact and kind_of(project, found) is Kind.COMMAND:
         return None  # the feature's plan.md, and not the command of that name
     is_anchored = path != written or path.startswith(("./", "../"))
-    return None if found and _is_the_users(project, source, found, is_anchored=is_anchored) else found
+    return None if found and _means_a_file_where_installed(project, source, found, is_anchored=is_anchored) else found
 
 
-@firewall
+@stable_query
 def _by_end_of_name(project: Project) -> dict[str, list[str]]:
     """A path in a text is seen only from its last space on: "My notes/a.md" as "notes/a.md"."""
     found: dict[str, list[str]] = {}
@@ -124,7 +124,7 @@ def _in_own_package(project: Project, source: str, path: str) -> str | None:
     return found if found and not is_outside(found) and project.real(found) else None
 
 
-def _is_the_users(project: Project, source: str, found: str, *, is_anchored: bool) -> bool:
+def _means_a_file_where_installed(project: Project, source: str, found: str, *, is_anchored: bool) -> bool:
     """Whether a shipped file means a file of the project where it is installed, and not its namesake here."""
     shipped = shipper(project, source)
     if shipped is None or is_constitution(project, found):
@@ -203,7 +203,7 @@ def _written_by_name(project: Project, source: str) -> dict[str, list[str]]:
     return found
 
 
-@firewall
+@stable_query
 def _names_that_exist(project: Project, source: str) -> frozenset[str]:
     return file_names(project).intersection(_written_by_name(project, source))
 

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
-from token_budget.document.calls import CLEAR
 from token_budget.errors import unknown
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import commands_by_name, display_name, home_of, name_key, resolve_command, speckit_rank
 from token_budget.model.context import is_followed
 from token_budget.model.shipping import shipper
-from token_budget.model.steps import Certainty, Does, steps
+from token_budget.model.steps import steps
 from token_budget.project.memo import query
 from token_budget.project.places import Role
 from token_budget.project.project import Project
 from token_budget.project.roles import agents_of, role_of, roles_by_path, roles_of
+from token_budget.reading.step import Certainty, Verb
+from token_budget.reading.uses import CLEAR
 
 
 class Source(StrEnum):
@@ -121,9 +122,9 @@ def _calls_commands(project: Project, path: str) -> bool:
         for step in steps(project, pending.pop()):
             if step.certainty is not Certainty.ORDERED or step.target in seen:
                 continue
-            if step.does is Does.CALL:
+            if step.verb is Verb.CALL:
                 return True
-            if step.does is Does.READ and step.target and is_followed(project, step.target):
+            if step.verb is Verb.READ and step.target and is_followed(project, step.target):
                 seen.add(step.target)
                 pending.append(step.target)
     return False

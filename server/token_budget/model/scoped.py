@@ -21,7 +21,7 @@ from token_budget.model.memory_sources import (
 )
 from token_budget.project.file_lists import all_files, telling_files
 from token_budget.project.globs import matches
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
 
@@ -66,7 +66,7 @@ def scoped_parts(project: Project, session: Session) -> list[Part]:
     return [part for part in (*found, *_skills(project, session)) if part.texts]
 
 
-@firewall
+@stable_query
 def _memory_folders(project: Project, agent: str) -> list[str]:
     """Also where nobody starts an agent, as in `.github/` or a template, and under a name that has no role."""
     names = tuple(f"/{name}" for group in configured(project, agent).memory.groups for name in group)

@@ -9,9 +9,10 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import SentText, always_on_paths, sent_memory
-from token_budget.model.steps import Certainty, Site, located_steps
-from token_budget.project.memo import firewall, query
+from token_budget.model.steps import Site, located_steps
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
+from token_budget.reading.step import Certainty
 
 
 class Start(NamedTuple):
@@ -37,7 +38,7 @@ def always_on_start(project: Project, session: Session) -> Start:
     return found._replace(guards_constitution=bool(session.agent) and has_guard_line(project, session))
 
 
-@firewall
+@stable_query
 def _import_sites(project: Project, session: Session) -> list[tuple[str, Site]]:
     """Each always-on file with the import that brings it, as often as it is sent."""
     return [(sent.path, _site_of(project, sent)) for sent in sent_memory(project, session).files]
@@ -49,7 +50,7 @@ def _site_of(project: Project, sent: SentText) -> Site:
     return Site(sent.parent or sent.path, index)
 
 
-@firewall
+@stable_query
 def has_guard_line(project: Project, session: Session) -> bool:
     """Whether the agent's memory guards the constitution for all commands."""
     documents = filter(None, map(project.document, always_on_paths(project, session)))

@@ -9,11 +9,12 @@ from token_budget.files.git import is_blob
 from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.loads import Via
 from token_budget.model.runs import Run, every_run, sessions_running
-from token_budget.model.steps import Does, Site, Step, is_state_file, steps
+from token_budget.model.steps import Site, is_state_file, steps
 from token_budget.model.trace import Trace
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
+from token_budget.reading.step import Step, Verb
 
 
 @dataclass
@@ -27,19 +28,19 @@ class Around:
 
 
 @query
-def state_steps(project: Project, path: str) -> dict[Site, Does]:
+def state_steps(project: Project, path: str) -> dict[Site, Verb]:
     own = enumerate(steps(project, path) if gives_orders(project, path) else ())
-    return {Site(path, index): step.does for index, step in own if is_state_file(project, step.written)}
+    return {Site(path, index): step.verb for index, step in own if step.verb and is_state_file(project, step.written)}
 
 
 def reads_state(project: Project, path: str) -> bool:
-    return Does.READ in state_steps(project, path).values()
+    return Verb.READ in state_steps(project, path).values()
 
 
 @query
 def state_readers(project: Project) -> set[Site]:
     found = (state_steps(project, path) for path in instruction_files(project))
-    return {site for own in found for site, does in own.items() if does is Does.READ}
+    return {site for own in found for site, does in own.items() if does is Verb.READ}
 
 
 @query
@@ -55,7 +56,7 @@ def _note_run(project: Project, run: Run, found: dict[Site, Around]) -> None:
     writes: dict[Site, bool] = {}  # whether each is only possible
 
     def on_step(site: Site, step: Step, possible: bool) -> None:
-        if step.does is Does.READ and site in state_steps(project, site.path):
+        if step.verb is Verb.READ and site in state_steps(project, site.path):
             reads.add(site)
             for write in writes:
                 found[write].is_read_later = True

@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from token_budget.document.cues import cues_for
 from token_budget.files.paths import join
 from token_budget.model.agent_settings import Session, configured
 from token_budget.model.instruction_files import read_targets
@@ -11,11 +10,12 @@ from token_budget.model.memory import always_on_paths
 from token_budget.model.overlooked import is_only_shown
 from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.scoped import LeftOut, left_out, nested_memory, scoped_parts
-from token_budget.project.memo import firewall
+from token_budget.project.memo import stable_query
 from token_budget.project.project import Project
+from token_budget.reading.cues import cues_for
 
 
-@firewall
+@stable_query
 def stranded_memory(project: Project, agent: str) -> list[LeftOut]:
     """Only of an agent that is known to load nested memory, so that another file name would mend it."""
     session, profile = Session(agent), configured(project, agent)
@@ -37,7 +37,7 @@ def _is_worked_in(project: Project, folder: str) -> bool:
     return not (is_only_shown(f"{folder}/") or "/." in f"/{folder}" or lies_among_instructions(project, folder))
 
 
-@firewall
+@stable_query
 def _is_wanted(project: Project, session: Session, name: str) -> bool:
     """The agent gets the root's file of this name, and none of its text points to the nested ones."""
     always, root = always_on_paths(project, session), project.real(name)

@@ -20,10 +20,11 @@ from token_budget.model.memory import sent_memory
 from token_budget.model.resolve import lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
-from token_budget.model.steps import Certainty, Does, Site, Step, forked_into, steps
-from token_budget.project.memo import firewall, query
+from token_budget.model.steps import Site, forked_into, steps
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
+from token_budget.reading.step import Certainty, Step, Verb
 
 _BY_MEMORY = AT_START - 1  # the invocation to which the reads that memory orders belong
 
@@ -135,7 +136,7 @@ class Trace:
         if (subagent := forked_into(self._project, path)) is not None:
             frame = frame._replace(context=Context(frame.context.number, ChainMap()))
             yield self._restart(frame, subagent=subagent)
-        helps = site.path if site and steps(self._project, site.path)[site.step].for_know_how else ""
+        helps = site.path if site and steps(self._project, site.path)[site.step].helps_caller else ""
         frame = frame._replace(invocation=_Invocation(path, frame.context.invoke(path, helps), leads_on, is_choice))
         yield self._load(path, Via.BODY, Certainty.ORDERED, site, frame)
         yield self._steps(path, frame._replace(depth=frame.depth + 1))
@@ -183,20 +184,20 @@ class Trace:
         return frame._replace(context=Context(frame.context.number, ChainMap()), conditions=conditions)
 
     def _step(self, site: Site, step: Step, frame: _Frame) -> _Walk | None:
-        match step.does:
-            case Does.CALL | Does.CLEAR if frame.in_manual:
+        match step.verb:
+            case Verb.CALL | Verb.CLEAR if frame.in_manual:
                 return None
-            case Does.READ:
+            case Verb.READ:
                 is_new = step.target and step.target not in self._open_files
                 return self._read(site, step, frame) if is_new else None
-            case Does.CALL if step.certainty is Certainty.CERTAIN:
+            case Verb.CALL if step.certainty is Certainty.CERTAIN:
                 return self._started(site, step, frame)
-            case Does.CALL if step.handoff and not step.subagent:
+            case Verb.CALL if step.handoff and not step.subagent:
                 later = step._replace(certainty=Certainty.POSSIBLE) if frame.possible else step
                 frame.invocation.handoffs.append((site, later))
-            case Does.CALL:
+            case Verb.CALL:
                 return self._call(site, step, frame)
-            case Does.CLEAR:
+            case Verb.CLEAR:
                 return self._restart(frame) if self._calls and not step.is_possible else None
             case _:
                 frame.context.write(step.target)
@@ -210,7 +211,7 @@ class Trace:
         # A case within a case is too far from any run to be called a repeat. So is most that a mere choice reads.
         in_choice = frame.invocation.is_possible and not is_constitution(self._project, step.target)
         if frame.conditions > 1 or (in_choice and self._is_from_another_command(step.target, frame)):
-            step = step._replace(implied=True)
+            step = step._replace(never_repeats=True)
         origin = Origin(site, frame.invocation.number)
         outcome, earlier = frame.context.read(self._project, step, step.certainty, origin)
         if earlier and outcome is Outcome.REPEAT and _was_cut(self._project, self._session, step.target, earlier):
@@ -255,7 +256,7 @@ class Trace:
             frame = frame.branch()
         if not self._may_enter(target, frame):
             return None
-        is_choice = frame.invocation.is_possible or (step.is_possible and not step.skippable)
+        is_choice = frame.invocation.is_possible or (step.is_possible and not step.is_skippable)
         return self._command(target, site, frame, leads_on=step.handoff and not frame.possible, is_choice=is_choice)
 
     def _may_enter(self, path: str, frame: _Frame) -> bool:
@@ -273,7 +274,7 @@ class Trace:
         )
 
 
-@firewall
+@stable_query
 def _cut_memory(project: Project, session: Session) -> set[str]:
     return {cut.path for cut in sent_memory(project, session).cuts}
 
@@ -290,7 +291,7 @@ def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
     """The program expands nothing in a file that the model reads. Memory starts no subagent by itself."""
     if invocation.number == _BY_MEMORY:
         return step.certainty is not Certainty.CERTAIN and not step.subagent
-    is_preload = step.does is Does.CALL and path in invocation.sent
+    is_preload = step.verb is Verb.CALL and path in invocation.sent
     return step.certainty is not Certainty.CERTAIN or path == invocation.command or is_preload
 
 

@@ -8,7 +8,7 @@ from token_budget.agents import agent_folders, profiles
 from token_budget.agents.profile import Kind, Profile
 from token_budget.project.file_lists import files_at, telling_files
 from token_budget.project.globs import translate
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_sample, roles_at
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
@@ -36,7 +36,7 @@ def detected_agents(project: Project) -> tuple[str, ...]:
     return agents or (_BY_SHARED_MEMORY_ALONE if _has_shared_memory(telling_files(project)) else ())
 
 
-@firewall
+@stable_query
 def _is_another_products(project: Project, folder: str) -> bool:
     """As a `.gemini/` that only configures the pull request bot."""
     theirs = tuple(path for profile in profiles().values() for path in profile.not_signs)

@@ -10,7 +10,7 @@ from itertools import chain
 
 from token_budget.agents import agent_folders, profiles
 from token_budget.files.paths import folded
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import KIND_BY_ENDING, SPECKIT_MANIFESTS, places_by_name
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
@@ -59,7 +59,7 @@ def file_names(project: Project) -> frozenset[str]:
     return frozenset([name if name.isascii() and name.islower() else folded(name) for name in _spellings(project)])
 
 
-@firewall
+@stable_query
 def files_at(project: Project, place: str) -> list[str]:
     """This file, or those in and below this folder."""
     if project.single_files or not place:
@@ -95,7 +95,7 @@ def _telling_folders(project: Project) -> set[str]:
     return {one for one in tree(project).folders if "/." in f"/{one}" or not places.isdisjoint(one.split("/"))}
 
 
-@firewall
+@stable_query
 def telling_files(project: Project) -> list[str]:
     """The files that may mean something to an agent or a package, by their own name or a folder's, or as hidden."""
     known, whole = _telling_names(project), _telling_folders(project)

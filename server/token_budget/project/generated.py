@@ -5,7 +5,7 @@ import re
 from token_budget.document.document import Document
 from token_budget.files.paths import join
 from token_budget.project.file_lists import telling_files
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_of
 from token_budget.project.tables import read_table
@@ -28,7 +28,7 @@ _NOTICE = re.compile(
 )
 
 
-@firewall
+@stable_query
 def generator_of(project: Project, path: str) -> str:
     """The tool, in words that can start a sentence; empty for a file that people write."""
     document = project.document(path)

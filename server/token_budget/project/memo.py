@@ -3,7 +3,7 @@
 A keystroke changes one file. Every query that read it is marked; when next asked for, a marked query runs again only
 if something it read has really changed. A query that comes out equal therefore spares all that depend on it.
 
-Marking alone would reach most of a project from any file, so it stops at a `firewall`: a query that an edit seldom
+Marking alone would reach most of a project from any file, so it stops at a `stable_query`: one that an edit seldom
 changes. Those run before the next answer is given, and marking goes on only behind one that did change.
 
 A command that only looks has no use for any of this, and freezes the project.
@@ -23,7 +23,7 @@ _Key = tuple[Callable[..., Any], tuple[Any, ...]]
 _SWEEP_EVERY = 64
 _UNKNOWN = object()
 _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}  # behind each query
-_FIREWALLS: set[Callable[..., Any]] = set()
+_STABLE: set[Callable[..., Any]] = set()
 
 
 class _Node:
@@ -55,7 +55,7 @@ class Memo:
     def __init__(self) -> None:
         self._nodes: dict[_Key, _Node] = {}
         self._reading: dict[_Node, None] | None = None
-        self._firewalls_hit: deque[tuple[_Node, int]] = deque()  # each with the date of its last change
+        self._stable_marked: deque[tuple[_Node, int]] = deque()  # each with the date of its last change
         self._clock = 0  # dates the nodes
         self.revision = 0  # counts the changes to inputs
         self._final: dict[_Key, Any] | None = None  # the answers, once frozen
@@ -68,7 +68,7 @@ class Memo:
         """From now on no input changes. Answers are kept without what they depend on, which is quicker."""
         if self.is_frozen:
             return
-        self._settle_firewalls()
+        self._settle_stable()
         self._final = {key: node.value for key, node in self._nodes.items() if not node.marked}
         self._itself = self  # a cycle, or the answers would be freed one by one just before the command exits
 
@@ -77,7 +77,7 @@ class Memo:
         if node is None:
             node = self._nodes[key] = _Node(key)
         if self._reading is None:
-            self._settle_firewalls()
+            self._settle_stable()
             node.asked_at = self.revision
         else:
             self._reading[node] = None
@@ -140,19 +140,19 @@ class Memo:
             for dependent in pending.pop().dependents:
                 if not dependent.marked:
                     dependent.marked = True
-                    if dependent.key[0] in _FIREWALLS:
-                        self._firewalls_hit.append((dependent, dependent.changed_at))
+                    if dependent.key[0] in _STABLE:
+                        self._stable_marked.append((dependent, dependent.changed_at))
                     else:
                         pending.append(dependent)
 
-    def _settle_firewalls(self) -> None:
-        while self._firewalls_hit:
-            node, changed_at = self._firewalls_hit.popleft()
+    def _settle_stable(self) -> None:
+        while self._stable_marked:
+            node, changed_at = self._stable_marked.popleft()
             if node.marked and node.dependents:
                 with suppress(Exception):  # it then counts as changed, and raises again for whoever asks
                     self._refresh(node)
             if node.marked or node.changed_at != changed_at:
-                # Another firewall may have run meanwhile on what lay behind this one, so the change needs a later date.
+                # Another may have run meanwhile on what lay behind this one, so the change needs a later date.
                 self._clock += 1
                 self._mark_dependents(node)
 
@@ -192,7 +192,7 @@ def query(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
     return remembered
 
 
-def firewall(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
+def stable_query(function: Callable[[D, *A], R]) -> Callable[[D, *A], R]:
     """A query on one file that an edit seldom changes, and that much depends on."""
-    _FIREWALLS.add(function)
+    _STABLE.add(function)
     return query(function)

@@ -11,7 +11,7 @@ from token_budget.document.frontmatter import FrontMatter, Value, text_of
 from token_budget.files.paths import join
 from token_budget.project import speckit
 from token_budget.project.file_lists import files_at, telling_files
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import (
     KIND_BY_ENDING,
     SAMPLES,
@@ -113,7 +113,7 @@ def _probed(project: Project, folder: str) -> Iterator[str]:
     return islice((path for path in files_at(project, folder) if path.endswith(".md")), _PROBED)
 
 
-@firewall
+@stable_query
 def _is_described(project: Project, path: str) -> bool:
     document = project.document(path)
     return document is not None and "description" in document.fields

@@ -21,7 +21,7 @@ from token_budget.files.overlay import Overlay
 from token_budget.files.paths import folded, folders_down_to, is_outside, join
 from token_budget.project import settings_layers
 from token_budget.project.globs import selects
-from token_budget.project.memo import Memo, firewall, query
+from token_budget.project.memo import Memo, query, stable_query
 from token_budget.project.settings import Settings
 from token_budget.project.settings_layers import Layered, Setting
 
@@ -143,7 +143,7 @@ class Project(Memo):
         entries = None if real is None else self.entries(real)
         return entries is not None and entries.has(self._spelling(entries, name))
 
-    @firewall
+    @stable_query
     def _find(self, path: str) -> _Found | None:
         return self._follow(path, _MOST_LINKS)
 

@@ -16,7 +16,7 @@ from token_budget.files.paths import folders_down_to, join
 from token_budget.files.root import SETTINGS_NAME
 from token_budget.project import gitignore
 from token_budget.project.globs import exact
-from token_budget.project.memo import firewall, query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 
 _VENDORED = frozenset(
@@ -62,7 +62,7 @@ def tree(project: Project) -> Tree:
     return Tree(sorted(found.real), sorted(found.skipped), sorted(found.links), found.real)
 
 
-@firewall
+@stable_query
 def _layout(project: Project, folder: str) -> Entries | None:
     """A folder's entries, without the files that have no say in the search."""
     entries = project.entries(folder)
@@ -133,12 +133,12 @@ def may_be_elsewhere(project: Project, path: str) -> bool:
     return not project.is_folder(path) and gitignore.names_something_in(path, ignore_files)
 
 
-@firewall
+@stable_query
 def _skipped(project: Project) -> frozenset[str]:
     return frozenset(tree(project).skipped)
 
 
-@firewall
+@stable_query
 def _is_empty(project: Project, folder: str) -> bool:
     """As a submodule is before it is fetched."""
     real = project.real_folder(folder)

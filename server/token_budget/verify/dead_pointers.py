@@ -7,14 +7,15 @@ from urllib.parse import unquote
 
 from token_budget.agents.profile import MEMORY_OR_RULE
 from token_budget.document.document import Document
-from token_budget.document.reads import Verb
 from token_budget.document.text import Span
 from token_budget.files.paths import folded, is_outside
 from token_budget.model.context import is_prose
 from token_budget.model.resolve import plain_path, resolve_import, resolve_read
+from token_budget.model.steps import uses
 from token_budget.project.file_lists import file_names
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import WRITES, Verb
 
 
 class DeadPointer(NamedTuple):
@@ -49,9 +50,9 @@ def _is_dead(project: Project, document: Document, written: str) -> bool:
 
 def _pointing(project: Project, document: Document, dead: set[str]) -> Iterator[Span]:
     """A read, a link or an import. Memory also points by naming a path, while a command mostly names its output."""
-    accesses = document.accesses(dead.__contains__)
-    written = {access.target for access in accesses if access.verb is not Verb.READ}
-    read = {one.span for one in accesses if one.verb is Verb.READ}
+    accesses = uses(project, document.path).of_paths(dead.__contains__)
+    written = {step.written for _, step in accesses if step.verb in WRITES}
+    read = {span for span, step in accesses if step.verb is Verb.READ}
     is_memory = kind_of(project, document.path) in MEMORY_OR_RULE
     for span in document.paths:
         name, is_link = document.slice(span), document.body.endswith(("](", "@"), 0, span.start)

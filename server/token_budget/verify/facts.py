@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from token_budget.document.outline import SHELLS
 from token_budget.document.paths import find_paths
-from token_budget.document.prose import SHELLS
 from token_budget.document.statements import CODE_SPAN, LINK, Form, Statement, key_of
 from token_budget.verify.texts import Said
 

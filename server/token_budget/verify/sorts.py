@@ -3,9 +3,9 @@
 import re
 from enum import StrEnum
 
-from token_budget.document.cues import cues_for
-from token_budget.document.prose import SHELLS
+from token_budget.document.outline import SHELLS
 from token_budget.document.statements import Form
+from token_budget.reading.cues import cues_for
 from token_budget.verify.facts import facts_of
 from token_budget.verify.texts import Said
 

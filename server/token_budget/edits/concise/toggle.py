@@ -100,7 +100,7 @@ def add_block(project: Project, path: str) -> Change:
     if not project.real(path):
         return new_memory_file(path, block_text(project, _new_folders(project, path)))
     document = project.require(path)
-    block = document.own_words(block_text(project, in_ascii=document.encoding.is_legacy))
+    block = document.encodable(block_text(project, in_ascii=document.encoding.is_legacy))
     change, edit = Change(), insertion(document, _place_for_block(document), block)
     for one in (document, *map(project.require, equal_copies(project, document.path))):
         change.edit(one, edit)

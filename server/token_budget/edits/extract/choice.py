@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from token_budget.document.cues import language_of
 from token_budget.edits.extract.move import extract, extract_to_file
 from token_budget.edits.extract.parts import Unit
 from token_budget.edits.extract.paths import normal_globs
@@ -13,6 +12,7 @@ from token_budget.errors import UserError
 from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.project.project import Project
+from token_budget.reading.cues import language_of
 from token_budget.wording import visible
 
 

@@ -16,9 +16,10 @@ from token_budget.files.paths import join
 from token_budget.model.context import is_prose
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.resolve import resolve_import, resolve_read
-from token_budget.model.steps import Does, Located, located_steps
+from token_budget.model.steps import located_steps
 from token_budget.project.memo import query
 from token_budget.project.project import Project
+from token_budget.reading.step import Located, Verb
 
 # "https://a.org", "/docs", "~/docs", "$DIR/a.md", "docs/{name}.md", and a destination of "" or "#"
 _NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]|.*[{}\[\]*]|#?$")
@@ -128,7 +129,7 @@ def _reads_in_prose(project: Project, path: str) -> SpanIndex[Located]:
     reads = [
         Located(span, step)
         for span, step in located_steps(project, path)
-        if step.does is Does.READ and step.target and not step.implied and is_prose(step.written)
+        if step.verb is Verb.READ and step.target and not step.never_repeats and is_prose(step.written)
     ]
     return SpanIndex([one for one in reads if one.step.written not in linked], lambda one: one.span)
 

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.blocks import Block
-from token_budget.document.calls import Call, Mode
-from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
 from token_budget.document.ignores import find_ignores
 from token_budget.document.markers import CONSTITUTION_GUARD, marked_blocks
@@ -20,6 +18,8 @@ from token_budget.model.steps import located_steps, named_commands
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.cues import cues_for
+from token_budget.reading.step import Located
 from token_budget.wording import shorten
 
 # What an agent fills in when it loads a body, and not when it reads a reference.
@@ -119,21 +119,21 @@ def _handoff_sections(document: Document) -> Iterator[Pin]:
 
 
 def _calls(project: Project, document: Document) -> Iterator[Pin]:
-    named = (one for one in named_commands(project, document.path) if kind_of(project, one[1]) is not Kind.SUBAGENT)
-    calls = [call for call, target in named if call.mode is not Mode.MENTION and target != document.path]
+    named = (one for one in named_commands(project, document.path) if one.step.verb)
+    calls = [call for call in named if kind_of(project, call.step.target) is not Kind.SUBAGENT]
     for call in calls:
-        if call.mode is Mode.STEP:
+        if not call.step.is_possible:
             yield Pin(call.span, "a step that calls another command")
         if span := _handoff_around(document, call, is_last=call is calls[-1]):
             yield Pin(span, _HANDOFF)
 
 
-def _handoff_around(document: Document, call: Call, *, is_last: bool) -> Span | None:
+def _handoff_around(document: Document, call: Located, *, is_last: bool) -> Span | None:
     """If a call hands off to the next command: its section, or its line where the section is long."""
     body, section = document.body, document.section_at(call.span.start)
     span = document.own_text(section) if section else Span(0, len(body))
     text, is_near_end = document.slice(span), call.span.start > len(body) * 2 // 3
-    if (call.handoff and is_last) or (is_near_end and cues_for(text).handoff.search(text)):
+    if (call.step.handoff and is_last) or (is_near_end and cues_for(text).handoff.search(text)):
         return span if len(text) < len(body) / 4 else line_around(body, call.span.start)
     return None
 

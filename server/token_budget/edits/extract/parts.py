@@ -6,11 +6,10 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from token_budget.document.blocks import Block
-from token_budget.document.cues import cues_for
 from token_budget.document.document import Document, Section
-from token_budget.document.prose import ITEM, SHELLS
-from token_budget.document.text import Span, line_around, whole_lines
-from token_budget.edits.extract.conditions import (
+from token_budget.document.outline import SHELLS
+from token_budget.document.text import ITEM, Span, line_around, whole_lines
+from token_budget.reading.conditions import (
     governs,
     in_first_sentence,
     in_opening,
@@ -18,6 +17,7 @@ from token_budget.edits.extract.conditions import (
     is_all_condition,
     plain,
 )
+from token_budget.reading.cues import cues_for
 
 _CHECKED = re.compile(r"`[^`\s]+\.\w+` exists")  # "`hooks.yml` exists"
 _DIVIDER = re.compile(r"\s*(?:-{3,}|\*{3,}|<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>)\s*")  # "---", "<steps>", "</steps>"

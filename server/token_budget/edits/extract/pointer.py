@@ -3,12 +3,12 @@
 import re
 from functools import cache
 
-from token_budget.document.cues import language_of, phrases
 from token_budget.document.document import Document
-from token_budget.document.prose import ITEM, PROSE_FENCES
-from token_budget.document.text import line_around
-from token_budget.edits.extract.conditions import plain
+from token_budget.document.outline import PROSE_FENCES
+from token_budget.document.text import ITEM, line_around
 from token_budget.edits.extract.parts import Unit
+from token_budget.reading.conditions import plain
+from token_budget.reading.cues import language_of, phrases
 from token_budget.wording import shorten
 
 _LEAD = r"[ \t>]*(?:(?:[-*+•]|[\d.]+[a-z]?[.)])[ \t]+(?:\[.\] )?)?"  # "  - ", "2. "

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from token_budget.document.cues import Cues, cues_for, language_of
 from token_budget.document.document import Document
-from token_budget.document.prose import PARENTHESES
 from token_budget.document.text import Edit, Span, line_around
+from token_budget.reading.cues import Cues, cues_for, language_of
+from token_budget.reading.prose import PARENTHESES
 
 _CLOSERS = re.compile(r"(?:#[\w-]+)?(?:[`*\"\]}]|'(?!s\b))*")  # what follows the path in **`a.md#part`**
 _LINK_END = re.compile(r"(?:#[\w-]+)?\)\**")  # and in [text](a.md#part)
@@ -83,7 +83,7 @@ def _end_of_lead_in(document: Document, path: Span, repeats: Sequence[Span]) -> 
 def _end_of_later_order(document: Document, path: Span, line: Span) -> int | None:
     """In "The rules are in X. Read that file first.", the order comes after the path, and is what to guard."""
     body, cues = document.body, cues_for("")
-    order = cues.read_after.pattern.search(body, path.end, line.end)
+    order = cues.read_after.search(body, path.end, line.end)
     if not order or cues.read.search(body, line.start, path.start):
         return None
     end = _END_OF_SENTENCE.search(body, order.end(), line.end)

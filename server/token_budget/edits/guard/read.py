@@ -4,15 +4,15 @@ import re
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.document import Document
-from token_budget.document.reads import Form
 from token_budget.document.text import Edit, Span, line_around
 from token_budget.edits.guard.placing import words_for
 from token_budget.files.change import Change
 from token_budget.model.repeated_reads import repeated_reads_in
-from token_budget.model.steps import Located, Site, located_steps, steps
+from token_budget.model.steps import Site, located_steps, steps
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import Form, Located
 
 _INSTEAD_OF_ATTACHING = "`{}` (read this file unless it is already in context and unchanged)"
 _IN_SHELL = "  # skip {} if it is already in context and unchanged"

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
 from token_budget.document.text import Span, line_around, occurrences
 from token_budget.edits.extract.links import relink
@@ -11,6 +10,7 @@ from token_budget.edits.extract.pointer import parse_pointer
 from token_budget.model.resolve import resolve_read
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_of
+from token_budget.reading.cues import cues_for
 
 _FIRST_CONDITIONS = ("When the task concerns this section", "If you need an example")  # that version 0.1 added
 _WORD = re.compile(r"\w+")

@@ -6,8 +6,8 @@ from functools import partial
 from token_budget.edits.action import Action, Cursor, Group
 from token_budget.edits.isolate.wrap import asks_the_user, isolate, pipeline_steps
 from token_budget.model.commands import display_name
-from token_budget.model.steps import Located
 from token_budget.project.project import Project
+from token_budget.reading.step import Located
 
 
 def isolate_action(project: Project, path: str, chosen: Sequence[Located]) -> Action:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from textwrap import indent
 
-from token_budget.document.cues import cues_for
 from token_budget.document.document import SUBAGENT_CLOSE, SUBAGENT_OPEN, Document
-from token_budget.document.prose import ITEM
-from token_budget.document.text import Edit, Span, indent_of, line_around, whole_lines
+from token_budget.document.text import ITEM, Edit, Span, indent_of, line_around, whole_lines
 from token_budget.edits.isolate.effect import effect
 from token_budget.edits.isolate.state import read_state_later, state_file
 from token_budget.errors import Refusal, unknown
 from token_budget.files.change import Change
 from token_budget.model.commands import answers_to, display_name
-from token_budget.model.steps import Does, Located, located_steps
+from token_budget.model.steps import located_steps
 from token_budget.project.project import Project
+from token_budget.reading.cues import cues_for
+from token_budget.reading.step import Located, Verb
 
 _BEFORE = f"""\
 **Isolated phase ({{names}}).** Start one general-purpose subagent. Tell it the working directory, the branch and the \
@@ -47,7 +47,7 @@ _HAND_ON = "Pass it the paths listed under Files produced."
 def pipeline_steps(project: Project, path: str) -> list[Located]:
     """The calls that every run of a command makes, in order."""
     in_body = (one for one in located_steps(project, path) if one.span.start < one.span.end)
-    return [one for one in in_body if one.step.does is Does.CALL and not one.step.is_possible]
+    return [one for one in in_body if one.step.verb is Verb.CALL and not one.step.is_possible]
 
 
 def steps_named(project: Project, path: str, names: Sequence[str]) -> list[Located]:

@@ -17,11 +17,12 @@ from token_budget.model.agent_settings import Session, configured
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.listing import listing
 from token_budget.model.scoped import Scope
-from token_budget.model.steps import Does, steps
+from token_budget.model.steps import steps
 from token_budget.model.work import scopes_of
 from token_budget.project.detection import agents_in_use
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
+from token_budget.reading.step import Verb
 from token_budget.tokens import o200k
 from token_budget.wording import shorten
 
@@ -98,7 +99,7 @@ def _folder_of(project: Project, title: str, text: str) -> str:
 def listing_items(project: Project, smallest: int = _SMALLEST_ENTRY) -> Iterator[Item]:
     """A skill that only people start need not be in the listing. One that a command calls must."""
     called = {
-        step.target for path in instruction_files(project) for step in steps(project, path) if step.does is Does.CALL
+        step.target for path in instruction_files(project) for step in steps(project, path) if step.verb is Verb.CALL
     }
     seen = set[str]()
     for agent in agents_in_use(project):

@@ -6,11 +6,9 @@ from functools import partial
 from itertools import pairwise
 
 from token_budget.agents.profile import Kind
-from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
-from token_budget.document.prose import ITEM
+from token_budget.document.text import ITEM
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
-from token_budget.edits.extract.conditions import plain, starts_by_deciding
 from token_budget.edits.extract.parts import Need, Stated, Unit
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.slim.plan import options_in, saves
@@ -18,6 +16,8 @@ from token_budget.model.resolve import resolve_read
 from token_budget.project.file_lists import all_files
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.conditions import plain, starts_by_deciding
+from token_budget.reading.cues import cues_for
 from token_budget.wording import shorten
 
 SMALLEST = 150  # tokens; a smaller part costs more to fetch than it saves

@@ -5,7 +5,6 @@ import re
 
 from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
-from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
 from token_budget.document.text import Span
 from token_budget.edits.guard.read import guard, guard_edit
@@ -15,6 +14,7 @@ from token_budget.model.repeated_reads import RepeatedRead, repeated_reads_in
 from token_budget.model.steps import located_steps, place_of
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
+from token_budget.reading.cues import cues_for
 
 # Brackets in or beside brackets, two guards, "read X (read this file", or a list that goes on in the next line
 _CLUMSY = re.compile(r"\([^()]*\(|\) \(|\(skip.*\(skip|\bread\b.*\(read this file|(?:,| and)\s*$", re.IGNORECASE)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
 from token_budget.edits.extract.parts import Stated
 from token_budget.edits.slim.plan import Move, Plan, Size, is_over, size_limit, size_of, why_still_large
 from token_budget.model.instruction_files import sessions_with
 from token_budget.model.totals import on_demand
 from token_budget.project.project import Project
+from token_budget.reading.cues import cues_for
 from token_budget.tokens import o200k
 from token_budget.wording import counted
 

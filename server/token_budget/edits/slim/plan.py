@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED
-from token_budget.document.cues import cues_for
 from token_budget.document.text import Span
 from token_budget.edits.extract.move import extract, why_not
 from token_budget.edits.extract.names import stem_for
@@ -17,6 +16,7 @@ from token_budget.files.change import Change
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.cues import cues_for
 from token_budget.tokens import o200k
 from token_budget.wording import counted, sentence_list, shorten
 

@@ -11,17 +11,17 @@ says may be absent, and what a template or a generated file names. In a package,
 import posixpath
 from collections.abc import Iterator
 
-from token_budget.document.reads import Form
 from token_budget.document.text import Place
 from token_budget.files.paths import folders_down_to, is_outside, join
 from token_budget.model.dead_ends import dead_ends
 from token_budget.model.instruction_files import gives_orders
 from token_budget.model.namesakes import likely_target
 from token_budget.model.resolve import plain_path
-from token_budget.model.steps import Does, Site, place_of, steps
+from token_budget.model.steps import Site, place_of, steps
 from token_budget.project.file_lists import names_in
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
+from token_budget.reading.step import Form, Verb
 from token_budget.rules.finding import Finding, Rule
 
 _MOST_IN_A_FILE = 3  # more become one finding
@@ -31,7 +31,7 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     if not gives_orders(project, path):
         return
     yield from _under_references(project, path)
-    judged = {step.written for step in steps(project, path) if step.does is Does.READ and _is_a_reference(step.written)}
+    judged = {step.written for step in steps(project, path) if step.verb is Verb.READ and _is_a_reference(step.written)}
     ends = (end for end in dead_ends(project, path) if end.written not in judged)
     found = [_finding(project.require(path).place(end.span), end.written, end.meant) for end in ends]
     if len(found) <= _MOST_IN_A_FILE:
@@ -53,7 +53,12 @@ def _is_a_reference(written: str) -> bool:
 
 def _under_references(project: Project, path: str) -> Iterator[Finding]:
     for index, step in enumerate(steps(project, path)):
-        if step.does is not Does.READ or step.target or step.form is Form.AT or (step.implied and step.is_possible):
+        if (
+            step.verb is not Verb.READ
+            or step.target
+            or step.form is Form.AT
+            or (step.never_repeats and step.is_possible)
+        ):
             continue
         written = plain_path(step.written)
         if written and _is_a_reference(written) and (written.startswith("../") or not is_outside(written)):

@@ -8,14 +8,14 @@ is needed. There is one finding for a file, at its first read. The limits can be
 from collections.abc import Iterable, Iterator
 
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Profile
-from token_budget.document.reads import Form
 from token_budget.model.agent_settings import configured
 from token_budget.model.costs import past_read_limit
 from token_budget.model.instruction_files import gives_orders, instruction_files, sessions_with
-from token_budget.model.steps import Certainty, Does, Site, place_of, steps
-from token_budget.project.memo import firewall
+from token_budget.model.steps import Site, place_of, steps
+from token_budget.project.memo import stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import Certainty, Form, Verb
 from token_budget.rules.finding import Finding, Rule
 
 _DOCUMENTS = (".md", ".mdc", ".markdown", ".txt", ".rst")  # agents search code and data, and seldom need all of it
@@ -27,18 +27,18 @@ def _is_a_document(project: Project, path: str) -> bool:
     return path.endswith(_DOCUMENTS) and not is_loaded_otherwise
 
 
-@firewall
+@stable_query
 def _findings_in(project: Project, path: str) -> list[Finding]:
     return list(_reads_in(project, path))
 
 
 def _reads_in(project: Project, path: str) -> Iterator[Finding]:
     own = steps(project, path) if gives_orders(project, path) else ()
-    reads = [(index, step) for index, step in enumerate(own) if step.does is Does.READ and step.target]
+    reads = [(index, step) for index, step in enumerate(own) if step.verb is Verb.READ and step.target]
     for agent in (session.agent for session in (sessions_with(project, path) if reads else ()) if session.agent):
         for index, step in reads:
             is_whole = step.certainty_for(agent) is Certainty.ORDERED and not (
-                step.implied or step.guarded or step.form is Form.SHELL
+                step.never_repeats or step.guarded or step.form is Form.SHELL
             )
             if (
                 is_whole

@@ -10,14 +10,15 @@ from functools import partial
 from token_budget.agents.profile import MEMORY_OR_RULE
 from token_budget.edits.action import Action
 from token_budget.model.state_file import around_writes, reads_state, state_readers, state_steps
-from token_budget.model.steps import Does, place_of
+from token_budget.model.steps import place_of
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import Verb
 from token_budget.rules.finding import Finding, Rule
 
 
 def check(project: Project, path: str) -> Iterator[Finding]:
-    write = next((site for site, does in state_steps(project, path).items() if does is not Does.READ), None)
+    write = next((site for site, does in state_steps(project, path).items() if does is not Verb.READ), None)
     around = around_writes(project).get(write) if write and kind_of(project, path) not in MEMORY_OR_RULE else None
     if write is None or around is None or around.is_read_later:
         return

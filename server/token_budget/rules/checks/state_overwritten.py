@@ -14,9 +14,10 @@ from token_budget.document.text import Span, line_around
 from token_budget.edits.action import Action
 from token_budget.files.change import Change
 from token_budget.model.state_file import around_writes, committed_state, differs_from_commit, state_steps
-from token_budget.model.steps import Does, located_steps, place_of
+from token_budget.model.steps import located_steps, place_of
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.step import Verb
 from token_budget.rules.finding import Finding, Rule
 from token_budget.wording import counted, shorten
 
@@ -28,8 +29,8 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     if kind_of(project, path) is Kind.STATE and differs_from_commit(project, path):
         yield from _lost_lines(project, path)
     for site, does in state_steps(project, path).items():
-        around = around_writes(project).get(site) if does is Does.WRITE else None
-        if does is Does.OVERWRITE or (around and around.is_written_before):
+        around = around_writes(project).get(site) if does is Verb.WRITE else None
+        if does is Verb.OVERWRITE or (around and around.is_written_before):
             message = (
                 "This step overwrites the state file, so what earlier steps recorded is lost. Append to it instead."
             )

@@ -12,18 +12,19 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from token_budget.agents.profile import Kind
-from token_budget.document.cues import cues_for
 from token_budget.edits.action import Action
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import answers_to, display_name
 from token_budget.model.loads import Load
 from token_budget.model.runs import Run, Source
-from token_budget.model.steps import Does, Site, located_steps, place_of, steps
+from token_budget.model.steps import Site, located_steps, place_of, steps
 from token_budget.model.totals import charges
 from token_budget.model.trace import traced_runs
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_by_path
+from token_budget.reading.cues import cues_for
+from token_budget.reading.step import Verb
 from token_budget.rules.finding import Finding, Rule
 
 _WORTHWHILE_SHARE = 0.1
@@ -39,7 +40,7 @@ class _Phase(NamedTuple):
 def _calls(project: Project, path: str) -> dict[int, str]:
     """The commands that a pipeline calls, by step. None if it has a subagent already, or must stay in one piece."""
     own = steps(project, path) if kind_of(project, path) in (Kind.COMMAND, Kind.SKILL) else ()
-    calls = {index: step for index, step in enumerate(own) if step.does is Does.CALL and not step.is_possible}
+    calls = {index: step for index, step in enumerate(own) if step.verb is Verb.CALL and not step.is_possible}
     calls = {index: step for index, step in calls.items() if kind_of(project, step.target) is not Kind.SUBAGENT}
     calls = dict(sorted({step.target: (index, step) for index, step in reversed(calls.items())}.values()))
     if len(calls) < 2 or any(step.subagent for step in calls.values()) or _stays_together(project, path):
@@ -54,7 +55,7 @@ def _stays_together(project: Project, path: str) -> bool:
 def _can_run_apart(project: Project, path: str, index: int) -> bool:
     """Not know-how that the caller needs, nor a step that asks the user, unless its caller says not to."""
     step = steps(project, path)[index]
-    if project.document(step.target) is None or step.for_know_how:
+    if project.document(step.target) is None or step.helps_caller:
         return False
     opening = project.require(path).text[:_OPENING]
     return not _asks_the_user(project, step.target) or bool(cues_for(opening).unattended.search(opening))

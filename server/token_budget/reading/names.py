@@ -24,14 +24,15 @@ _QUOTED = re.compile(rf"`({_NAME})`")
 _NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow| (?:sub-?)?agent)\b")
 # The ends of " skill", " agent", " subagent" and " sub-agent". A search that starts at a rare letter is quicker.
 _KINDS = [re.compile(r"kill(?<= skill)\b"), re.compile(r"gent(?:(?<= agent)|(?<= subagent)|(?<= sub-agent))\b")]
-# 'subagent_type: "scout"', "Task scout(", "@scout" and "**link-scout**", which only a subagent's name is written as
+# 'subagent_type: "scout"', "**Agent:** scout", "Task scout(", "@scout" and "**link-scout**"
 _AS_A_SUBAGENT = [
     re.compile(rf"_type(?<=agent_type)[\"*`]* ?[:=]\** ?[\"'`]?({_NAME})(?![\w/])"),
+    re.compile(rf"gent(?: type)?\**:\** *[`*]*({_NAME})(?![\w/])"),
     re.compile(rf"Task ({_NAME})(?= ?[(:])"),
     re.compile(rf"@(?<![\w.].)(?:agent-)?({_NAME})(?![\w/]|\.\w)"),
     re.compile(r"\*\*([a-z]+(?:-[a-z0-9]+)+)\*\*"),
 ]
-_SUBAGENT_BEFORE = re.compile(r"(?:agent_type\W+|Task |@|@agent-|\*\*)$")
+_SUBAGENT_BEFORE = re.compile(r"(?:agent_type\W+|gent\**:\W+|Task |@|@agent-|\*\*)$")
 _SUBAGENT_AFTER = re.compile(r"[`*]* (?:sub-?)?agent\b")
 _ITS_TEXT = re.compile(
     r"[`*]* (?:sub-?)?agent(?:['’]s)? (?:def|file|prompt|instr|config|spec|persona)"
@@ -43,12 +44,12 @@ _NAMESPACE_BACKWARDS = re.compile(r"[\w-]{1,40}+(?![/.$])")  # "tik" in "kit:pla
 _VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
 
 
-def find_names(text: str, lines: Span) -> list[Span]:
-    """What is spelled like a command's name in some lines of a text, in order."""
+def find_names(text: str) -> list[Span]:
+    """What is spelled like a command's name, in order."""
     patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, *_AFTER_VERB, *_AS_A_SUBAGENT)
-    found = {match.span(1) for pattern in patterns for match in pattern.finditer(text, *lines)}
-    found.update(_before_its_kind(text, lines), _with_namespace(text, lines))
-    found.update(quoted.span(1) for quoted in _QUOTED.finditer(text, *lines) if _names_command(quoted))
+    found = {match.span(1) for pattern in patterns for match in pattern.finditer(text)}
+    found.update(_before_its_kind(text), _with_namespace(text))
+    found.update(quoted.span(1) for quoted in _QUOTED.finditer(text) if _names_command(quoted))
     return list(map(Span._make, sorted(found)))
 
 
@@ -91,14 +92,14 @@ def _names_command(quoted: re.Match[str]) -> bool:
     )
 
 
-def _before_its_kind(text: str, lines: Span) -> Iterator[Span]:
-    for word in (word for kind in _KINDS for word in kind.finditer(text, *lines)):
+def _before_its_kind(text: str) -> Iterator[Span]:
+    for word in (word for kind in _KINDS for word in kind.finditer(text)):
         end = text.rfind(" ", 0, word.start())
         if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
             yield Span(end - name.end(1), end - name.start(1))
 
 
-def _with_namespace(text: str, lines: Span) -> Iterator[Span]:
-    for name in _COLON.finditer(text, *lines):
+def _with_namespace(text: str) -> Iterator[Span]:
+    for name in _COLON.finditer(text):
         if namespace := _NAMESPACE_BACKWARDS.match(text[max(name.start() - 42, 0) : name.start()][::-1]):
             yield Span(name.start() - namespace.end(), name.end())

@@ -2,10 +2,9 @@
 
 import posixpath
 
-from token_budget.document.cues import cues_for
 from token_budget.document.document import Document
-from token_budget.document.prose import ITEM
-from token_budget.document.text import Span, line_around
+from token_budget.document.text import ITEM, Span, line_around
+from token_budget.reading.cues import cues_for
 
 LINK_OPENERS = ("](", "](mdc:", "#file:")  # markdown's, Cursor's and Copilot's
 

@@ -1,23 +1,13 @@
-"""The condition that an author has put on a part, in their own words and whole. None is ever made up."""
+"""Conditions: whether a text states one, and its words, whole and as the author wrote them. None is ever made up."""
 
 import re
 
-from token_budget.document.cues import cues_for
-from token_budget.document.prose import ITEM
-from token_budget.document.text import indent_of
+from token_budget.document.text import ITEM, indent_of
+from token_budget.reading.cues import Cues, cues_for
 
-_START = r"(?:if|when|whenever|unless)\b"
-# "If it fails", "Step 2: only when asked"
-_OPENING = re.compile(rf"(?:(?:step |phase )?[\w.]{{1,4}}[.:)] )?(?:only )?({_START}.*)", re.IGNORECASE)
-# What follows the name in "Rollback (only if it fails)" and "Rollback: when asked"
-_IN_TITLE = re.compile(rf"(?:\(|[:—-] )(?:(?:run|only|optional|conditional)[,:]? )*({_START}.*)", re.IGNORECASE)
-# "Run this step only if it fails", "Use this template when asked", "This section applies if it fails"
-_ONLY = re.compile(
-    r"(?:(?:only )?(?:run|do|use|apply|follow) this(?: \w+)?|this \w+ (?:only )?(?:applies|runs)|only)"
-    rf"(?: only)? ({_START}.*)",
-    re.IGNORECASE,
-)
-_SKIP = re.compile(rf"skip(?: condition:| this[\w ]{{0,20}}?)? ({_START}.*)", re.IGNORECASE)  # "Skip this if it passed"
+# Before the condition in "If it fails", "Step 2: only when asked" and, in a title, "Rollback (only if it fails)"
+_OPENING = re.compile(r"(?:(?:step |phase )?[\w.]{1,4}[.:)] )?(?:only )?", re.IGNORECASE)
+_IN_TITLE = re.compile(r"(?:\(|[:—-] )(?:(?:run|only|optional|conditional)[,:]? )*", re.IGNORECASE)
 # What ends a clause for sure: ": ", ". ", " — ", or the bracket that it stands in. Code and asides are passed over.
 _UP_TO_A_STOP = re.compile(r"(?:`[^`]*`|\([^()]*\)|\be\.g\.|\bi\.e\.|[.:](?=[^\s*])|(?! -+ )[^.:;()`—→])*+")
 _GOES_ON = re.compile(r"\s*(?:or|and|nor|but|(?:the|an?|its|any) .* (?:or|and))\b")  # " or b", " the b or the c"
@@ -34,9 +24,29 @@ def plain(line: str) -> str:
     return line[item.end() if item else 0 :].replace("**", "").strip(" \t#>_")[:400]
 
 
-def _clause(match: re.Match[str] | None, *, is_sentence: bool) -> str:
+def states_one(cues: Cues, text: str, *, files_settle: bool = True) -> bool:
+    """A guard is no condition. With `files_settle`, nor is "if it exists", since the project answers that."""
+    if not (cues.condition.search(text) or cues.otherwise.search(text)):
+        return False
+    rest = cues.always_true.sub("", cues.if_it_exists.sub("", text) if files_settle else text)
+    return bool(cues.otherwise.search(rest) or (cues.condition.search(rest) and not cues.guard.search(rest)))
+
+
+def says_who_enters(cues: Cues, opening: str) -> bool:
+    """Whether a section's first line is like "Only if it fails", "Skip this when ..." or "**When**: ..."."""
+    is_gate = any(_after(cue.match(opening)) for cue in (cues.entered_if, cues.skipped_if))
+    return bool(is_gate or cues.when_label.match(opening)) and states_one(cues, opening)
+
+
+def _after(lead: re.Match[str] | None) -> str:
+    """The text after a match, if it starts with "if", "when" or the like."""
+    rest = lead.string[lead.end() :].lstrip(": ") if lead else ""
+    return rest if cues_for("").conjunction.match(rest) else ""
+
+
+def _clause(text: str, *, is_sentence: bool) -> str:
     """In a sentence, a comma ends the condition, unless it belongs to a list that ends in "or" or "and"."""
-    found = _UP_TO_A_STOP.match(match[1]) if match else None
+    found = _UP_TO_A_STOP.match(text)
     parts = _COMMA.split(found[0]) if found else [""]
     last = max((number for number, part in enumerate(parts) if _GOES_ON.match(part)), default=0)
     is_list = last > 0 and (last < len(parts) - 1 or not is_sentence)
@@ -53,10 +63,11 @@ def _clause(match: re.Match[str] | None, *, is_sentence: bool) -> str:
 def in_title(title: str) -> str:
     """Of a heading or a label."""
     cues = cues_for(title)
-    if not cues.is_english and not _OPENING.match(title):
+    if not cues.is_english and not _after(_OPENING.match(title)):
         bare, word = title.rstrip(":：、，, "), cues.condition.search(title)
         return bare if word and (word.start() == 0 or word.end() == len(bare)) and word[0] != bare else ""
-    return _clause(_OPENING.match(title) or _IN_TITLE.search(title), is_sentence=False)
+    leads = (_OPENING.match(title), *_IN_TITLE.finditer(title))
+    return _clause(next(filter(None, map(_after, leads)), ""), is_sentence=False)
 
 
 def is_all_condition(title: str, when: str) -> bool:
@@ -66,7 +77,7 @@ def is_all_condition(title: str, when: str) -> bool:
 
 def in_first_sentence(text: str) -> str:
     """Of a passage that is one case, as in "If it fails, ..."."""
-    opening = _OPENING.match(plain(text.strip().partition("\n")[0]))
+    opening = _after(_OPENING.match(plain(text.strip().partition("\n")[0])))
     return "" if has_other_case(text) else _clause(opening, is_sentence=True)
 
 
@@ -76,9 +87,9 @@ def in_opening(content: str) -> str:
     opening = plain(" ".join(paragraph.split()))
     if ITEM.match(paragraph) or _SENTENCE_BREAK.search(opening):
         return ""
-    if when := _clause(_ONLY.match(opening), is_sentence=False):
+    if when := _clause(_after(cues_for("").entered_if.match(opening)), is_sentence=False):
         return when
-    if when := _clause(_SKIP.match(opening), is_sentence=False):
+    if when := _clause(_after(cues_for("").skipped_if.match(opening)), is_sentence=False):
         opposite = ("If " if when.startswith("Unless") else "Unless ") + when.partition(" ")[2]
         return opposite.replace("Unless no ", "If any ")
     return in_first_sentence(content) if cues_for(opening).on_request.match(opening) else ""

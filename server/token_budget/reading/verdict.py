@@ -1,0 +1,79 @@
+"""From the facts about a path or a name to the step that it is."""
+
+import re
+
+from token_budget.reading.clause import Clause
+from token_budget.reading.guards import is_guarded
+from token_budget.reading.prose import PATH
+from token_budget.reading.rules import A_NAME, A_PATH, RULES, is_cited_with_at_sign, is_one_case_of_a_table
+from token_budget.reading.step import Certainty, Form, Step, Verb
+
+_MASKED = re.compile(f"{PATH}+")
+
+
+def judge(it: Clause) -> Step:
+    """Go down the table. A rule that finds a verb hands on to the rules about that verb, and any other ends it."""
+    subject: str = A_NAME if it.is_name else A_PATH
+    step = Step(None, it.written, "")
+    for rule in RULES:
+        if subject in rule.about and rule.holds(it):
+            if rule.gives is Certainty.MENTION:
+                return Step(None, it.written, rule.name, Certainty.MENTION)
+            if isinstance(rule.gives, Certainty):
+                return step._replace(rule=rule.name, certainty=rule.gives)
+            subject = rule.gives
+            step = _DESCRIBE[rule.gives](it, Step(rule.gives, it.written, rule.name))
+            step = step if it.subagent is None else step._replace(subagent=it.subagent + 1)
+    return step
+
+
+def _read(it: Clause, step: Step) -> Step:
+    form = Form.SHELL if it.cat else Form.AT if it.has_at_sign else Form.PROSE if "." in it.written else Form.NAME
+    is_listed = it.prose.is_heading(it.first_line) or it.setting.is_shown or is_one_case_of_a_table(it)
+    is_looked_up = it.cues.look_up.search(it.before) or (it.verb_kind == "glance" and it.is_adjective)
+    only_points = it.is_to_follow or is_cited_with_at_sign(it) or not (it.cat or it.is_plain)
+    return step._replace(
+        form=form,
+        guarded=is_guarded(it),
+        deliberate=_is_deliberate(it),
+        partial=it.is_partial,
+        never_repeats=bool(
+            is_listed or is_looked_up or only_points or (form is Form.AT and it.setting.file == "memory")
+        ),
+        is_carried_out=it.is_carried_out,
+        needs_file=_needed_file(it),
+    )
+
+
+def _is_deliberate(it: Clause) -> bool:
+    """Its sentence, up to the next read, says to read again, or else its lead-in does. Or the file is to be edited."""
+    cues, other = it.cues, it.cues.read.search(it.after)
+    own = (
+        it.before + it.after[: other.start() if other and not cues.read_after.match(it.after, other.start()) else None]
+    )
+    leads = [] if cues.read.search(it.before) else [it.prose.lines[at] for at in it.prose.leads(it.first_line)[:1]]
+    is_for_editing = cues.edit.search(it.before + it.after + it.later) or cues.edit.search(it.lead)
+    return any(map(cues.reread.search, (own, *leads))) or bool(is_for_editing)
+
+
+def _needed_file(it: Clause) -> str:
+    clause = it.cues.if_it_exists.search(it.before)
+    path = _MASKED.search(it.before, *clause.span()) if clause else None
+    return it.prose.text[it.span.start - len(it.before) :][path.start() : path.end()] if path else ""
+
+
+def _write(it: Clause, step: Step) -> Step:
+    if it.redirect:
+        return step._replace(
+            verb=Verb.APPEND if it.redirect[1] == ">>" or it.redirect[2] else Verb.OVERWRITE, form=Form.SHELL
+        )
+    kinds = ((Verb.APPEND, it.cues.append), (Verb.OVERWRITE, it.cues.overwrite))
+    return step._replace(verb=next((verb for verb, cue in kinds if cue.search(it.before + it.after)), Verb.WRITE))
+
+
+def _call(it: Clause, step: Step) -> Step:
+    helps = (it.only_consults or step.rule == "named-as-means") and not it.before.endswith(("/", "$"))
+    return step._replace(helps_caller=helps, handoff=it.is_handoff)
+
+
+_DESCRIBE = {Verb.READ: _read, Verb.WRITE: _write, Verb.CALL: _call}
