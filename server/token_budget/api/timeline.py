@@ -159,7 +159,8 @@ def _is_listed(project: Project, charge: Charge, taken: set[str]) -> bool:
         return False
     if load.via is Via.BODY and load.site and load.site.path in taken and load.path not in taken:
         return steps(project, load.site.path)[load.site.step].is_skippable
-    return load.opens_branch and (charge.possible > 0 or load.outcome is Outcome.SKIPPED)
+    is_a_branch = load.site is not None and steps(project, load.site.path)[load.site.step].rule == "labelled-case"
+    return load.opens_branch and (charge.possible > 0 or is_a_branch or load.outcome is Outcome.SKIPPED)
 
 
 def _alternatives(project: Project, loads: list[Load], taken: set[str], listed: set[str]) -> dict[str, list[str]]:
@@ -174,12 +175,13 @@ def _item(project: Project, charge: Charge) -> TimelineItem:
     load = charge.load
     place = place_of(project, load.site) if load.site else None
     names = {Via.ALWAYS_ON: "always on", Via.INHERITED: "inherited", Via.BODY: display_name(project, load.path)}
+    is_branch = load.via is Via.BRANCH
     is_conditional = load.is_possible and load.outcome.sends_text
     return {
         "kind": "body" if load.via is Via.BODY else "always-on" if load.via in names else "read",
         "certainty": load.certainty,
-        "name": names.get(load.via, load.path),
-        "path": load.path,
+        "name": "one of these branches (the smallest)" if is_branch else names.get(load.via, load.path),
+        "path": "" if is_branch else load.path,
         "tokens": charge.tokens,
         "size": charge.size,
         "running_total": charge.running_total,

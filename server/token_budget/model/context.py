@@ -117,6 +117,7 @@ class Context:
                 return Outcome.REREAD
             is_named_twice = is_a_body or now.invocation in (earlier.invocation, self._read_by.get(step.target))
             is_retold = self._helps.get(earlier.site.path) == now.site.path
-            if step.partial or step.never_repeats or is_retold or (is_named_twice and not is_standing):
+            is_a_part = step.partial and earlier.invocation != AT_START
+            if is_a_part or step.never_repeats or is_retold or (is_named_twice and not is_standing):
                 return Outcome.RESTATED
         return Outcome.REPEAT if not is_a_body and _is_worth_guarding(project, step.target) else Outcome.REREAD

@@ -15,6 +15,7 @@ class Via(StrEnum):
     BODY = "body"
     ATTACHMENT = "attachment"
     READ = "read"
+    BRANCH = "branch"  # the smallest of a router's branches, since every run takes one
 
 
 class Load(NamedTuple):

@@ -19,15 +19,14 @@ from token_budget.project.file_lists import file_names, files_at, names_in
 from token_budget.project.globs import exact
 from token_budget.project.memo import query, stable_query
 from token_budget.project.packages import declared_packages
-from token_budget.project.places import is_artifact
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of, roles_by_path, roles_of
 from token_budget.project.walk import files_below, tree
 
 # A leading variable for a folder that we know: `${CLAUDE_PLUGIN_ROOT}/`, `{project-root}/`, `<skill_dir>/`.
-_MADE_BY_THEIR_NAMESAKES = ("review.md", "design.md", "prd.md", "requirements.md", "report.md", "handoff.md")
 _KNOWN_FOLDER = re.compile(r"[$<{]+[\w-]*(?:root|skill[_-]?dir|project[_-]?dir|base[_-]?dir)[}>]*/", re.IGNORECASE)
 _INSTALLED = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.[\w-]+/")  # `~/.claude/`
+_IN_AGENTS_FOLDER = re.compile(r"(?:\./)?(\.[\w-]+)/")  # `.claude/`
 _CHOICE = re.compile(r"\$?\{+[\w -]+\}+|<[\w -]+>|\[[\w -]+\]|\$\w+")  # `{name}`, `<topic>`, `[mode]`, `$1`
 
 
@@ -85,6 +84,11 @@ def lies_among_instructions(project: Project, path: str) -> bool:
     return in_skill or in_package or not (agent_folders() - {".specify"}).isdisjoint(path.split("/"))
 
 
+def is_installed(written: str) -> bool:
+    """Whether a path leads into an agent's folder in the home, where a package puts its instructions."""
+    return bool(_INSTALLED.match(written))
+
+
 def locate_read(project: Project, source: str, written: str) -> str | None:
     """The path by which the model gets there, which may lead through a link."""
     path = plain_path(written)
@@ -99,9 +103,10 @@ def locate_read(project: Project, source: str, written: str) -> str | None:
         names.append(speckit.CONSTITUTION)
     candidates = (join(base, name) for name in names for base in bases)
     found = next((one for one in candidates if not is_outside(one) and project.real(one)), None)
-    is_an_artifact = is_artifact(written) or written in _MADE_BY_THEIR_NAMESAKES
-    if found and "/" not in written and is_an_artifact and kind_of(project, found) is Kind.COMMAND:
-        return None  # the feature's plan.md, and not the command of that name
+    if found is None and (installed := _IN_AGENTS_FOLDER.match(path)) and installed[1] in agent_folders():
+        return _in_own_package(project, source, path[installed.end() :])
+    if found and "/" not in written and kind_of(project, found) is Kind.COMMAND:
+        return None  # the plan.md that the command `plan` makes, and not that command
     is_anchored = path != written or path.startswith(("./", "../"))
     return None if found and _means_a_file_where_installed(project, source, found, is_anchored=is_anchored) else found
 
@@ -118,10 +123,12 @@ def _by_end_of_name(project: Project) -> dict[str, list[str]]:
 
 
 def _in_own_package(project: Project, source: str, path: str) -> str | None:
-    """A shipped file may name another by the place where both will be installed."""
+    """A shipped file may name another by the place where both will be installed, which may add `skills/NAME/`."""
     shipped = shipper(project, source)
-    found = join(shipped.base, path) if shipped and "/" in path else None
-    return found if found and not is_outside(found) and project.real(found) else None
+    roots = [shipped.base] if shipped else [one.root for one in declared_packages(project) if not one.root]
+    rests = [path, path.split("/", 2)[-1]] if path.startswith("skills/") else [path]
+    found = (join(root, rest) for root in roots for rest in rests if "/" in rest)
+    return next((one for one in found if not is_outside(one) and project.real(one)), None)
 
 
 def _means_a_file_where_installed(project: Project, source: str, found: str, *, is_anchored: bool) -> bool:

@@ -27,6 +27,7 @@ from token_budget.reading.uses import CLEAR, Uses
 
 # "Explore" in `subagent_type: "Explore"` or "an Explore subagent"
 _SUBAGENT_TYPE = re.compile(r"subagent_type\W+(\w+)|\b(\w+)[`*\"']* (?:sub-?)?agent")
+_STUB = 400  # characters in a command that does little more than attach its procedure
 
 # Each rule's reason. These need the project, so they are not in the reader's table.
 REASONS = {rule.name: rule.reason for rule in RULES} | {
@@ -36,6 +37,7 @@ REASONS = {rule.name: rule.reason for rule in RULES} | {
     "one-of-a-pattern": "The path is a pattern, and this is one of the files that match it.",
     "needed-file-missing": "It is read only if another file exists, and that one does not.",
     "left-to-user": "A subagent can seldom start another, and one that comes next is left to the user.",
+    "only-a-role": "Only another plugin has a subagent of this name, so the word names a role.",
     "no-step-back": "It names this command itself, or an earlier phase of Spec Kit, or stands in a file for people.",
 }
 
@@ -105,13 +107,14 @@ def place_of(project: Project, site: Site) -> Place:
 def on_paths(project: Project, path: str, matters: Callable[[str], object] = bool) -> Iterator[Located]:
     """Reads, writes and mentions, also of files that do not exist."""
     sent = sent_along(project, project.require(path))
+    is_a_stub = kind_of(project, path) in INVOKED and len(project.require(path).body) < _STUB
     ends = {one.span.end - gap for one in sent for gap in (0, 1)}  # an attachment may end in a brace
     for span, step in uses(project, path).of_paths(matters):
         if span.end not in ends:
             yield from (Located(span, one) for one in (_with_files(project, path, step) if step.verb else [step]))
     for (span, written, target, form), agents in sent.items():
         step = Step(Verb.READ, written, "sent-by-program", Certainty.POSSIBLE, form, never_repeats=True)
-        yield Located(span, step._replace(target=target, sent_by=agents))
+        yield Located(span, step._replace(target=target, sent_by=agents, is_carried_out=is_a_stub))
 
 
 def _with_files(project: Project, path: str, step: Step) -> list[Step]:
@@ -166,6 +169,10 @@ def _as_call(project: Project, path: str, step: Step) -> Step:
         return Step(None, step.written, "no-step-back", Certainty.MENTION, target=step.target)
     if kind_of(project, step.target) is not Kind.SUBAGENT:
         return step
+    caller, callee = role_of(project, path), role_of(project, step.target)
+    is_bare = ":" not in step.written and step.rule != "tool-call"
+    if is_bare and caller and callee and callee.package and caller.package not in ("", callee.package):
+        return Step(None, step.written, "only-a-role", Certainty.MENTION)
     is_left = step.handoff or kind_of(project, path) is Kind.SUBAGENT
     return (_doubted(step, "left-to-user") if is_left else step)._replace(helps_caller=True, handoff=False)
 

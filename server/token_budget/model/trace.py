@@ -7,6 +7,7 @@ A command that may be called is followed there too, but not the commands that it
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from token_budget import bounds
@@ -14,10 +15,10 @@ from token_budget.agents import profile
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
-from token_budget.model.costs import past_read_limit
+from token_budget.model.costs import file_tokens, past_read_limit
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import sent_memory
-from token_budget.model.resolve import lies_among_instructions
+from token_budget.model.resolve import is_installed, lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
 from token_budget.model.steps import Site, forked_into, steps
@@ -166,6 +167,8 @@ class Trace:
             if walk := self._step(Site(path, index), step, subagents.get(step.subagent, frame)):
                 yield walk
         self._open_files.discard(path)
+        if not (frame.possible or is_quoted) and (smallest := _smallest_branch(self._project, path)):
+            yield self._load(smallest, Via.BRANCH, Certainty.ORDERED, None, frame)
 
     def _start_subagent(self, frame: _Frame, parent: Context, built_in: str) -> _Walk:
         if not (self._session.agent and profile(self._session.agent).subagents.inherits_context):
@@ -228,7 +231,8 @@ class Trace:
         if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
             if earlier:
                 frame.context.files[step.target] = origin
-            is_manual = not (step.is_carried_out or lies_among_instructions(self._project, step.target))
+            is_instruction = is_installed(step.written) or lies_among_instructions(self._project, step.target)
+            is_manual = not (step.is_carried_out or is_instruction)
             is_quoted = is_manual or (not step.is_carried_out and kind_of(self._project, step.target) in INVOKED)
             frame = frame._replace(depth=frame.depth + 1, in_manual=is_manual)
             yield self._steps(step.target, frame, is_quoted=is_quoted)
@@ -272,6 +276,13 @@ class Trace:
         return Load(
             path, via, certainty, frame.context.number, frame.depth, frame.invocation.command, site, self._phase
         )
+
+
+@query
+def _smallest_branch(project: Project, path: str) -> str:
+    """Of the files among which a router picks; empty if this is no router."""
+    files = {step.target for step in steps(project, path) if step.rule == "labelled-case" and step.verb is Verb.READ}
+    return min(sorted(files), key=partial(file_tokens, project)) if len(files) > 1 and all(files) else ""
 
 
 @stable_query

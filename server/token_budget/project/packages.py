@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from token_budget.agents import profile
+from token_budget.agents import agent_folders, profile
 from token_budget.agents.profile import Kind
 from token_budget.document.frontmatter import FrontMatter, Value, text_of
 from token_budget.files.paths import join
 from token_budget.project import speckit
-from token_budget.project.file_lists import files_at, telling_files
+from token_budget.project.file_lists import files_at, names_in, telling_files
 from token_budget.project.memo import query, stable_query
 from token_budget.project.places import (
     KIND_BY_ENDING,
@@ -26,8 +26,9 @@ from token_budget.project.project import Project
 from token_budget.project.walk import tree
 
 _SPECKIT_COMMANDS = "templates/commands"
-# "cli/templates/skills" or "templates/claude/skills". The groups are the package, and what lies above "templates".
-_INSTALLED_SKILLS = re.compile(r"(((?:[^./][^/]*/)*)templates(?:/\w[^/]*)?)/skills")
+# "cli/templates/skills", "templates/claude/commands". The groups are the package, and what lies above "templates".
+_TO_INSTALL = re.compile(r"(((?:[^./][^/]*/)*)templates(?:/\w[^/]*){0,2})/(?:skills|commands)")
+_INSTALLER = re.compile(r"(?:install|setup)[^/]*\.(?:sh|ps1|[mc]?js|py)$")  # "scripts/project-install.sh"
 _LAST_RANK = 99  # a project's own command wins over a package's
 _PROBED = 5  # files of a folder, to tell whether it holds commands
 
@@ -73,8 +74,8 @@ def _is_a_command(project: Project, template: str) -> bool:
 def _to_install(project: Project) -> Iterator[Package]:
     """Templates that are laid out like an agent's own folder, for an installer to copy."""
     for folder in tree(project).folders:
-        found = _INSTALLED_SKILLS.fullmatch(folder) if folder.endswith("/skills") else None
-        if found and not is_sample(found[2]):
+        found = _TO_INSTALL.fullmatch(folder) if "templates/" in folder and folder != _SPECKIT_COMMANDS else None
+        if found and not is_sample(found[2]) and (folder.endswith("/skills") or _has_described(project, folder)):
             places = {kind: [join(found[1], place)] for kind, (place, _) in PLACES.items()}
             if places[Kind.COMMAND] == [_SPECKIT_COMMANDS]:
                 del places[Kind.COMMAND]  # a package already
@@ -103,14 +104,24 @@ def _at_root(project: Project) -> Iterator[Package]:
     described = {
         kind: folders
         for kind, folders in places.items()
-        if kind is not Kind.SKILL and any(_is_described(project, path) for path in _probed(project, folders[0]))
+        if kind is not Kind.SKILL and (_has_described(project, folders[0]) or _is_installed(project, folders[0]))
     }
     if described:
         yield Package(name, "", "", described | {Kind.SKILL: ["skills"]})
 
 
-def _probed(project: Project, folder: str) -> Iterator[str]:
-    return islice((path for path in files_at(project, folder) if path.endswith(".md")), _PROBED)
+def _has_described(project: Project, folder: str) -> bool:
+    paths = islice((path for path in files_at(project, folder) if path.endswith(".md")), _PROBED)
+    return any(_is_described(project, path) for path in paths)
+
+
+def _is_installed(project: Project, folder: str) -> bool:
+    """Whether an installer names an agent's folder of the same name, such as `.claude/commands`."""
+    if not any(path.endswith(".md") for path in files_at(project, folder)):
+        return False
+    scripts = (join(at, name) for at in ("", "scripts", "bin") for name in names_in(project, at))
+    texts = (project.text(path) or "" for path in scripts if _INSTALLER.search(path))
+    return any(f"{own}/{folder}" in text for text in texts for own in agent_folders())
 
 
 @stable_query

@@ -79,7 +79,8 @@ class Clause:
             most = _NEAR if self.verb_kind == "glance" else _FAR
             return words_in(gaps[-1]) <= most and bool(gaps[1:] or not cues.not_object.search(gaps[0]))
         most = 1 if cues.is_english and not gaps[0].rstrip("`*").endswith("(") else _NEAR  # "run the check (/audit)"
-        return words_in(cues.filler.sub("", gaps[0])) <= most and not cues.not_callee.search(gaps[0])
+        rest = cues.filler.sub("", gaps[0].replace("-", ""))  # "built-in" is one word
+        return words_in(rest) <= most and not cues.not_callee.search(rest)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -124,13 +125,13 @@ class Clause:
     @property
     def has_at_sign(self) -> bool:
         """In a fence, only the prompt for a subagent can attach a file."""
-        is_loose = self.before.endswith("@") and self.before[-2:-1] in ("", " ", "*", "[", "\t")
+        is_loose = not self.is_name and self.before.endswith("@") and self.before[-2:-1] in ("", " ", "*", "[", "\t")
         return self.before.endswith("@{") or (is_loose and (not self.fence or self.subagent is not None))
 
     @property
     def is_partial(self) -> bool:
         is_cited = self.tail.startswith("#") or "§" in self.tail[:8] or (self.cat and self.cat[1] == "head")
-        return bool(is_cited or self.cues.partial.search(self.before + self.after))
+        return bool(is_cited or self.cues.partial.search(self.before + self.after.partition(" for ")[0]))
 
     @cached_property
     def is_handoff(self) -> bool:

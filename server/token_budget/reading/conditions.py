@@ -33,9 +33,8 @@ def states_one(cues: Cues, text: str, *, files_settle: bool = True) -> bool:
 
 
 def says_who_enters(cues: Cues, opening: str) -> bool:
-    """Whether a section's first line is like "Only if it fails", "Skip this when ..." or "**When**: ..."."""
-    is_gate = any(_after(cue.match(opening)) for cue in (cues.entered_if, cues.skipped_if))
-    return bool(is_gate or cues.when_label.match(opening)) and states_one(cues, opening)
+    """Whether a section's first line is like "Only if it fails" or "Skip this when it passed"."""
+    return any(_after(cue.match(opening)) for cue in (cues.entered_if, cues.skipped_if)) and states_one(cues, opening)
 
 
 def _after(lead: re.Match[str] | None) -> str:

@@ -22,10 +22,11 @@ class Setting(NamedTuple):
     in_section: bool
     in_preamble: bool  # sections follow
     is_procedure: bool  # a numbered step, a title such as "Workflow", or no section at all
-    is_closing: bool  # "Next steps"
-    is_conditional: bool  # a title or an opening line says which runs enter
-    is_side: bool  # a remedy, or one of several cases
-    is_shown: bool  # examples, notes and lists of what is related
+    is_closing: bool = False  # "Next steps"
+    is_conditional: bool = False  # a title or an opening line says which runs enter
+    is_labelled_case: bool = False  # it opens with "When: ..."
+    is_side: bool = False  # a remedy, or one of several cases
+    is_shown: bool = False  # examples, notes and lists of what is related
     is_menu: bool = False  # it is closing, and offers several commands
 
 
@@ -47,7 +48,7 @@ class Headings:
 
     def _setting(self, index: int) -> Setting:
         if index < self._first:
-            return Setting(self._file, False, len(self._headings) > self._first, True, False, False, False, False)
+            return Setting(self._file, False, len(self._headings) > self._first, is_procedure=True)
         if index not in self._settings:
             heading, above = self._headings[index], self._setting(self._parents[index])
             own = _by_title(heading.title, "".join(_OPENING.findall(self._body, heading.end, heading.end + 220)[:1]))
@@ -55,7 +56,7 @@ class Headings:
             self._settings[index] = own._replace(
                 file=self._file,
                 is_closing=own.is_closing or above.is_closing,
-                is_conditional=own.is_conditional or above.is_conditional,
+                is_conditional=own.is_conditional or above.is_conditional or above.is_labelled_case,
                 is_side=own.is_side or above.is_side or is_a_case,
                 is_shown=own.is_shown or above.is_shown,
             )
@@ -81,6 +82,7 @@ def _by_title(title: str, opening: str) -> Setting:
         is_procedure=is_step or bool(cues.procedure_title.search(title)),
         is_closing=bool(cues.handoff_title.search(title)),
         is_conditional=is_branch or conditions.says_who_enters(cues, opening),
+        is_labelled_case=bool(cues.when_label.match(opening)),
         is_side=not is_step and bool(cues.side_title.search(title)),
         is_shown=not (is_step or is_branch) and bool(cues.showing_title.search(title)),
     )

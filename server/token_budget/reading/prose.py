@@ -116,7 +116,7 @@ class Prose:
             if indent_of(text) == indent and not ITEM.match(text) and not self.is_row(at):
                 if self._introduces(text, line, is_adjacent=is_inside or not passed):
                     return at
-                if not is_inside:
+                if not is_inside or text.lstrip().startswith("</"):
                     break
         return self._lead(opener) if is_inside else 0 if self.is_heading(0) else None
 

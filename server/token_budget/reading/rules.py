@@ -290,10 +290,19 @@ def someone_elses(it: Clause) -> object:
 @_rule(POSSIBLE, READ, WRITE, CALL)
 def conditional_section(it: Clause) -> object:
     """A heading above it, or the first line under one, says which runs enter that section.
-    Yes: ## Sow⏎**When**: The field is empty.⏎**Read**: `a.md`
+    Yes: ## Sow⏎Only if the field is empty.⏎⏎Read `a.md`.
     No: ## Sow⏎Read `a.md`.
     """
     return it.setting.is_conditional
+
+
+@_rule(POSSIBLE, READ, WRITE, CALL)
+def labelled_case(it: Clause) -> object:
+    """Its section is one branch of a router, and has a label that says when it is taken.
+    Yes: ## Sow⏎**When**: The field is empty.⏎**Read**: `a.md`
+    No: ## Sow⏎**Read**: `a.md`
+    """
+    return it.setting.is_labelled_case
 
 
 @_rule(ORDERED, READ)
@@ -472,7 +481,7 @@ def suggested(it: Clause) -> object:
     No: 1. Use /pack for the parcel.
     """
     cues, is_set_off = it.cues, it.line.lstrip().startswith((">", "#")) and not it.cues.step_title.match(it.before)
-    is_advice = it.only_consults and not it.is_numbered and cues.purpose.match(it.tail)
+    is_advice = cues.advice.search(it.before) and not it.is_numbered and cues.purpose.match(it.tail)
     is_adjective = it.only_consults and it.is_adjective and not it.before.endswith(("/", "$"))
     is_offered = cues.suggestion.search(it.before) or cues.reported.search(it.before) or it.setting.is_menu
     return is_offered or is_advice or is_adjective or is_set_off or _is_quoted(it) or _USAGE.match(it.after)
@@ -496,9 +505,11 @@ def outside_a_sequence(it: Clause) -> object:
     """A bullet, or "use x" under a topic, is a step only where the text lays out a sequence.
     Yes: - Run /pack
     No: Run these in order:⏎- /pack
+    No: 1. Gather the facts:⏎   - Use the pack agent.
     """
     cues = it.cues
-    if it.is_numbered or cues.required.search(it.head):
+    in_a_step = any(map(it.prose.is_numbered, it.prose.leads(it.first_line)))
+    if it.is_numbered or cues.required.search(it.head) or (in_a_step and it.verb and "agent" in it.tail[:9]):
         return False
     if it.only_consults and not (it.setting.is_procedure or it.is_handoff or cues.in_turn.search(it.head)):
         return True

@@ -8,7 +8,7 @@ from token_budget.reading.prose import WINDOW, Prose, ends_in_colon
 
 _TOOL_CALL = re.compile(r"\b(?:Task|Agent)\(")
 # "**Agent:** `scout`", up to the name
-AGENT_LABEL = re.compile(r"^[-* ]*(?:Sub-?a|A)gent(?: type)?\**:\** *[`*]*(?=[a-z])", re.MULTILINE)
+AGENT_LABEL = re.compile(r"^[-* ]*(?:Sub-?a|A)gent(?: type)?\**:\** *[`*]*(?=[a-z]|\Z)", re.MULTILINE)
 
 
 def subagent_at(prose: Prose, span: Span, line: int, before: str, after: str) -> int | None:

@@ -2,6 +2,7 @@
 
 The whole body enters the context on each invocation, and stays there. Move what only some runs need to references,
 with Extract or `token-budget slim`. For a body that is large on purpose, raise its limit under `overrides`.
+A stub that attaches a procedure over the token limit is reported too.
 On a file that another tool generates, the level is info.
 """
 
@@ -9,10 +10,12 @@ import re
 from collections.abc import Iterator
 
 from token_budget.agents.profile import INVOKED, Kind
+from token_budget.document.document import Document
+from token_budget.model.steps import steps
 from token_budget.project.generated import is_generated
-from token_budget.project.places import is_for_people
+from token_budget.project.places import is_for_people, is_template
 from token_budget.project.project import Project
-from token_budget.project.roles import kind_of
+from token_budget.project.roles import is_constitution, kind_of
 from token_budget.rules.finding import Finding, Rule
 from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
 from token_budget.tokens.o200k import may_exceed
@@ -38,6 +41,35 @@ def check(project: Project, path: str) -> Iterator[Finding]:
             advice=f"Slim it, or extract {name_heaviest(document) or 'a part'}.",
             size=document.body_tokens,
             lowered_to="info" if is_generated(project, path) else None,
+        )
+    elif "@" in document.body:
+        yield from _with_attachments(project, document, most_tokens)
+
+
+def _attached_procedures(project: Project, path: str) -> list[Document]:
+    """The instructions that the agent's program sends with a body. Files that have another use do not count."""
+    files = dict.fromkeys(step.target for step in steps(project, path) if step.sent_by)
+    own = (one for one in files if one.endswith(".md") and kind_of(project, one) is Kind.REFERENCE)
+    own = (one for one in own if not (is_template(one) or is_for_people(one) or is_constitution(project, one)))
+    return list(filter(None, map(project.document, own)))
+
+
+def _with_attachments(project: Project, document: Document, limit: int) -> Iterator[Finding]:
+    """A stub that attaches its procedure is as large as that."""
+    largest = max(_attached_procedures(project, document.path), key=lambda one: len(one.text), default=None)
+    if (
+        largest
+        and len(largest.text) > len(document.body)
+        and may_exceed(limit, largest.text)
+        and largest.tokens > limit
+    ):
+        yield Finding(
+            document.line_place(),
+            f"The body attaches {largest.path}, which has {largest.tokens:,} tokens (limit {limit:,}).",
+            heaviest_places(largest),
+            advice="Move what only some runs need out of that file.",
+            size=document.body_tokens + largest.tokens,
+            lowered_to="info" if is_generated(project, document.path) else None,
         )
 
 
