@@ -20,7 +20,7 @@ from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of, role_of
-from token_budget.reading.names import Spelling, spelling
+from token_budget.reading.names import Spelling
 from token_budget.reading.rules import RULES
 from token_budget.reading.step import WRITES, Certainty, Located, Step, Verb
 from token_budget.reading.uses import CLEAR, Uses
@@ -35,7 +35,6 @@ REASONS = {rule.name: rule.reason for rule in RULES} | {
     "front-matter": "The front matter names it.",
     "speckit-template": "This command of Spec Kit always fills in this template.",
     "one-of-a-pattern": "The path is a pattern, and this is one of the files that match it.",
-    "needed-file-missing": "It is read only if another file exists, and that one does not.",
     "left-to-user": "A subagent can seldom start another, and one that comes next is left to the user.",
     "only-a-role": "Only another plugin has a subagent of this name, so the word names a role.",
     "no-step-back": "It names this command itself, or an earlier phase of Spec Kit, or stands in a file for people.",
@@ -119,8 +118,6 @@ def on_paths(project: Project, path: str, matters: Callable[[str], object] = boo
 
 def _with_files(project: Project, path: str, step: Step) -> list[Step]:
     step = step._replace(target=resolve_read(project, path, step.written) or "")
-    if step.needs_file and not resolve_read(project, path, step.needs_file):
-        step = _doubted(step, "needed-file-missing")
     may_pick = step.verb is Verb.READ and not step.target and step.written.endswith(".md")
     picks = resolve_pattern(project, path, step.written)[: bounds.PICKS] if may_pick else []
     return [_doubted(step, "one-of-a-pattern")._replace(target=one, never_repeats=True) for one in picks] or [step]
@@ -144,20 +141,20 @@ def _paths_that_matter(project: Project, document: Document) -> set[str]:
 @query
 def named_commands(project: Project, path: str) -> list[Located]:
     """Each use of a command's name in a file, mentions too. `/clear` has no target."""
-    document, known, found = project.document(path), commands_by_name(project), list[Located]()
-    for span, step in (
-        uses(project, path).of_names(lambda name: name == CLEAR or name_key(name) in known) if document else ()
-    ):
-        target = _meant_by(project, path, step.written, spelling(project.require(path).body, span))
+    if project.document(path) is None:
+        return []
+    known, found = commands_by_name(project), []
+    for span, step in uses(project, path).of_names(lambda name: name == CLEAR or name_key(name) in known):
+        target = _meant_by(project, path, step.written, step.spelling)
         if target or step.written == CLEAR:
             found.append(Located(span, _as_call(project, path, step._replace(target=target))))
     return found
 
 
 @query
-def _meant_by(project: Project, path: str, name: str, written_as: Spelling) -> str:
-    command = written_as is not Spelling.SUBAGENT and resolve_command(project, path, name)
-    subagent = written_as is not Spelling.COMMAND and resolve_command(project, path, name, (Kind.SUBAGENT,))
+def _meant_by(project: Project, path: str, name: str, written_as: Spelling | None) -> str:
+    command = written_as != "subagent" and resolve_command(project, path, name)
+    subagent = written_as != "command" and resolve_command(project, path, name, (Kind.SUBAGENT,))
     return command or subagent or ""
 
 
@@ -189,16 +186,13 @@ def _calls(project: Project, path: str) -> list[Located]:
 
 
 def _in_subagents(project: Project, document: Document, found: list[Located]) -> Iterator[Located]:
-    """Number the subagents. One that is started by name has the steps that are listed under its name.
-
-    It has one context however often it is named, unless each launch comes with a prompt or a label of its own.
-    """
-    numbers, named, brief, briefed = {0: 0}, dict[str, int](), Span(0, 0), 0
+    """Number the subagents. One that is started by name has one context, however often, and the steps in its briefs."""
+    numbers, named, merged, brief, briefed = {0: 0}, dict[str, int](), dict[int, int](), Span(0, 0), 0
     for span, step in found:
-        start = briefed if brief.holds(span.start) else step.subagent
+        start = briefed if brief.holds(span.start) else merged.get(step.subagent, step.subagent)
         if step.verb is Verb.CALL and kind_of(project, step.target) is Kind.SUBAGENT:
             start = step.subagent if step.subagent and step.subagent not in named.values() else span.start + 1
-            start = named[step.target] = start if step.rule == "tool-call" else named.get(step.target, start)
+            start = merged[step.subagent or start] = named.setdefault(step.target, start)
             brief, briefed = uses(project, document.path).brief_at(span), start
         built_in = _built_in_at(project, document, start - 1) if start else ""
         yield Located(span, step._replace(subagent=numbers.setdefault(start, len(numbers)), built_in=built_in))

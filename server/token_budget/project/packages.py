@@ -119,7 +119,9 @@ def _is_installed(project: Project, folder: str) -> bool:
     """Whether an installer names an agent's folder of the same name, such as `.claude/commands`."""
     if not any(path.endswith(".md") for path in files_at(project, folder)):
         return False
-    scripts = (join(at, name) for at in ("", "scripts", "bin") for name in names_in(project, at))
+    scripts = (
+        join(at, name) for at in ("", "scripts", "bin") if at in tree(project).real for name in names_in(project, at)
+    )
     texts = (project.text(path) or "" for path in scripts if _INSTALLER.search(path))
     return any(f"{own}/{folder}" in text for text in texts for own in agent_folders())
 

@@ -8,7 +8,8 @@ from token_budget.document.text import ITEM, Span
 from token_budget.reading import conditions
 from token_budget.reading.grammar import is_negated, is_order, last_order, opens_sentence, words_in
 from token_budget.reading.headings import Setting
-from token_budget.reading.prose import PARENTHESES, PATH, Prose, without_parentheses
+from token_budget.reading.names import Spelling
+from token_budget.reading.prose import PARENTHESES, PATH, WINDOW, Prose, without_parentheses
 from token_budget.reading.subagents import subagent_at
 
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\((?=$|\ue000)")  # "[the rules](", before a path
@@ -26,8 +27,10 @@ _FAR, _NEAR = 12, 4  # words between a verb and its object
 
 
 class Clause:
-    def __init__(self, prose: Prose, span: Span, setting: Setting, *, is_name: bool) -> None:
-        self.prose, self.cues, self.span, self.setting, self.is_name = prose, prose.cues, span, setting, is_name
+    def __init__(self, prose: Prose, span: Span, setting: Setting, spelling: Spelling | None) -> None:
+        """A path has no `spelling`."""
+        self.prose, self.cues, self.span, self.setting, self.spelling = prose, prose.cues, span, setting, spelling
+        self.is_name = is_name = spelling is not None
         self.written = prose.text[span.start : span.end]
         self.earlier, self.before, self.after, self.later, self.first_line, self.last_line = prose.sentence(span)
         self.head = without_parentheses((_NAME_PREFIX if is_name else _LINK_TEXT).sub("", self.before))
@@ -148,14 +151,18 @@ class Clause:
         return bool(self.verb and self.cues.consult.fullmatch(self.verb[0])) and not is_by_tool
 
     @cached_property
-    def condition(self) -> str:
-        """The condition in its own sentence, in an aside before it, or in a lead-in."""
+    def condition(self) -> bool:
+        """In its own sentence, in an aside before it, or in a lead-in. That the file itself exists is none."""
         cues = self.cues
         turns = (cue.search(self.after) for cue in (cues.new_clause, *([cues.argument] if self.is_name else [])))
         end = None if cues.only_if.search(self.after) else min((turn.start() for turn in turns if turn), default=None)
         proviso = self.later if cues.proviso.match(self.later.lstrip(" *")) else ""
         texts = (self.before + self.after[:end], proviso, *PARENTHESES.findall(self.earlier), *self.leads)
-        return next((text for text in texts if conditions.states_one(cues, text, files_settle=not self.is_name)), "")
+        check = cues.if_it_exists.search(self.before)
+        is_of_another = check and PATH in check[0] and self.written not in self.prose.text[: self.span.start][-WINDOW:]
+        return any(
+            conditions.states_one(cues, text, files_settle=not (self.is_name or is_of_another)) for text in texts
+        )
 
 
 def _joins(clause: Clause, gap: str) -> bool:

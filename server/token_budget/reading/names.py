@@ -1,105 +1,45 @@
-"""What is spelled like a command's name."""
+"""What is spelled like the name of a command or a subagent."""
 
 import re
-from collections.abc import Callable, Iterator
-from enum import Enum, auto
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
 from token_budget.document.text import Span
 
-_NAME = r"[a-z](?:[\w.:-]{0,80}\w)?"  # "plan", "speckit.plan", "kit:plan"
-# These three start with fixed characters and look back from there, which saves trying them at every position.
-_SIGILS = [
-    re.compile(rf"{sigil}(?<![\w/.:~<>}}\])$-].)({_NAME})(?![\w/]|[.:-]\w)")  # "/plan" and "$plan", but not "a/plan"
-    for sigil in ("/", r"\$")
+Spelling: TypeAlias = Literal["command", "subagent", "either"]  # what a name can stand for, the way it is written
+
+_NAME = r"([a-z](?:[\w.:-]{0,80}\w)?)(?![\w/]|[.:-]\w)"  # "plan", "speckit.plan", "kit:plan"
+_HYPHENED = rf"(?=[a-z]\w*[-:]){_NAME}"
+_LAST_NAME = re.compile(rf"(?<![\w./$:-]){_NAME}[`*]*$")
+# The forms in which a name is written, where a later one wins. Each starts with fixed characters, which is far quicker
+# to search for, and looks back from there. A form without a group follows its name.
+_FORMS: list[tuple[Spelling, str]] = [
+    ("either", rf"`(?<!\b[Tt]he `)(?<!\b[Uu]se `){_HYPHENED}`"),  # "`make-plan`"
+    ("either", r":(?<=\w:)[a-z][\w-]{0,80}+(?![/:])"),  # "kit:plan"
+    ("either", rf"se (?<=\b[Uu]se ){_HYPHENED}"),  # "Use make-plan"
+    ("either", rf"voke (?:\**`|(?=\w+-)){_NAME}"),  # "Invoke `plan`"
+    *(("either", rf"{verb} \**`{_NAME}") for verb in ("aunch", "pawn", "ispatch")),
+    ("subagent", rf"\*\*(?=[a-z]+-){_NAME}\*\*"),  # "**link-scout**"
+    ("subagent", rf"gent(?:[_ ]type[\"*`]* ?[:=]|\**:)\** *[\"'`*]*{_NAME}"),  # 'subagent_type="scout"', "Agent: scout"
+    ("subagent", rf"Task {_NAME}(?= ?[(:])"),  # "Task scout("
+    ("subagent", rf"@(?<![\w.].)(?:agent-)?{_NAME}"),
+    *(("subagent", rf" {kind}\b(?!(?:['’]s)? (?:def|file|prompt))") for kind in ("agent", "subagent", "sub-agent")),
+    ("command", r"` (?:(?:slash )?command|workflow|sub-skill)\b"),
+    ("command", r" skill\b"),  # "the plan skill"
+    # "skill: plan", "the skill `plan`", "Skill tool: plan", 'Skill("plan")', '"skill": "plan"'
+    ("command", rf"kill(?<=[Ss]kill)(?:(?: tool)?[\"*]*:\** ?|\((?:skill=)?| (?=[`*]))[\"'`*]*{_NAME}"),
+    *(("command", rf"{sigil}(?<![\w/.:~<>}}\])$-].){_NAME}") for sigil in ("/", r"\$")),  # "/plan", but not "a/plan"
 ]
-# "skill: plan", "**Skill:** plan", "Skill tool: plan", 'Skill("plan")', 'Skill({skill: "plan"})', '"skill": "plan"'
-_SKILL_TOOL = re.compile(rf"kill(?<=[Ss]kill)(?:(?: tool)?[\"*]*:\** ?|\((?:skill=)?)[\"'`]?({_NAME})(?![\w/])")
-_AFTER_VERB = [  # "Use make-plan"
-    re.compile(rf"{verb}([a-z]+(?:-[a-z0-9]+)+)(?![\w/]|\.\w)")
-    for verb in (r"se (?<=\b[Uu]se )", r"voke (?<=\b[Ii]nvoke )")
-]
-# "`plan`", which is a command's name only if more speaks for that
-_QUOTED = re.compile(rf"`({_NAME})`")
-# " skill", after a name
-_NAMED_KIND = re.compile(r"[`*]*(?: sub-skill| skill| command| slash command| workflow| (?:sub-?)?agent)\b")
-# The ends of " skill", " agent", " subagent" and " sub-agent". A search that starts at a rare letter is quicker.
-_KINDS = [re.compile(r"kill(?<= skill)\b"), re.compile(r"gent(?:(?<= agent)|(?<= subagent)|(?<= sub-agent))\b")]
-# 'subagent_type: "scout"', "**Agent:** scout", "Task scout(", "@scout" and "**link-scout**"
-_AS_A_SUBAGENT = [
-    re.compile(rf"_type(?<=agent_type)[\"*`]* ?[:=]\** ?[\"'`]?({_NAME})(?![\w/])"),
-    re.compile(rf"gent(?: type)?\**:\** *[`*]*({_NAME})(?![\w/])"),
-    re.compile(rf"Task ({_NAME})(?= ?[(:])"),
-    re.compile(rf"@(?<![\w.].)(?:agent-)?({_NAME})(?![\w/]|\.\w)"),
-    re.compile(r"\*\*([a-z]+(?:-[a-z0-9]+)+)\*\*"),
-]
-_SUBAGENT_BEFORE = re.compile(r"(?:agent_type\W+|gent\**:\W+|Task |@|@agent-|\*\*)$")
-_SUBAGENT_AFTER = re.compile(r"[`*]* (?:sub-?)?agent\b")
-_ITS_TEXT = re.compile(
-    r"[`*]* (?:sub-?)?agent(?:['’]s)? (?:def|file|prompt|instr|config|spec|persona)"
-)  # " agent file"
-_NAME_BACKWARDS = re.compile(r"\**(\w[\w.:-]{0,80}(?<=[a-z]))(?=\**(?: |\Z))")  # "nalp" in "the plan skill", reversed
-_AFTER_KIND = re.compile(rf"kill(?<=[Ss]kill) [`*]+({_NAME})[`*]")  # "the skill `plan`"
-_COLON = re.compile(r":(?<=[\w]:)[a-z](?:[\w-]{0,80}\w)?(?![\w/:])")  # ":plan" in "kit:plan"
-_NAMESPACE_BACKWARDS = re.compile(r"[\w-]{1,40}+(?![/.$])")  # "tik" in "kit:plan", reversed
-_VERB_BEFORE = re.compile(r"\b(\w+) \**$")  # "Invoke ", before "`plan`"
+_PATTERNS = [(spelling, re.compile(form)) for spelling, form in _FORMS]
 
 
-def find_names(text: str) -> list[Span]:
-    """What is spelled like a command's name, in order."""
-    patterns = (*_SIGILS, _SKILL_TOOL, _AFTER_KIND, *_AFTER_VERB, *_AS_A_SUBAGENT)
-    found = {match.span(1) for pattern in patterns for match in pattern.finditer(text)}
-    found.update(_before_its_kind(text), _with_namespace(text))
-    found.update(quoted.span(1) for quoted in _QUOTED.finditer(text) if _names_command(quoted))
-    return list(map(Span._make, sorted(found)))
+def find_names(text: str) -> dict[Span, Spelling]:
+    """In order. Of two that end together, as do `kit:plan` and `plan`, the longer comes first."""
+    return dict(sorted({span: spelling for spelling, form in _PATTERNS for span in _names_by(form, text)}.items()))
 
 
-def commands_among(text: str, names: list[Span], is_command: Callable[[str], object]) -> list[Span]:
-    """Of two that end together, as do `kit:plan` and `plan`, the longer."""
-    named = [span for span in names if is_command(text[span.start : span.end])]
-    return sorted({span.end: span for span in reversed(named)}.values())
-
-
-class Spelling(Enum):
-    """What a name can stand for, the way it is written."""
-
-    COMMAND = auto()  # "/scout", "the scout skill"
-    SUBAGENT = auto()  # "the scout agent"
-    EITHER = auto()  # "`link-scout`"
-
-
-def spelling(text: str, name: Span) -> Spelling:
-    before = text[max(name.start - 20, 0) : name.start]
-    if before.endswith(("/", "$")) or _ITS_TEXT.match(text, name.end):
-        return Spelling.COMMAND
-    if _SUBAGENT_AFTER.match(text, name.end):
-        return Spelling.SUBAGENT
-    if _NAMED_KIND.match(text, name.end) or "skill" in before.lower():
-        return Spelling.COMMAND
-    return Spelling.SUBAGENT if _SUBAGENT_BEFORE.search(before) else Spelling.EITHER
-
-
-def _names_command(quoted: re.Match[str]) -> bool:
-    """A plain word in backticks is more often a script, a folder or a mode."""
-    text, name = quoted.string, quoted[1]
-    if _NAMED_KIND.match(text, quoted.end()):
-        return True
-    verb = _VERB_BEFORE.search(text, max(quoted.start() - 12, 0), quoted.start())
-    word = verb[1].lower() if verb else ""
-    return (
-        word in ("invoke", "call", "launch", "spawn", "dispatch")
-        or ("-" in name and word not in ("the", "use"))
-        or ":" in name
-    )
-
-
-def _before_its_kind(text: str) -> Iterator[Span]:
-    for word in (word for kind in _KINDS for word in kind.finditer(text)):
-        end = text.rfind(" ", 0, word.start())
-        if name := _NAME_BACKWARDS.match(text[max(end - 90, 0) : end][::-1]):
-            yield Span(end - name.end(1), end - name.start(1))
-
-
-def _with_namespace(text: str) -> Iterator[Span]:
-    for name in _COLON.finditer(text):
-        if namespace := _NAMESPACE_BACKWARDS.match(text[max(name.start() - 42, 0) : name.start()][::-1]):
-            yield Span(name.start() - namespace.end(), name.end())
+def _names_by(form: re.Pattern[str], text: str) -> Iterator[Span]:
+    for found in form.finditer(text):
+        end = found.end() if found[0].startswith(":") else found.start()
+        if name := found if form.groups else _LAST_NAME.search(text, max(text.rfind(" ", 0, end), end - 90, 0), end):
+            yield Span(*name.span(1))

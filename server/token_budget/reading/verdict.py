@@ -1,35 +1,31 @@
 """From the facts about a path or a name to the step that it is."""
 
-import re
 
 from token_budget.reading.clause import Clause
 from token_budget.reading.guards import is_guarded
-from token_budget.reading.prose import PATH
 from token_budget.reading.rules import A_NAME, A_PATH, RULES, is_cited_with_at_sign, is_one_case_of_a_table
 from token_budget.reading.step import Certainty, Form, Step, Verb
-
-_MASKED = re.compile(f"{PATH}+")
 
 
 def judge(it: Clause) -> Step:
     """Go down the table. A rule that finds a verb hands on to the rules about that verb, and any other ends it."""
     subject: str = A_NAME if it.is_name else A_PATH
-    step = Step(None, it.written, "")
+    step = mention = Step(None, it.written, "", Certainty.MENTION, spelling=it.spelling)
     for rule in RULES:
         if subject in rule.about and rule.holds(it):
             if rule.gives is Certainty.MENTION:
-                return Step(None, it.written, rule.name, Certainty.MENTION)
+                return mention._replace(rule=rule.name)
             if isinstance(rule.gives, Certainty):
                 return step._replace(rule=rule.name, certainty=rule.gives)
             subject = rule.gives
-            step = _DESCRIBE[rule.gives](it, Step(rule.gives, it.written, rule.name))
+            step = _DESCRIBE[rule.gives](it, Step(rule.gives, it.written, rule.name, spelling=it.spelling))
             step = step if it.subagent is None else step._replace(subagent=it.subagent + 1)
     return step
 
 
 def _read(it: Clause, step: Step) -> Step:
     form = Form.SHELL if it.cat else Form.AT if it.has_at_sign else Form.PROSE if "." in it.written else Form.NAME
-    is_listed = it.prose.is_heading(it.first_line) or it.setting.is_shown or is_one_case_of_a_table(it)
+    is_listed = it.prose.is_heading(it.first_line) or "shown" in it.setting or is_one_case_of_a_table(it)
     is_looked_up = it.cues.look_up.search(it.before) or (it.verb_kind == "glance" and it.is_adjective)
     only_points = it.is_to_follow or is_cited_with_at_sign(it) or not (it.cat or it.is_plain)
     return step._replace(
@@ -37,11 +33,8 @@ def _read(it: Clause, step: Step) -> Step:
         guarded=is_guarded(it),
         deliberate=_is_deliberate(it),
         partial=it.is_partial,
-        never_repeats=bool(
-            is_listed or is_looked_up or only_points or (form is Form.AT and it.setting.file == "memory")
-        ),
+        never_repeats=bool(is_listed or is_looked_up or only_points or (form is Form.AT and "memory" in it.setting)),
         is_carried_out=it.is_carried_out,
-        needs_file=_needed_file(it),
     )
 
 
@@ -56,12 +49,6 @@ def _is_deliberate(it: Clause) -> bool:
     return any(map(cues.reread.search, (own, *leads))) or bool(is_for_editing)
 
 
-def _needed_file(it: Clause) -> str:
-    clause = it.cues.if_it_exists.search(it.before)
-    path = _MASKED.search(it.before, *clause.span()) if clause else None
-    return it.prose.text[it.span.start - len(it.before) :][path.start() : path.end()] if path else ""
-
-
 def _write(it: Clause, step: Step) -> Step:
     if it.redirect:
         return step._replace(
@@ -72,7 +59,7 @@ def _write(it: Clause, step: Step) -> Step:
 
 
 def _call(it: Clause, step: Step) -> Step:
-    helps = (it.only_consults or step.rule == "named-as-means") and not it.before.endswith(("/", "$"))
+    helps = it.only_consults and not it.before.endswith(("/", "$"))
     return step._replace(helps_caller=helps, handoff=it.is_handoff)
 
 
