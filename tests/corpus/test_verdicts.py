@@ -30,7 +30,7 @@ def verdicts(root, seen):
             yield f"{root.name}/{path}"
             for span, step in dict.fromkeys((span, step._replace(target="")) for span, step in located):
                 flags = [flag for flag in FLAGS if getattr(step, flag)]
-                yield " ".join(["", str(document.line_of(span.start)), step.does, step.written, step.certainty, *flags])
+                yield " ".join(["", str(document.line_of(span.start)), step.verb, step.written, step.certainty, *flags])
 
 
 def test_each_verdict_is_as_recorded(corpus):

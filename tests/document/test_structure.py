@@ -38,7 +38,7 @@ def test_headings_in_fences_and_comments_open_no_section():
 def test_a_toml_commands_body_is_its_prompt():
     document = Document("a.toml", 'description = "Plan"\nprompt = """\nSay \\"hi\\".\n\nRead `a.md`.\n"""\n')
     assert document.body == 'Say "hi".\n\nRead `a.md`.\n'
-    assert document.place(document.reads[0].span)[1:3] == (5, 6)
+    assert document.place(document.paths[0])[1:3] == (5, 6)
 
 
 @pytest.mark.parametrize(

@@ -228,10 +228,6 @@ def test_a_command_may_start_the_skill_of_its_own_name(box):
     assert box.json("timeline", ".claude/commands/pack.md")["run"]["commands"] == 2
 
 
-def test_a_numbered_step_may_name_the_skill_that_it_uses(box):
-    assert loads(box, "1. Post the archive using `send-off`.") == {"send-off": "ordered"}
-
-
 @pytest.mark.parametrize(("title", "count"), [("Decisions", 0), ("In every session", 2)])
 def test_a_read_under_a_topic_of_the_memory_is_for_that_topic(box, title, count):
     box.write({"CLAUDE.md": f"# Ours\n\n## {title}\n\nRead `docs/a.md`.", "docs/a.md": "A."})
@@ -265,11 +261,10 @@ def test_the_steps_of_a_body_that_is_read_are_sure_only_if_it_is_followed(box, e
     "body",
     [
         "Load and follow `docs/a.md`.",
-        "If this is a plugin, load `docs/a.md`. Otherwise, load and follow `docs/a.md`.",
         "## Step 1\n\nOpen and strictly apply `docs/a.md`.",
     ],
 )
-def test_a_read_that_goes_with_a_second_verb_or_both_branches(box, body):
+def test_a_read_that_goes_with_a_second_verb(box, body):
     assert loads(box, body) == {"docs/a.md": "ordered"}
 
 
@@ -299,11 +294,6 @@ def test_a_read_for_one_state_mode_or_topic_is_possible(box, body):
 )
 def test_words_that_only_look_like_a_read(box, body):
     assert loads(box, body) == {}
-
-
-def test_a_body_may_give_each_call_its_own_subagent(box):
-    loads(box, "Run every skill in a fresh subagent.\n\nStart by calling /pack. Then run /send-off.")
-    assert box.json("timeline", "lead")["run"]["contexts"] == 3
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from token_budget.document.markers import Markers, find_concise_blocks, marked_b
 from token_budget.document.text import Span, count_words
 from token_budget.edits.extract.parts import find_units
 from token_budget.errors import Unreadable
+from token_budget.reading.uses import Uses
 
 MARKERS = Markers("<!-- BEGIN c -->", "<!-- END c -->")
 PIECES = [
@@ -83,13 +84,14 @@ def parse_everything(data):
             continue
         for parser in ("lenient", "strict", "special", "colon"):
             document.front_matter.as_parsed_by(parser)
-        found = [*document.accesses(), *document.calls(bool), *find_ignores(document), *find_units(document)]
+        uses = [*Uses(document).of_paths(), *Uses(document).of_names(bool)]
+        found = [*uses, *find_ignores(document), *find_units(document)]
         found += [one for syntax in SYNTAXES for one in document.imports(syntax)]
         spans = [one.span for one in found] + marked_blocks(document) + find_concise_blocks(document, MARKERS).blocks
         for span in spans:
             assert Span(0, len(document.body)).covers(span)
             assert document.place(span).line <= document.place(span).end_line <= len(document.lines)
             assert document.to_raw(span.start) <= document.to_raw(span.end) <= len(text)
-        assert all(document.slice(access.span) == access.target for access in document.accesses())
+        assert all(document.slice(span) == step.written for span, step in uses)
         assert len(without_block_comments(document.text)) <= len(document.text)
         assert count_words(document.text) == len(document.text.split())

@@ -21,7 +21,7 @@ _NEXT_WORD = re.compile(r"[`*]* ([a-z]+)")  # "layout" in "review `a.md` layout"
 _CAT = re.compile(
     rf"(?:^|[`;&]|\bthen|\bdo|!\{{|\$ )\s*(cat|head|Get-Content)(?: +-[\w-]+(?: \d+)?| +\"?{PATH}+\"?)* +[\"']?$"
 )
-_REDIRECT = re.compile(r"(?:[^-=<>\d](>>?)|\btee( -a)?) *[\"']?$")  # " > ", " >> " or "tee -a ", before the path
+_REDIRECT = re.compile(r"(?:(?P<appends>[^-=<>\d]>>|\btee -a)|[^-=<>\d]>|\btee) *[\"']?$")  # " > " or "tee -a "
 _BUNDLED = re.compile(r"(?:reference|template).*\.md$")  # "references/form.md", "template.md"
 _FAR, _NEAR = 12, 4  # words between a verb and its object
 
@@ -88,7 +88,10 @@ class Clause:
     @cached_property
     def is_plain(self) -> bool:
         """Whether the verb is the order of its sentence, and is no part of an aside or a description."""
-        if self.verb is None:
+        if self.has_at_sign and self.verb_kind != "read":  # "Context: @a.md", and not "the same as in @a.md"
+            label, _, rest = self.head.rpartition(":")
+            return not words_in(rest) and words_in(label) <= _NEAR
+        if self.verb is None or self.cat:
             return True
         is_aside = self.head.count("(", 0, self.verb.start()) > self.head.count(")", 0, self.verb.start())
         is_aside = is_aside or bool(self.cues.for_example.search(self.head, self.verb.end()))

@@ -13,7 +13,7 @@ _SHORT = 50  # characters in a line that can be a label
 MARKERS = "-*#0123456789. "
 
 
-def header_of(it: Clause) -> str:
+def _header_of(it: Clause) -> str:
     """The first row of its table."""
     top = it.first_line
     while top > 0 and it.prose.is_row(top - 1):
@@ -21,7 +21,7 @@ def header_of(it: Clause) -> str:
     return it.prose.lines[top]
 
 
-def orders_reading(cues: Cues, lead: str) -> bool:
+def _orders_reading(cues: Cues, lead: str) -> bool:
     """Whether a lead-in ends with an order to read that still waits for its object."""
     lead = lead.rstrip(" *_")
     last = without_parentheses(lead).rpartition(". ")[2]
@@ -40,7 +40,7 @@ def is_listed_for_reading(it: Clause) -> bool:
     if not _LABEL.fullmatch(label) or (words_in(label) and not ITEM.match(it.line)):
         return False
     for lead in it.leads[:3]:
-        if orders_reading(it.cues, lead):
+        if _orders_reading(it.cues, lead):
             return True
         if it.cues.verb.search(lead) or PATH in lead or len(lead) > _SHORT:
             break
@@ -49,8 +49,14 @@ def is_listed_for_reading(it: Clause) -> bool:
 
 def is_in_reading_table(it: Clause) -> bool:
     """The header of its column, or the table's lead-in, says to read."""
-    column = "".join(header_of(it).split("|")[it.before.count("|") :][:1])
-    return orders_reading(it.cues, column + ":") or orders_reading(it.cues, it.lead)
+    column = "".join(_header_of(it).split("|")[it.before.count("|") :][:1])
+    return _orders_reading(it.cues, column + ":") or _orders_reading(it.cues, it.lead)
+
+
+def is_one_case_of_a_table(it: Clause) -> bool:
+    """Every row is read only if the table's lead-in says so, and no column tells the rows apart by their case."""
+    is_all = it.is_row and _orders_reading(it.cues, it.lead) and not it.lead.startswith("#")
+    return it.is_row and not (is_all and not it.cues.case_header.search(_header_of(it)))
 
 
 def is_listed_for_running(it: Clause) -> bool:

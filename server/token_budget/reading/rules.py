@@ -63,9 +63,7 @@ def in_comment(it: Clause) -> object:
     return enclosing(it.prose.outline.comments, it.span.start)
 
 
-@_rule(
-    MENTION, A_PATH, A_NAME, yes="Example output:\n```\nRead a.md\n```", no="Tell the subagent:\n```md\nRead a.md\n```"
-)
+@_rule(MENTION, A_PATH, A_NAME, yes="Example:\n```\nRead a.md\n```", no="Tell a subagent:\n```md\nRead a.md\n```")
 def in_sample(it: Clause) -> object:
     """Its fence shows code, a template or some output, and is no prompt for a subagent."""
     if not it.fence or not (it.is_name or it.in_shell or it.fence.language in PROSE_FENCES):
@@ -209,38 +207,24 @@ def quoted(it: Clause) -> object:
 @_rule(MENTION, READ, yes="Read each repo's `a.md`.", no="Read the local `a.md`.")
 def someone_elses(it: Clause) -> object:
     """The words point to another project's file of that name, or to several."""
-    head = it.before.rstrip("`* ")[-40:]
+    head = it.before.rstrip("`* ")
     is_anothers = any(one.end() == len(head) for one in it.cues.someone_elses.finditer(head))
     return not (it.cat or it.has_at_sign) and (is_anothers or it.cues.several.match(it.tail))
 
 
-@_rule(
-    POSSIBLE, READ, WRITE, CALL, yes="## Sow\nOnly if the field is empty.\n\nRead `a.md`.", no="## Sow\nRead `a.md`."
-)
+@_rule(POSSIBLE, READ, WRITE, CALL, yes="## Sow\nOnly if it is bare.\n\nRead `a.md`.", no="## Sow\nRead `a.md`.")
 def conditional_section(it: Clause) -> object:
     """A heading above it, or the first line under one, says which runs enter that section."""
     return "conditional" in it.setting
 
 
-@_rule(
-    POSSIBLE,
-    READ,
-    WRITE,
-    CALL,
-    yes="## Sow\n**When**: The field is empty.\n**Read**: `a.md`",
-    no="## Sow\n**Read**: `a.md`",
-)
+@_rule(POSSIBLE, READ, WRITE, CALL, yes="## Sow\n**When**: bare\n**Read**: `a.md`", no="## Sow\n**Read**: `a.md`")
 def labelled_case(it: Clause) -> object:
     """Its section is one branch of a router, and has a label that says when it is taken."""
     return "labelled" in it.setting
 
 
-@_rule(
-    ORDERED,
-    READ,
-    yes="## Examples\nRead `a.md` now and follow it. That file alone has the code.",
-    no="For a release, read `a.md` and follow it. That file alone has the code.",
-)
+@_rule(ORDERED, READ, yes="## Tips\nRead `a.md` now. That file alone has it.", no="## Tips\nRead `a.md` now.")
 def our_pointer(it: Clause) -> object:
     """This is the pointer that Extract leaves, and it has no condition."""
     return it.cues.pointer_end.match(it.later) and not re.search("[,，、]", it.before) and not it.condition
@@ -277,12 +261,7 @@ def within_a_case(it: Clause) -> object:
     return is_opened or it.cues.branch_title.match(label) or _STATE.match(it.earlier + it.before)
 
 
-@_rule(
-    POSSIBLE,
-    READ,
-    yes="Read `a.md`.\n\nSkip this step for a new project.",
-    no="1. Read `a.md`.\n2. Skip this step for a new project.",
-)
+@_rule(POSSIBLE, READ, yes="Read `a.md`.\n\nSkip this step for a fix.", no="1. Read `a.md`.\n2. Skip this step.")
 def taken_back(it: Clause) -> object:
     """A later sentence lets some runs do without it."""
     verb = None if it.cues.read.search(it.before) else it.cues.read_after.search(it.later)
@@ -295,10 +274,8 @@ def offered_choice(it: Clause) -> object:
     """Its lead-in offers a choice. A heading does so only if it starts or ends with such a word."""
     for lead in takewhile(lambda lead: not it.cues.in_every_case.search(lead), it.leads):
         words = lead.rpartition(":")[2].strip(lists.MARKERS) if lead.startswith("#") else lead
-        found = it.cues.choice.finditer(words)
-        if any(words is lead or one.start() == 0 or one.end() == len(words) for one in found):
-            return True
-        if it.cues.choice_by.search(words):
+        at_an_edge = (one.start() == 0 or one.end() == len(words) for one in it.cues.choice.finditer(words))
+        if any(words is lead or found for found in at_an_edge) or it.cues.choice_by.search(words):
             return True
     return False
 
@@ -311,18 +288,14 @@ def one_of_several(it: Clause) -> object:
     if is_listed and not (cues.then.search(it.before + it.after) or cues.in_turn.search(it.before + it.after)):
         return True
     is_either = any(cues.alternative.search(joint) or joint.strip("`* ") == "/" for joint in joints)
-    return (
-        is_either
-        or cues.one_of.search(it.before)
-        or _DIAGRAM.search(it.earlier + it.before)
-        or is_one_case_of_a_table(it)
-    )
+    is_a_branch = _DIAGRAM.search(it.earlier + it.before) or lists.is_one_case_of_a_table(it)
+    return is_either or is_a_branch or cues.one_of.search(it.before)
 
 
 @_rule(POSSIBLE, READ, CALL, yes="As a rule, people also read `a.md`.", no="Before you start, you must read `a.md`.")
 def not_the_main_order(it: Clause) -> object:
     """The verb does not open its sentence, so that this may be an aside or a description."""
-    return is_cited_with_at_sign(it) or not (it.cat or it.is_plain)
+    return not it.is_plain
 
 
 @_rule(POSSIBLE, READ, yes="Read the first section of `a.md`.", no="Read all of `a.md`.")
@@ -331,12 +304,7 @@ def read_in_part(it: Clause) -> object:
     return it.is_partial or it.cues.edit.search(it.before)
 
 
-@_rule(
-    POSSIBLE,
-    READ,
-    yes="## Style\n- Read `a.md` for details.",
-    no="## Style\nBefore doing anything, read `references/a.md` for the names.",
-)
+@_rule(POSSIBLE, READ, yes="## Style\n- Read `a.md` for details.", no="## Style\n- Always read `a.md` for details.")
 def pointed_to(it: Clause) -> object:
     """Outside any procedure, it only says where more can be found."""
     if it.is_numbered or ("procedure" in it.setting and "section" in it.setting):
@@ -379,12 +347,7 @@ def suggested(it: Clause) -> object:
     return is_offered or is_advice or is_adjective or is_set_off or _is_quoted(it) or _USAGE.match(it.after)
 
 
-@_rule(
-    POSSIBLE,
-    CALL,
-    yes="**After the last ticket:** run /pack.\n## Steps",
-    no="## Steps\n**After the last ticket:** run /pack.",
-)
+@_rule(POSSIBLE, CALL, yes="**After all:** run /pack.\n## Steps", no="## Steps\n**After all:** run /pack.")
 def for_another_time(it: Clause) -> object:
     """It is for some later day, for each of some items, or for a case that a label names."""
     cues, label = it.cues, it.head[: it.verb.start()].rpartition(":")[0] if it.verb else ""
@@ -405,20 +368,6 @@ def outside_a_sequence(it: Clause) -> object:
         return True
     is_described = it.is_handoff or (it.verb is None and it.lead.startswith("#"))
     return it.is_bullet and (is_described or not cues.sequence.search(it.lead))
-
-
-def is_cited_with_at_sign(it: Clause) -> bool:
-    """As in "the same as in @style.md", where more than a short label stands before the `@`."""
-    label, _, rest = it.head.rpartition(":")
-    return it.has_at_sign and it.verb_kind != "read" and (words_in(rest) > 0 or words_in(label) > 4)
-
-
-def is_one_case_of_a_table(it: Clause) -> bool:
-    """Every row is read only if the table's lead-in says so, and no column tells the rows apart by their case."""
-    is_all = it.is_row and lists.orders_reading(it.cues, it.lead) and not it.lead.startswith("#")
-    return it.is_row and bool(
-        not is_all or it.cues.case_header.search(lists.header_of(it)) or it.cues.read.search(it.line)
-    )
 
 
 def _is_quoted(it: Clause) -> bool:

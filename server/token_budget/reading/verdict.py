@@ -1,9 +1,9 @@
 """From the facts about a path or a name to the step that it is."""
 
-
 from token_budget.reading.clause import Clause
 from token_budget.reading.guards import is_guarded
-from token_budget.reading.rules import A_NAME, A_PATH, RULES, is_cited_with_at_sign, is_one_case_of_a_table
+from token_budget.reading.lists import is_one_case_of_a_table
+from token_budget.reading.rules import A_NAME, A_PATH, RULES
 from token_budget.reading.step import Certainty, Form, Step, Verb
 
 
@@ -27,13 +27,13 @@ def _read(it: Clause, step: Step) -> Step:
     form = Form.SHELL if it.cat else Form.AT if it.has_at_sign else Form.PROSE if "." in it.written else Form.NAME
     is_listed = it.prose.is_heading(it.first_line) or "shown" in it.setting or is_one_case_of_a_table(it)
     is_looked_up = it.cues.look_up.search(it.before) or (it.verb_kind == "glance" and it.is_adjective)
-    only_points = it.is_to_follow or is_cited_with_at_sign(it) or not (it.cat or it.is_plain)
+    only_points = it.is_to_follow or not it.is_plain or (form is Form.AT and "memory" in it.setting)
     return step._replace(
         form=form,
         guarded=is_guarded(it),
         deliberate=_is_deliberate(it),
         partial=it.is_partial,
-        never_repeats=bool(is_listed or is_looked_up or only_points or (form is Form.AT and "memory" in it.setting)),
+        never_repeats=bool(is_listed or is_looked_up or only_points),
         is_carried_out=it.is_carried_out,
     )
 
@@ -41,19 +41,15 @@ def _read(it: Clause, step: Step) -> Step:
 def _is_deliberate(it: Clause) -> bool:
     """Its sentence, up to the next read, says to read again, or else its lead-in does. Or the file is to be edited."""
     cues, other = it.cues, it.cues.read.search(it.after)
-    own = (
-        it.before + it.after[: other.start() if other and not cues.read_after.match(it.after, other.start()) else None]
-    )
+    end = other.start() if other and not cues.read_after.match(it.after, other.start()) else None
     leads = [] if cues.read.search(it.before) else [it.prose.lines[at] for at in it.prose.leads(it.first_line)[:1]]
     is_for_editing = cues.edit.search(it.before + it.after + it.later) or cues.edit.search(it.lead)
-    return any(map(cues.reread.search, (own, *leads))) or bool(is_for_editing)
+    return any(map(cues.reread.search, (it.before + it.after[:end], *leads))) or bool(is_for_editing)
 
 
 def _write(it: Clause, step: Step) -> Step:
     if it.redirect:
-        return step._replace(
-            verb=Verb.APPEND if it.redirect[1] == ">>" or it.redirect[2] else Verb.OVERWRITE, form=Form.SHELL
-        )
+        return step._replace(verb=Verb.APPEND if it.redirect["appends"] else Verb.OVERWRITE, form=Form.SHELL)
     kinds = ((Verb.APPEND, it.cues.append), (Verb.OVERWRITE, it.cues.overwrite))
     return step._replace(verb=next((verb for verb, cue in kinds if cue.search(it.before + it.after)), Verb.WRITE))
 

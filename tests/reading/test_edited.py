@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from token_budget.document import segment
 from token_budget.document.document import Document
+from token_budget.reading import uses
+from token_budget.reading.uses import Uses
 
 LINES = [
     *["", "", "", "## Steps", "Read these files:", "If it fails:", "**Route A**", "**Option B** is slower.", "Then go"],
@@ -60,7 +61,8 @@ TYPED += [" the following", " use a subagent", " Skip this step if small.", "#",
 
 
 def knowledge(document):
-    return document.paths, document.accesses(), document.calls(bool), document.body_words, document.body_tokens
+    read = Uses(document)
+    return document.paths, read.of_paths(), read.of_names(bool), document.body_words, document.body_tokens
 
 
 def edited(text, rolls):
@@ -81,12 +83,12 @@ def test_after_any_edit(seed):
             assert knowledge(document) == knowledge(Document("a.md", document.text)), (before, document.text)
 
 
-def test_typing_in_a_long_list_leaves_the_far_items_alone(monkeypatch):
-    items = [f"- Read `part-{number}.md` now." for number in range(200)]
-    document = Document("a.md", "\n".join(items))
-    assert len(document.reads) == 200
-    looked_at, access_at = [], segment.access_at
-    monkeypatch.setattr(segment, "access_at", lambda prose, span: looked_at.append(span) or access_at(prose, span))
-    items[100] = "- Never read `part-100.md` now."
-    assert len(Document("a.md", "\n".join(items), previous=document).reads) == 199
-    assert 0 < len(looked_at) < 10
+def test_typing_in_one_section_leaves_the_others_alone(monkeypatch):
+    sections = [f"## Step {number}\n\nRead `part-{number}.md` now.\n" for number in range(20)]
+    document = Document("a.md", "".join(sections))
+    Uses(document).of_paths()
+    judged, judge = [], uses.judge
+    monkeypatch.setattr(uses, "judge", lambda clause: judged.append(clause.written) or judge(clause))
+    sections[10] = sections[10].replace("Read", "Never read")
+    found = Uses(Document("a.md", "".join(sections), previous=document)).of_paths()
+    assert ([step.written for _, step in found if not step.verb], judged) == (["part-10.md"], ["part-10.md"])

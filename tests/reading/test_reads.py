@@ -1,10 +1,11 @@
 import pytest
 
 from token_budget.document.document import Document
+from token_budget.reading.uses import Uses
 
 
 def reads(text):
-    return [(read.target, read.guarded) for read in Document("a.md", text).reads]
+    return [(step.written, step.guarded) for _, step in Uses(Document("a.md", text)).of_paths() if step.verb == "read"]
 
 
 @pytest.mark.parametrize(
