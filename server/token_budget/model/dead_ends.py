@@ -26,10 +26,11 @@ from token_budget.project.places import is_artifact, is_for_people, places_by_na
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 from token_budget.project.walk import may_be_elsewhere
-from token_budget.reading.provisos import LINK_OPENERS, follows_a_command, is_an_example, is_link, may_be_absent
+from token_budget.reading.provisos import follows_a_command, is_an_example, may_be_absent
 from token_budget.reading.step import Form, Step, Verb
 
-_OPENERS = (*LINK_OPENERS, *" \n\t`*(\"'")  # after any other character, the path is the end of a longer one
+_LINK_OPENERS = ("](", "](mdc:", "#file:")  # markdown's, Cursor's and Copilot's
+_OPENERS = (*_LINK_OPENERS, *" \n\t`*(\"'")  # after any other character, the path is the end of a longer one
 # "OUT_DIR/a.md", "example.org/a.md", "notes.local.md"
 _NOT_THE_PROJECTS = re.compile(r"(?:^|/)[A-Z]+_[A-Z_]+/|^[\w-]+\.\w+/|\.local\.")
 
@@ -52,7 +53,17 @@ def dead_ends(project: Project, path: str) -> list[DeadEnd]:
     for span in missing:
         if document.slice(span) not in found and (end := _judged(project, document, span, accesses.get(span))):
             found[end.written] = end
-    return [end for end in found.values() if not may_be_absent(document, end.written)]
+    return [end for end in found.values() if not _may_be_absent(project, document, end.written)]
+
+
+def _is_link(document: Document, span: Span) -> bool:
+    return document.body.endswith(_LINK_OPENERS, 0, span.start)
+
+
+def _may_be_absent(project: Project, document: Document, written: str) -> bool:
+    """Whether any place that names the file allows for its absence."""
+    places = (span for span in document.paths if document.slice(span).endswith(posixpath.basename(written)))
+    return any(may_be_absent(uses(project, document.path).clause_at(span)) for span in places)
 
 
 def _accesses(project: Project, document: Document, written: set[str]) -> dict[Span, Step]:
@@ -65,7 +76,7 @@ def _candidates(project: Project, document: Document) -> Iterator[Span]:
     for span in document.paths:
         if body.endswith(MARKDOWN, *span) and (span.start == 0 or body.endswith(_OPENERS, 0, span.start)):
             is_prose = not document.in_fence(span.start) and not enclosing(document.outline.comments, span.start)
-            if is_prose and (is_memory or "/" in document.slice(span) or is_link(document, span)):
+            if is_prose and (is_memory or "/" in document.slice(span) or _is_link(document, span)):
                 yield span
 
 
@@ -89,10 +100,12 @@ def _is_kept_up_here(project: Project, path: str) -> bool:
 
 
 def _judged(project: Project, document: Document, span: Span, access: Step | None) -> DeadEnd | None:
-    kind, written, linked = kind_of(project, document.path), document.slice(span), is_link(document, span)
+    kind, written, linked = kind_of(project, document.path), document.slice(span), _is_link(document, span)
     is_read = access is not None and access.verb is Verb.READ and access.form is not Form.AT
     is_named_in_memory = kind in MEMORY_OR_RULE and "/" in written
-    if not (linked or is_read or is_named_in_memory) or is_an_example(document, span, is_read=is_read):
+    if not (linked or is_read or is_named_in_memory):
+        return None
+    if is_an_example(uses(project, document.path).clause_at(span), is_read=is_read):
         return None
     if not linked and _is_within_sight(project, document, written):
         return None
@@ -127,7 +140,7 @@ def _is_standing(project: Project, document: Document, span: Span, read: Step) -
     folders = map(posixpath.dirname, places_of(project, document.path, written))
     if written.startswith(".") and not written.startswith("./") and not any(map(project.is_folder, folders)):
         return False  # a tool's state, or a neighbouring project
-    if kind_of(project, document.path) in INVOKED and follows_a_command(document, span):
+    if kind_of(project, document.path) in INVOKED and follows_a_command(uses(project, document.path).clause_at(span)):
         return False
     return _is_only_pointed_to(project, name_of(written))
 
@@ -165,4 +178,4 @@ def _is_written(project: Project, name: str) -> bool:
 @stable_query
 def _is_only_pointed_to(project: Project, name: str) -> bool:
     """A mere mention may be the one that says where the file comes from."""
-    return all(access or is_link(document, span) for document, span, access in _uses(project, name))
+    return all(access or _is_link(document, span) for document, span, access in _uses(project, name))

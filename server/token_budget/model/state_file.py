@@ -1,5 +1,6 @@
 """Who writes and who reads the state file that carries a subagent's summary to later steps."""
 
+import posixpath
 from dataclasses import dataclass, field
 
 from token_budget.agents.profile import Kind
@@ -9,8 +10,9 @@ from token_budget.files.git import is_blob
 from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.loads import Via
 from token_budget.model.runs import Run, every_run, sessions_running
-from token_budget.model.steps import Site, is_state_file, steps
+from token_budget.model.steps import Site, steps
 from token_budget.model.trace import Trace
+from token_budget.project.file_lists import state_names
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
@@ -25,6 +27,10 @@ class Around:
     is_read_later: bool = False
     is_written_before: bool = False  # by another file, on every run
     later_commands: dict[str, None] = field(default_factory=dict)
+
+
+def is_state_file(project: Project, written: str) -> bool:
+    return posixpath.basename(written) in state_names(project)
 
 
 @query

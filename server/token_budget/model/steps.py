@@ -1,6 +1,5 @@
 """What a file has the agent do, in order: the reader's verdicts, with the project's files and commands put to them."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -20,9 +19,11 @@ from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of, role_of
+from token_budget.reading.headings import FileKind
 from token_budget.reading.names import Spelling
 from token_budget.reading.rules import RULES
 from token_budget.reading.step import WRITES, Certainty, Located, Step, Verb
+from token_budget.reading.subagents import length_of_brief
 from token_budget.reading.uses import CLEAR, Uses
 
 # "Explore" in `subagent_type: "Explore"` or "an Explore subagent"
@@ -48,16 +49,11 @@ class Site(NamedTuple):
     step: int = -1  # -1 for the file as a whole
 
 
-def is_state_file(project: Project, written: str) -> bool:
-    return posixpath.basename(written) in state_names(project)
-
-
 @query
 def uses(project: Project, path: str) -> Uses:
     kind = kind_of(project, path)
-    return Uses(
-        project.require(path), "memory" if kind in MEMORY_OR_RULE else "command" if kind in INVOKED else "other"
-    )
+    file: FileKind = "memory" if kind in MEMORY_OR_RULE else "command" if kind in INVOKED else "other"
+    return Uses(project.require(path), file)
 
 
 @stable_query
@@ -87,10 +83,8 @@ def _is_for(project: Project, path: str, read: Located, write: Located) -> bool:
 def located_steps(project: Project, path: str) -> list[Located]:
     if (document := project.document(path)) is None:
         return []
-    on_files = [
-        one for one in on_paths(project, path, _paths_that_matter(project, document).__contains__) if one.step.verb
-    ]
-    found = sorted([*on_files, *_calls(project, path)], key=lambda one: one.span)
+    on_files = on_paths(project, path, _paths_that_matter(project, document).__contains__)
+    found = sorted((one for one in (*on_files, *_calls(project, path)) if one.step.verb), key=lambda one: one.span)
     in_body = list(_in_subagents(project, document, found))
     unwritten = (*_template_of(project, document, in_body), *_from_front_matter(project, document))
     return in_body + [Located(Span(len(document.body), len(document.body)), step) for step in unwritten]
@@ -174,15 +168,13 @@ def _as_call(project: Project, path: str, step: Step) -> Step:
     return (_doubted(step, "left-to-user") if is_left else step)._replace(helps_caller=True, handoff=False)
 
 
-def _calls(project: Project, path: str) -> list[Located]:
-    """Of the calls that every run makes, only the last can be a hand-off."""
+def _calls(project: Project, path: str) -> Iterator[Located]:
+    """Of the calls that have their place in the procedure, only the last can be a hand-off."""
     calls = [one for one in named_commands(project, path) if one.step.verb]
-    last = next((one for one in reversed(calls) if kind_of(project, one.step.target) is not Kind.SUBAGENT), None)
-    is_choice = [one is last or (one.step.is_possible and not one.step.is_skippable) for one in calls]
-    return [
-        Located(span, step._replace(handoff=step.handoff and stays))
-        for (span, step), stays in zip(calls, is_choice, strict=True)
-    ]
+    last = [span for span, step in calls if kind_of(project, step.target) is not Kind.SUBAGENT][-1:]
+    for span, step in calls:
+        is_a_choice = step.is_possible and not step.is_skippable
+        yield Located(span, step if is_a_choice or span in last else step._replace(handoff=False))
 
 
 def _in_subagents(project: Project, document: Document, found: list[Located]) -> Iterator[Located]:
@@ -193,7 +185,8 @@ def _in_subagents(project: Project, document: Document, found: list[Located]) ->
         if step.verb is Verb.CALL and kind_of(project, step.target) is Kind.SUBAGENT:
             start = step.subagent if step.subagent and step.subagent not in named.values() else span.start + 1
             start = merged[step.subagent or start] = named.setdefault(step.target, start)
-            brief, briefed = uses(project, document.path).brief_at(span), start
+            clause = uses(project, document.path).clause_at(span)
+            brief, briefed = Span(span.start, span.start + length_of_brief(clause.prose, clause.span)), start
         built_in = _built_in_at(project, document, start - 1) if start else ""
         yield Located(span, step._replace(subagent=numbers.setdefault(start, len(numbers)), built_in=built_in))
 

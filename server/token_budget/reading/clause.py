@@ -1,4 +1,4 @@
-"""The plain facts about one path or name in its sentence. Each is worked out once, when a rule first asks for it."""
+"""The plain facts about one path or name in its sentence, which the rules ask for. Other paths there are masked."""
 
 import re
 from functools import cached_property
@@ -32,7 +32,8 @@ class Clause:
         self.prose, self.cues, self.span, self.setting, self.spelling = prose, prose.cues, span, setting, spelling
         self.is_name = is_name = spelling is not None
         self.written = prose.text[span.start : span.end]
-        self.earlier, self.before, self.after, self.later, self.first_line, self.last_line = prose.sentence(span)
+        self.first_line, self.last_line = lines = prose.paragraph(prose.line_at(span.start))
+        self.earlier, self.before, self.after, self.later = prose.around(span, *lines)
         self.head = without_parentheses((_NAME_PREFIX if is_name else _LINK_TEXT).sub("", self.before))
         self.tail = self.after.lstrip("`*)] ")
         self.line, self.fence = prose.lines[self.first_line], prose.fence_on(self.first_line)
@@ -41,34 +42,21 @@ class Clause:
         self.is_bullet = not self.is_numbered and bool(ITEM.match(self.line))
         self.is_row = not self.is_numbered and prose.is_row(self.first_line)
         self._others = _OTHER_NAME if is_name else _OTHER_PATH
-
-    @cached_property
-    def leads(self) -> list[str]:
-        return self.prose.lead_texts(self.first_line)
-
-    @property
-    def lead(self) -> str:
-        return next(iter(self.leads), "")
+        self.leads = prose.lead_texts(self.first_line)
+        self.lead = next(iter(self.leads), "")
+        self.verb = self._last_order()
+        self.verb_kind = self.verb and self.verb.lastgroup  # before a path: "read", "glance", "write" or "other"
+        self.is_negated = self.verb is not None and is_negated(self.cues, self.verb)
 
     @cached_property
     def subagent(self) -> int | None:
         return subagent_at(self.prose, self.span, self.first_line, self.before, self.tail)
 
-    @cached_property
-    def verb(self) -> re.Match[str] | None:
-        """The last order before it. One in the same code span is part of a shell command."""
+    def _last_order(self) -> re.Match[str] | None:
+        """One in the same code span is part of a shell command."""
         verb = last_order(self.cues, self.cues.invoke if self.is_name else self.cues.verb, self.head)
         is_code = verb and self.head.count("`", 0, verb.start()) % 2 and "`" not in self.head[verb.end() :]
         return None if is_code and not self.is_name else verb
-
-    @property
-    def verb_kind(self) -> str | None:
-        """Before a path: "read", "glance", "write" or "other"."""
-        return self.verb and self.verb.lastgroup
-
-    @property
-    def is_negated(self) -> bool:
-        return self.verb is not None and is_negated(self.cues, self.verb)
 
     @cached_property
     def is_object(self) -> bool:
@@ -163,9 +151,8 @@ class Clause:
         texts = (self.before + self.after[:end], proviso, *PARENTHESES.findall(self.earlier), *self.leads)
         check = cues.if_it_exists.search(self.before)
         is_of_another = check and PATH in check[0] and self.written not in self.prose.text[: self.span.start][-WINDOW:]
-        return any(
-            conditions.states_one(cues, text, files_settle=not (self.is_name or is_of_another)) for text in texts
-        )
+        files_settle = not (self.is_name or is_of_another)
+        return any(conditions.states_one(cues, text, files_settle=files_settle) for text in texts)
 
 
 def _joins(clause: Clause, gap: str) -> bool:

@@ -34,9 +34,8 @@ def last_order(cues: Cues, verbs: re.Pattern[str], text: str) -> re.Match[str] |
 def is_negated(cues: Cues, verb: re.Match[str]) -> bool:
     """A negation inside a condition or a guard is about something else."""
     clause = _CLAUSE_END.split(verb.string[: verb.start()])[-1]
-    return bool(cues.negation.search(clause[-_NEAR:])) and not (
-        cues.condition.search(clause) or cues.guard.search(clause)
-    )
+    is_elsewhere = cues.condition.search(clause) or cues.guard.search(clause)
+    return bool(cues.negation.search(clause[-_NEAR:])) and not is_elsewhere
 
 
 def opens_sentence(cues: Cues, verb: re.Match[str]) -> bool:

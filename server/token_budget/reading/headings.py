@@ -41,9 +41,8 @@ class Headings:
     def _setting(self, index: int) -> Setting:
         """Sections side by side with one label are cases. A section has its parent's marks, but for two."""
         if index < self._first:
-            return frozenset[Mark](
-                (self._file, "procedure", "preamble" if self._headings[self._first :] else "procedure")
-            )
+            marks: Setting = frozenset([self._file, "procedure"])
+            return marks | {"preamble"} if self._headings[self._first :] else marks
         (_, end, _, title), parent = self._headings[index], self._parents[index]
         own = _marks(title, _OPENING.findall(self._body, end, end + 220)[0])
         own = own | {"side"} if _label(title) and self._labels[parent, _label(title)] > 1 else own

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
-from typing import NamedTuple
 
 from token_budget.document.outline import Fence, enclosing, scan
 from token_budget.document.text import ITEM, Span, indent_of
@@ -23,17 +22,6 @@ _BOLD_LINE = re.compile(r"[ \t>]*+(?:[-*+] |\d+[.)] )?(?:\*\*|__).*(?:\*\*|__)[:
 _NUMBERED_ROW = re.compile(r"\s*\|\W*(?:[Ss]tep |[Pp]hase )?\d+[a-z]?\W*\|")  # "| 2 | ..."
 # These bound the work for one path, so that a huge line or list takes linear time.
 WINDOW, _WRAPPED_LINES, _LINES_ABOVE = 400, 8, 60
-
-
-class Sentence(NamedTuple):
-    """The text around a span, within its paragraph or list item, with paths masked."""
-
-    earlier: str  # sentences before
-    before: str
-    after: str
-    later: str  # sentences after
-    first_line: int
-    last_line: int
 
 
 class Prose:
@@ -76,19 +64,23 @@ class Prose:
             return False
         return not ends_in_colon(above) and not self.fence_on(line)
 
-    def sentence(self, span: Span) -> Sentence:
-        first = last = line = self.line_at(span.start)
+    def paragraph(self, line: int) -> tuple[int, int]:
+        """The first and the last line of the paragraph or item around a line."""
+        first = last = line
         while first > max(line - _WRAPPED_LINES, 0) and self._is_wrapped(first):
             first -= 1
         while last < min(line + _WRAPPED_LINES, len(self.lines) - 1) and self._is_wrapped(last + 1):
             last += 1
+        return first, last
+
+    def around(self, span: Span, first: int, last: int) -> tuple[str, str, str, str]:
+        """Within some lines: the sentences before a span, its own before and after it, and the later ones."""
         head = self.masked[max(self.starts[first], span.start - WINDOW) : span.start].replace("\n", " ")
         tail = self.masked[span.end : min(self.starts[last + 1] - 1, span.end + WINDOW)].replace("\n", " ")
-        if item := ITEM.match(head):
-            head = head[item.end() :]
+        head = head[item.end() :] if (item := ITEM.match(head)) else head
         start = max((end.end() for end in SENTENCE_END.finditer(head)), default=0)
         end = stop.end() if (stop := SENTENCE_END.search(tail)) else len(tail)
-        return Sentence(head[:start], head[start:], tail[:end], tail[end:], first, last)
+        return head[:start], head[start:], tail[:end], tail[end:]
 
     def leads(self, line: int) -> list[int]:
         """The lines that introduce a line, nearest first: parent items, a lead-in or label, and the heading."""

@@ -1,61 +1,27 @@
 """What the words around a path say about whether its file has to exist."""
 
-import posixpath
-
-from token_budget.document.document import Document
-from token_budget.document.text import ITEM, Span, line_around
-from token_budget.reading.cues import cues_for
-
-LINK_OPENERS = ("](", "](mdc:", "#file:")  # markdown's, Cursor's and Copilot's
+from token_budget.reading.clause import Clause
 
 
-def is_link(document: Document, span: Span) -> bool:
-    return document.body.endswith(LINK_OPENERS, 0, span.start)
-
-
-def is_an_example(document: Document, span: Span, *, is_read: bool) -> bool:
+def is_an_example(it: Clause, *, is_read: bool) -> bool:
     """A read has been told from a sample and from a prohibition already."""
-    (before, _), section = _around(document, span), document.section_at(span.start)
-    title = section.heading.title if section else ""
-    cues = cues_for(before + title)
-    is_quoted = is_link(document, span) and before.count("`") % 2 == 1
+    cues, before = it.cues, it.earlier + it.before
+    is_quoted_link = before.endswith("](") and before.count("`") % 2
     is_shown = not is_read and (cues.sample.search(before) or cues.negation.search(before))
-    return bool(is_quoted or is_shown or cues.for_example.search(before) or cues.example_title.search(title))
+    is_titled = it.prose.is_heading(0) and cues.example_title.search(it.prose.lines[0])
+    return bool(is_quoted_link or is_shown or is_titled or cues.for_example.search(before))
 
 
-def may_be_absent(document: Document, written: str) -> bool:
-    """Whether any place that names the file allows for its absence."""
-    name = posixpath.basename(written)
-    return any(_has_a_proviso(document, span) for span in document.paths if document.slice(span).endswith(name))
+def may_be_absent(it: Clause) -> bool:
+    """As in "if it exists", "If there is X, read it" or "X (optional)"."""
+    cues, below = it.cues, it.prose.lines[it.last_line + 1 :][:1]
+    passage = "\n".join([*it.leads, it.earlier + it.before + it.after + it.later, *below])
+    is_the_condition = cues.condition.search(it.before) and not it.verb and cues.read.search(it.after)
+    is_checked = any(cue.search(passage) for cue in (cues.if_it_exists, cues.is_absent, cues.checks_for))
+    return bool(is_checked or is_the_condition or cues.condition.match(it.after.partition("(")[2]))
 
 
-def follows_a_command(document: Document, span: Span) -> bool:
+def follows_a_command(it: Clause) -> bool:
     """Whether its section runs something first, which may leave the file behind."""
-    start = document.starts[document.segment_index(span.start)]
-    earlier = document.body[start : line_around(document.body, span.start).start]
-    return "```" in earlier or bool(cues_for(earlier).invoke.search(earlier))
-
-
-def _has_a_proviso(document: Document, span: Span) -> bool:
-    (before, after), passage = _around(document, span), _with_its_lead(document.body, span)
-    cues = cues_for(passage)
-    if any(cue.search(passage) for cue in (cues.if_it_exists, cues.is_absent, cues.checks_for)):
-        return True
-    is_the_condition = cues.condition.search(before) and not cues.read.search(before) and cues.read.search(after)
-    return bool(
-        is_the_condition or cues.condition.match(after.partition("(")[2])
-    )  # "If there is X, read it", "(optional)"
-
-
-def _around(document: Document, span: Span) -> tuple[str, str]:
-    line = line_around(document.body, span.start)
-    return document.body[line.start : span.start], document.body[span.end : line.end]
-
-
-def _with_its_lead(body: str, span: Span) -> str:
-    """A line with the next one, the rest of its paragraph before it, and what introduces its list."""
-    start = body.rfind("\n\n", 0, span.start) + 1
-    if start and ITEM.match(body[start + 1 : span.start]):
-        start = body.rfind("\n\n", 0, start - 1) + 1
-    end = line_around(body, span.end).end
-    return body[start : line_around(body, min(end + 1, len(body))).end]
+    earlier = it.prose.text[: it.prose.starts[it.first_line]]
+    return "```" in earlier or bool(it.cues.invoke.search(earlier))

@@ -1,6 +1,7 @@
 """Which subagent is told to take a step. It is known by the offset at which the text starts it."""
 
 import re
+from itertools import takewhile
 
 from token_budget.document.outline import PROSE_FENCES
 from token_budget.document.text import Span
@@ -28,10 +29,9 @@ def subagent_at(prose: Prose, span: Span, line: int, before: str, after: str) ->
     return next((prose.starts[at] for at in leads if cues.subagent.search(prose.lines[at][-WINDOW:])), None)
 
 
-def brief_of(prose: Prose, span: Span) -> Span:
+def length_of_brief(prose: Prose, name: Span) -> int:
     """From a name to the end of the lines that its own line introduces with a colon."""
-    line = last = prose.line_at(span.start)
-    for at in range(line + 1, len(prose.lines) if ends_in_colon(prose.lines[line]) else 0):
-        if prose.lines[at].strip() and line not in prose.leads(last := at):
-            return Span(span.start, prose.starts[at])
-    return Span(span.start, prose.starts[last + 1]) if last > line else span
+    line = prose.line_at(name.start)
+    below = range(line + 1, len(prose.lines) if ends_in_colon(prose.lines[line]) else 0)
+    own = takewhile(lambda at: not prose.lines[at].strip() or line in prose.leads(at), below)
+    return max((prose.starts[at + 1] - name.start for at in own), default=0)

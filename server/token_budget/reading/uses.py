@@ -1,8 +1,10 @@
 """The verdict on each path and each command's name in a body. A segment's verdicts last as long as its text does."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import groupby
+from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from token_budget import bounds
@@ -14,10 +16,10 @@ from token_budget.reading.headings import MENU, FileKind, Headings, Setting
 from token_budget.reading.names import Spelling, find_names
 from token_budget.reading.prose import Prose
 from token_budget.reading.step import Located, Step, Verb
-from token_budget.reading.subagents import brief_of
 from token_budget.reading.verdict import judge
 
 CLEAR = "clear"
+_Spans: TypeAlias = Sequence[tuple[Span, Spelling | None]]  # a path has no spelling
 _TAGGED = re.compile(rf"{SUBAGENT_OPEN}.*?(?:{SUBAGENT_CLOSE}|\Z)", re.DOTALL)  # to the closing tag, or to the end
 
 
@@ -37,10 +39,11 @@ class _Reader:
         return find_names(self.text)
 
     @cached_property
-    def constitutions(self) -> list[Span]:
+    def constitutions(self) -> _Spans:
         """Where "the constitution" stands right after a verb of reading."""
         found = self.prose.cues.constitution.finditer(self.prose.masked) if "onstitu" in self.text else ()
-        return [Span(*one.span()) for one in found if self.prose.cues.read.search(self.text[: one.start()][-12:])]
+        reads = (one for one in found if self.prose.cues.read.search(self.text, max(one.start() - 12, 0), one.start()))
+        return [(Span(*one.span()), None) for one in reads]
 
 
 _READERS: WeakKeyDictionary[Segment, _Reader] = WeakKeyDictionary()
@@ -59,11 +62,10 @@ class Uses:
         """Only of the paths that `matters` accepts, since a verdict is costly. Mentions are included."""
         found: list[Located] = []
         for start, reader in self._readers:
-            spans = [span for span in reader.paths if matters(reader.text[span.start : span.end])]
+            spans = [(span, None) for span in reader.paths if matters(reader.text[span.start : span.end])]
             own = self._judged(start, reader, spans[: max(bounds.NAMES - len(found), 0)])
-            if reader.constitutions and not any(
-                step.verb and "constitution" in step.written.lower() for _, step in own
-            ):
+            by_path = (step for _, step in own if step.verb and "constitution" in step.written.lower())
+            if reader.constitutions and not any(by_path):
                 own += [one for one in self._judged(start, reader, reader.constitutions) if one.step.verb is Verb.READ]
             found += own
         return found
@@ -71,29 +73,25 @@ class Uses:
     def of_names(self, is_command: Callable[[str], object]) -> list[Located]:
         found: list[Located] = []
         for start, reader in self._readers:
-            known = {
-                span.end: span for span in reversed(reader.names) if is_command(reader.text[span.start : span.end])
-            }
-            spans = sorted(known.values())[: bounds.NAMES - len(found)]
-            own = self._judged(start, reader, spans, are_names=True)
+            known = (one for one in reader.names.items() if is_command(reader.text[slice(*one[0])]))
+            spans = [next(rivals) for _, rivals in groupby(known, lambda one: one[0].end)][: bounds.NAMES - len(found)]
+            own = self._judged(start, reader, spans)
             is_menu = len({step.written for _, step in own if step.verb} - {CLEAR}) > 1
-            found += self._judged(start, reader, spans, are_names=True, is_menu=True) if is_menu else own
+            found += self._judged(start, reader, spans, is_menu=True) if is_menu else own
         return found
 
-    def brief_at(self, name: Span) -> Span:
-        start, reader = self._readers[self._document.segment_index(name.start)]
-        return brief_of(reader.prose, name.shifted(-start)).shifted(start)
+    def clause_at(self, span: Span) -> Clause:
+        start, reader = self._readers[self._document.segment_index(span.start)]
+        return Clause(reader.prose, span.shifted(-start), self._headings.setting_at(span.start), None)
 
     @cached_property
     def _headings(self) -> Headings:
         return Headings(self._document, self._file)
 
-    def _judged(
-        self, start: int, reader: _Reader, spans: Iterable[Span], *, are_names: bool = False, is_menu: bool = False
-    ) -> list[Located]:
+    def _judged(self, start: int, reader: _Reader, spans: _Spans, *, is_menu: bool = False) -> list[Located]:
         found = []
-        for span in spans:
-            setting, spelling = self._headings.setting_at(start + span.start), reader.names[span] if are_names else None
+        for span, spelling in spans:
+            setting = self._headings.setting_at(start + span.start)
             key = span, setting | MENU if is_menu and "closing" in setting else setting, spelling
             step = reader.verdicts.get(key) or reader.verdicts.setdefault(key, judge(Clause(reader.prose, *key)))
             tags = (tag.start + 1 for tag in self._tagged if tag.holds(start + span.start))
