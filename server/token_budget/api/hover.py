@@ -16,13 +16,15 @@ from token_budget.edits.concise.location import blocks_in
 from token_budget.edits.concise.reach import sees_block
 from token_budget.model.agent_settings import Session
 from token_budget.model.commands import display_name
+from token_budget.model.context import PROSE_ENDINGS
 from token_budget.model.costs import always_on, always_on_tokens, file_tokens, on_invocation
 from token_budget.model.history import History
 from token_budget.model.instruction_files import sessions_with
 from token_budget.model.memory import SentText, always_on_files, always_on_paths, with_imports
+from token_budget.model.resolve import resolve_read
 from token_budget.model.scoped import Part, left_out, scoped_parts
 from token_budget.model.shipping import has_start_hook
-from token_budget.model.steps import located_steps, named_commands
+from token_budget.model.steps import REASONS, located_steps, named_commands, on_paths
 from token_budget.model.totals import OnDemand, on_demand
 from token_budget.model.work import Loaded, scoped_to, scopes_of, work_on
 from token_budget.project.detection import detected_agents
@@ -80,7 +82,7 @@ def _costs_at(project: Project, path: str, line: int, column: int, history: Hist
 
 def _in_body(project: Project, document: Document, offset: int, *, whole_file: bool) -> Hover | None:
     """The first of these that has something to say."""
-    kinds = (_on_concise_block, _on_command, _on_read, _on_heading, *(() if whole_file else (_on_block,)))
+    kinds = (_on_concise_block, _on_command, _on_mention, _on_read, _on_heading, *(() if whole_file else (_on_block,)))
     return next(filter(None, (kind(project, document, offset) for kind in kinds)), None)
 
 
@@ -100,8 +102,27 @@ def _on_command(project: Project, document: Document, offset: int) -> Hover | No
     for span, step in named_commands(project, document.path):
         if (target := step.target) and span.start - 1 <= offset <= span.end:
             title = f"**{escape(display_name(project, target))}** · {escape(target)}"
-            return Hover("\n".join([title, "", *_costs(project, target)]), document.place(span), target)
+            verdict = "Not run here" if not step.verb else "Run by some runs" if step.is_possible else "Run here"
+            lines = [title, "", *_costs(project, target), "", f"{verdict}. {_why(step)}"]
+            return Hover("\n".join(lines), document.place(span), target)
     return None
+
+
+def _why(step: Step) -> str:
+    return f"{escape(REASONS[step.rule], 200)} (Rule: {step.rule})"
+
+
+def _on_mention(project: Project, document: Document, offset: int) -> Hover | None:
+    """The path of one of the project's documents, which the text does not have the agent read."""
+    span = next((span for span in document.paths if span.holds(offset)), None)
+    target = resolve_read(project, document.path, document.slice(span)) if span else None
+    if span is None or target is None or not target.lower().endswith(PROSE_ENDINGS):
+        return None
+    step = dict(on_paths(project, document.path, document.slice(span).__eq__)).get(span)
+    if step is None or step.verb is Verb.READ:
+        return None
+    size = f"**{counted(file_tokens(project, target), 'token')}** · {escape(target)}"
+    return Hover(f"{size}\n\nNot counted as a read. {_why(step)}", document.place(span), target)
 
 
 def _on_read(project: Project, document: Document, offset: int) -> Hover | None:
@@ -162,7 +183,7 @@ def _read(project: Project, path: str, step: Step) -> str:
     sender = next((session for session in sessions if session.agent in step.sent_by), None)
     if sender is None:
         guard = ", unless it is in context already" if step.guarded else ""
-        lines.append(f"Read on demand{' by some runs' if step.is_possible else ''}{guard}.")
+        lines.append(f"Read on demand{' by some runs' if step.is_possible else ''}{guard}. {_why(step)}")
     elif kind_of(project, path) in INVOKED:
         lines.append("Attached on every invocation.")
     elif target not in always_on_paths(project, sender):

@@ -51,7 +51,7 @@ COMMANDS = {
         requests.SectionRequest,
         [Handler("show:show", "text:show")],
         cli=PLAIN,
-        flags={"file": "", "why": "say why each read is taken as it is"},
+        flags={"file": "", "why": "say why each path and command is a step, or is none"},
         lsp=PLAIN,
         tool=Offer("A file's sections and reads; FILE#SECTION adds its text.", "file why", required="file", place=4),
     ),

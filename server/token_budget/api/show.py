@@ -12,7 +12,7 @@ from token_budget.edits.extract.places import MOVABLE
 from token_budget.errors import unknown
 from token_budget.model.costs import file_tokens
 from token_budget.model.instruction_files import sessions_with
-from token_budget.model.steps import on_paths
+from token_budget.model.steps import REASONS, named_commands, on_paths
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.reading.step import Certainty, Verb
@@ -38,6 +38,15 @@ class ShownRead(TypedDict):
     tokens: int | None
 
 
+class Verdict(TypedDict):
+    line: int
+    written: str
+    verb: Verb | None
+    certainty: Certainty
+    rule: str
+    reason: str
+
+
 class FileOutline(TypedDict):
     path: str
     tokenizer: str
@@ -46,6 +55,7 @@ class FileOutline(TypedDict):
     body_words: int
     sections: list[ShownSection]
     reads: list[ShownRead]
+    why: NotRequired[list[Verdict]]  # for each path and each command's name
     text: NotRequired[str]
 
 
@@ -78,6 +88,8 @@ def show(project: Project, request: SectionRequest) -> FileOutline:
         "sections": [_section(project, document, one) for one in document.sections if within.covers(one.span)],
         "reads": [read for span, read in _reads(project, document) if within.covers(span)],
     }
+    if request.why:
+        shown["why"] = list(_verdicts(project, document, within))
     return {**shown, "text": document.slice(within)} if request.section else shown
 
 
@@ -97,6 +109,20 @@ def _why_it_stays(project: Project, path: str, lines: Span) -> str | None:
     if kind_of(project, path) not in MOVABLE:
         return None
     return obstacle(project, path, lines) or must_stay(project, path, lines)
+
+
+def _verdicts(project: Project, document: Document, within: Span) -> Iterator[Verdict]:
+    agent, uses = sessions_with(project, document.path)[0].agent, named_commands(project, document.path)
+    for span, step in sorted(dict([*on_paths(project, document.path), *uses]).items()):
+        if within.covers(span):
+            yield {
+                "line": document.line_of(span.start),
+                "written": step.written,
+                "verb": step.verb,
+                "certainty": step.certainty_for(agent),
+                "rule": step.rule,
+                "reason": REASONS[step.rule],
+            }
 
 
 def _reads(project: Project, document: Document) -> Iterator[tuple[Span, ShownRead]]:

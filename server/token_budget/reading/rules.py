@@ -341,7 +341,7 @@ def in_fence(it: Clause) -> object:
 def suggested(it: Clause) -> object:
     """It is advice, or a way to use the command, and no order for now."""
     cues, is_set_off = it.cues, it.line.lstrip().startswith((">", "#")) and not it.cues.step_title.match(it.before)
-    is_advice = cues.advice.search(it.before) and not it.is_numbered and cues.purpose.match(it.tail)
+    is_advice = it.verb and it.verb[0].lower() == "use" and not it.is_numbered and cues.purpose.match(it.tail)
     is_adjective = it.only_consults and it.is_adjective and not it.before.endswith(("/", "$"))
     is_offered = cues.suggestion.search(it.before) or cues.reported.search(it.before) or "menu" in it.setting
     return is_offered or is_advice or is_adjective or is_set_off or _is_quoted(it) or _USAGE.match(it.after)

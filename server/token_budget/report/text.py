@@ -11,7 +11,7 @@ from token_budget.api.page import Page
 from token_budget.api.refactor import SlimFigures
 from token_budget.api.requests import Detail
 from token_budget.api.search import Matches
-from token_budget.api.show import FileOutline, ShownRead, ShownSection
+from token_budget.api.show import FileOutline, ShownRead, ShownSection, Verdict
 from token_budget.api.tasks import Task, Tasks
 from token_budget.api.timeline import RunList, RunTotal, Timeline, TimelineItem
 from token_budget.edits.slim.figures import summary
@@ -177,6 +177,8 @@ def show(answer: FileOutline) -> list[str]:
         lines += ["", f"{'line':>6} {'tokens':>7}  section", *map(_section, sections, [*sections[1:], None])]
     if answer["reads"]:
         lines += ["", f"{'line':>6} {'tokens':>7}  read", *map(_read, answer["reads"])]
+    if "why" in answer:
+        lines += ["", f"{'line':>6}  why", *(line for verdict in answer["why"] for line in _verdict(verdict))]
     return lines + (["", *answer["text"].rstrip("\n").split("\n")] if "text" in answer else [])
 
 
@@ -185,6 +187,11 @@ def _section(section: ShownSection, following: ShownSection | None) -> str:
     inherited = following and following["level"] > section["level"] and following["stays"] == section["stays"]
     stays = f"  [stays: {section['stays']}]" if section["stays"] and not inherited else ""
     return f"{section['line']:>6} {section['tokens']:>7,}  {'  ' * (section['level'] - 1)}{section['title']}{stays}"
+
+
+def _verdict(verdict: Verdict) -> tuple[str, str]:
+    what = " ".join(filter(None, [verdict["certainty"], verdict["verb"]]))
+    return f"{verdict['line']:>6}  {verdict['written']}: {what}", f"{'':>10}{verdict['reason']} [{verdict['rule']}]"
 
 
 def _read(read: ShownRead) -> str:
