@@ -23,6 +23,12 @@ def _no_settings_from_the_environment(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def cache_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder := tmp_path_factory.mktemp("cache")))
+    return folder
+
+
 @pytest.fixture
 def box(tmp_path):
     (tmp_path / "project" / ".git").mkdir(parents=True)

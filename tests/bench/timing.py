@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
 ENV = {**os.environ, "DO_NOT_TRACK": "1", "AGNIX_TELEMETRY": "0"}
-CHECK = [BIN / "token-budget", "check", "--format", "json"]
+CHECK = [BIN / "token-budget", "check", "--format", "json", "--no-cache"]
 AGNIX = [BIN / "agnix", "--format", "json", "--max-files", "0", "."]
 
 

@@ -12,6 +12,7 @@ from token_budget.cli.check_formats import FORMATS
 from token_budget.cli.locate import project_around, root_of
 from token_budget.cli.terminal import print_document, warn, with_progress
 from token_budget.files.git import repository_root
+from token_budget.project.fact_cache import FactCache
 from token_budget.rules import baseline
 
 _FROM_REPOSITORY = ("sarif", "github")  # formats whose readers count paths from the repository's root
@@ -48,12 +49,15 @@ def _check_projects(arguments: Namespace, options: CheckRequest) -> tuple[CheckR
     base = Path(os.path.realpath(".")) if len(projects) > 1 else projects[0][0].location.root
     total = CheckResult(projects[0][0].settings().limits_body_words)
     for project, paths in projects:
+        project.cache = None if arguments.no_cache else FactCache(project.location.root)
         request = options._replace(paths=tuple(path_in(project, path) for path in paths))
         include_named(project, request)
         total.fixed += fix(project, request) if arguments.fix and not arguments.diff else []
         if not arguments.diff:
             project.freeze()
         result, root = check(project, request, with_progress), project.location.root
+        if project.cache:
+            project.cache.save()
         result.move_under((root.relative_to(base) if root.is_relative_to(base) else root).as_posix())
         total.add(result)
         total.diff += automatic_change(project, request).diff() if arguments.diff else ""

@@ -96,6 +96,7 @@ def _add_check(parsers: Parsers) -> None:
     )
     _path(sub.add_argument("--write-baseline", metavar="FILE", help="accept the present findings"))
     sub.add_argument("--limit", type=number, metavar="N", help="most findings shown")
+    sub.add_argument("--no-cache", action="store_true", help="neither read nor write the cache of a large project")
 
 
 def _add_queries(parsers: Parsers) -> None:

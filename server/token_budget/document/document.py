@@ -3,12 +3,14 @@
 Structure is reported in offsets into `body`; `place` and `replace` turn those into places and edits in the file.
 """
 
+import os
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
+from hashlib import sha1
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from token_budget import bounds
 from token_budget.document.blocks import Block, parse_blocks
@@ -28,6 +30,8 @@ SUBAGENT_OPEN, SUBAGENT_CLOSE = "<subagent-steps>", "</subagent-steps>"
 
 
 _BLANK_RUN = re.compile(rf"(?<!\s)\s{{{bounds.BLANK_RUN}}}")  # white space, as long as the bound
+_LONG_ITEM = re.compile(r"\n- .{200,}")  # a list item that is prose of its own
+_LONG = 8000  # characters, after which a section is also cut between such items
 _DEEP_QUOTE = re.compile(rf">(?: {{0,3}}>){{{bounds.QUOTE_DEPTH}}}")  # "> > > >", past the bound
 
 
@@ -73,6 +77,11 @@ class Document:
         self.fields: Fields = self.toml.fields if self.toml else self.front_matter.fields
         self._earlier: list[Segment] = vars(previous).get("segments", []) if previous else []
         self._last_position = (0, 0)
+        self.notes: dict[Hashable, Any] = {}  # plain facts that higher layers have worked out from the text
+
+    @cached_property
+    def digest(self) -> bytes:
+        return sha1(os.fsencode(self.path) + b"\0" + self.text.encode(), usedforsecurity=False).digest()
 
     # Sizes
 
@@ -140,9 +149,13 @@ class Document:
 
     @cached_property
     def starts(self) -> list[int]:
-        """Segment boundaries. Counts add up across a cut before `#`."""
+        """Segment boundaries. Counts add up across a cut before `#` or `-`."""
         body = self.body
-        return [0, *(start for start, _, _, _ in self.outline.headings if start and body[start] == "#"), len(body)]
+        starts = [0, *(start for start, _, _, _ in self.outline.headings if start and body[start] == "#"), len(body)]
+        items = (item for start, end in pairwise(starts) for item in _LONG_ITEM.finditer(body, start + _LONG, end))
+        # An item's own length decides, so that an edit to one moves no cut beside another.
+        cuts = (item.start() + 1 for item in items if len(item[0]) % 4 == 0)
+        return sorted([*starts, *(cut for cut in cuts if not self.in_fence(cut) and not self.in_comment(cut))])
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -182,6 +195,9 @@ class Document:
 
     def in_fence(self, offset: int) -> bool:
         return enclosing(self.outline.fences, offset) is not None
+
+    def in_comment(self, offset: int) -> bool:
+        return enclosing(self.outline.comments, offset) is not None
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -1,7 +1,9 @@
-"""A body's text from one heading to the next: the unit of analysis that an edit elsewhere leaves alone."""
+"""A body's text from one heading to the next, or a part of a long list: what an edit elsewhere leaves alone."""
 
+from collections.abc import Hashable
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from token_budget import bounds
 from token_budget.document.imports import SYNTAXES, Import
@@ -16,6 +18,7 @@ class Segment:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.notes: dict[Hashable, Any] = {}  # plain facts that the reader has worked out from the text
 
     @cached_property
     def tokens(self) -> int:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE
 from token_budget.document.document import Document
-from token_budget.document.outline import enclosing
 from token_budget.document.text import Span
 from token_budget.model.instruction_files import instruction_files
 from token_budget.model.namesakes import MARKDOWN, ends_a_name, folders_that_hold, likely_target, name_of
@@ -75,7 +74,7 @@ def _candidates(project: Project, document: Document) -> Iterator[Span]:
     is_memory, body = kind_of(project, document.path) in MEMORY_OR_RULE, document.body
     for span in document.paths:
         if body.endswith(MARKDOWN, *span) and (span.start == 0 or body.endswith(_OPENERS, 0, span.start)):
-            is_prose = not document.in_fence(span.start) and not enclosing(document.outline.comments, span.start)
+            is_prose = not document.in_fence(span.start) and not document.in_comment(span.start)
             if is_prose and (is_memory or "/" in document.slice(span) or _is_link(document, span)):
                 yield span
 

@@ -8,10 +8,10 @@ from token_budget.model.agent_settings import Session
 from token_budget.model.context import Outcome
 from token_budget.model.loads import Load
 from token_budget.model.memory import always_on_files
-from token_budget.model.runs import every_run
+from token_budget.model.runs import Run, every_run
 from token_budget.model.steps import Site, place_of, steps
-from token_budget.model.trace import start, traced_runs
-from token_budget.project.memo import query
+from token_budget.model.trace import loads_of, runs_to_trace, start
+from token_budget.project.memo import query, stable_query
 from token_budget.project.places import leaves_behind
 from token_budget.project.project import Project
 
@@ -29,9 +29,14 @@ class RepeatedRead(NamedTuple):
 def _every_load(project: Project) -> Iterator[tuple[str, Load]]:
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
         yield from _of_its_folder(session, start(project, session).loads)
-    runs = (run for run in every_run(project) if run.commands[1:] or steps(project, run.first))
-    for _, session, loads in traced_runs(project, runs, branches=True):
-        yield from _of_its_folder(session, loads)
+    for run, session in runs_to_trace(project, every_run(project)):
+        yield from _named_again(project, run, session)
+
+
+@stable_query
+def _named_again(project: Project, run: Run, session: Session) -> list[tuple[str, Load]]:
+    loads = loads_of(project, run, session)
+    return list(_of_its_folder(session, [load for load in loads if load.outcome in (Outcome.REPEAT, Outcome.RESTATED)]))
 
 
 def _of_its_folder(session: Session, loads: list[Load]) -> Iterator[tuple[str, Load]]:

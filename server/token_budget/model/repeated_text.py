@@ -122,7 +122,17 @@ def _shared(project: Project, path: str, earlier: str) -> set[int]:
 def _matches(project: Project, path: str, earlier: str) -> list[_Match]:
     """Paragraphs of a file that repeat one in `earlier`, which may be the same file."""
     is_variant = path != earlier and path.split("/")[-2:] == earlier.split("/")[-2:]  # of one file, for another agent
-    if is_variant or _must_stand_alone(project, path, earlier) or not (shared := _shared(project, path, earlier)):
+    if is_variant or _must_stand_alone(project, path, earlier):
+        return []
+    if project.cache is None or not (document := project.document(path)) or not (other := project.document(earlier)):
+        return _search(project, path, earlier)
+    if document.notes.get(earlier, [None])[0] != other.digest:
+        document.notes[earlier] = other.digest, _search(project, path, earlier)
+    return list(document.notes[earlier][1])
+
+
+def _search(project: Project, path: str, earlier: str) -> list[_Match]:
+    if not (shared := _shared(project, path, earlier)):
         return []
     ours = _Paragraphs(project.require(path), shared)
     theirs = ours if path == earlier else _Paragraphs(project.require(earlier), shared)
@@ -178,7 +188,7 @@ def every_context(project: Project) -> Iterator[Sequence[str]]:
     """The files that each context always holds."""
     for session in dict.fromkeys(session for sessions in always_on_files(project).values() for session in sessions):
         yield () if is_sample(session.cwd + "/") else always_on_paths(project, session)
-    for _, session, loads in traced_runs(project, every_run(project), branches=False):
+    for _, session, loads in traced_runs(project, every_run(project)):
         yield from _contexts(project, session, loads)
 
 

@@ -11,9 +11,9 @@ from token_budget.model.instruction_files import gives_orders, instruction_files
 from token_budget.model.loads import Via
 from token_budget.model.runs import Run, every_run, sessions_running
 from token_budget.model.steps import Site, steps
-from token_budget.model.trace import Trace
+from token_budget.model.trace import Trace, loads_of
 from token_budget.project.file_lists import state_names
-from token_budget.project.memo import query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_by_path
 from token_budget.reading.step import Step, Verb
@@ -53,8 +53,17 @@ def state_readers(project: Project) -> set[Site]:
 def around_writes(project: Project) -> dict[Site, Around]:
     found: dict[Site, Around] = {}
     for run in every_run(project):
-        _note_run(project, run, found)
+        if _touches_state(project, run):
+            _note_run(project, run, found)
     return found
+
+
+@stable_query
+def _touches_state(project: Project, run: Run) -> bool:
+    loads = loads_of(project, run, sessions_running(project, run.first)[0])
+    return any(
+        verb is not Verb.READ for load in loads if load.path for verb in state_steps(project, load.path).values()
+    )
 
 
 def _note_run(project: Project, run: Run, found: dict[Site, Around]) -> None:

@@ -8,7 +8,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from token_budget import bounds
 from token_budget.agents import profile
@@ -54,7 +54,7 @@ class _Frame(NamedTuple):
         return self.conditions > 0
 
     def branch(self) -> "_Frame":
-        return self._replace(context=self.context.branch(), conditions=self.conditions + 1)
+        return _Frame(self.context.branch(), self.invocation, self.depth, self.in_manual, self.conditions + 1)
 
 
 # Like a recursive generator, but it hands its callee to `Trace._flatten`, so that no chain of calls is too deep.
@@ -62,7 +62,7 @@ _Walk: TypeAlias = Iterator["Load | _Walk"]
 
 
 class Trace:
-    """The loads of a run, in order. They are not kept, so memory does not grow with the number of runs."""
+    """The loads of a run, in order."""
 
     def __init__(
         self,
@@ -154,7 +154,10 @@ class Trace:
         """A document or another command's body is often read only for what it says. Then none of its steps is sure."""
         self._open_files.add(path)
         subagents = {0: frame}
-        for index, step in _in_order(self._project, path, self._session.agent, is_quoted):
+        is_brief = frame.possible and not self._on_step
+        for index, step in (_in_a_branch if is_brief else _in_order)(
+            self._project, path, self._session.agent, is_quoted
+        ):
             if path == self._first:
                 self._phase = index
             if self._on_step:
@@ -179,7 +182,7 @@ class Trace:
         context.guards_constitution = parent.guards_constitution
         if not frame.possible:
             context.number = self._contexts = self._contexts + 1
-            yield self._load("", Via.INHERITED, Certainty.CERTAIN, None, frame)._replace(parent=parent.number)
+            yield self._load("", Via.INHERITED, Certainty.CERTAIN, None, frame, parent=parent.number)
 
     def _subagent_frame(self, path: str, number: int, frame: _Frame) -> _Frame:
         own = (step for step in steps(self._project, path) if step.subagent == number and step.target)
@@ -220,15 +223,15 @@ class Trace:
         if earlier and outcome is Outcome.REPEAT and _was_cut(self._project, self._session, step.target, earlier):
             outcome = Outcome.REREAD
         via = Via.ATTACHMENT if step.certainty is Certainty.CERTAIN else Via.READ
-        load = self._load(step.target, via, step.certainty, site, frame)
-        load = load._replace(outcome=outcome, opens_branch=step.is_possible and frame.conditions == 1)
+        opens_branch = step.is_possible and frame.conditions == 1
+        load = self._load(step.target, via, step.certainty, site, frame, outcome=outcome, opens_branch=opens_branch)
         if earlier and outcome is Outcome.REPEAT:
             chain = frame.context.commands[earlier.invocation :] if earlier.invocation >= 0 else ()
             load = load._replace(earlier=earlier, chain=tuple(chain))
         yield load
         # A procedure that an earlier command has read is carried out again all the same.
         is_due = outcome is Outcome.NEW or (earlier is not None and AT_START < earlier.invocation < origin.invocation)
-        if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame):
+        if is_due and is_followed(self._project, step.target) and self._may_enter(step.target, frame.possible):
             if earlier:
                 frame.context.files[step.target] = origin
             is_instruction = is_installed(step.written) or lies_among_instructions(self._project, step.target)
@@ -254,28 +257,23 @@ class Trace:
         is_elsewhere = target in self._named_by_run and (site.path != self._first or step.is_possible)
         if not self._calls or is_elsewhere or target in self._open_files or frame.context.holds(target):
             return None
-        if step.is_possible:
-            if frame.possible:
-                return None
-            frame = frame.branch()
-        if not self._may_enter(target, frame):
+        if (step.is_possible and frame.possible) or not self._may_enter(target, step.is_possible or frame.possible):
             return None
+        frame = frame.branch() if step.is_possible else frame
         is_choice = frame.invocation.is_possible or (step.is_possible and not step.is_skippable)
         return self._command(target, site, frame, leads_on=step.handoff and not frame.possible, is_choice=is_choice)
 
-    def _may_enter(self, path: str, frame: _Frame) -> bool:
+    def _may_enter(self, path: str, in_a_branch: bool) -> bool:
         """Each file is followed in one branch at most, which keeps a trace as short as the call graph."""
-        if not frame.possible:
+        if not in_a_branch:
             return True
         is_first = self._branches and path not in self._tried
         self._tried.add(path)
         return is_first
 
-    def _load(self, path: str, via: Via, certainty: Certainty, site: Site | None, frame: _Frame) -> Load:
-        certainty = Certainty.POSSIBLE if frame.possible else certainty
-        return Load(
-            path, via, certainty, frame.context.number, frame.depth, frame.invocation.command, site, self._phase
-        )
+    def _load(self, path: str, via: Via, certainty: Certainty, site: Site | None, frame: _Frame, **more: Any) -> Load:
+        certainty, command = Certainty.POSSIBLE if frame.conditions else certainty, frame.invocation.command
+        return Load(path, via, certainty, frame.context.number, frame.depth, command, site, self._phase, **more)
 
 
 @query
@@ -306,17 +304,36 @@ def _is_taken(step: Step, path: str, invocation: _Invocation) -> bool:
     return step.certainty is not Certainty.CERTAIN or path == invocation.command or is_preload
 
 
-def traced_runs(project: Project, runs: Iterable[Run], *, branches: bool) -> Iterator[tuple[Run, Session, list[Load]]]:
-    """Many runs, for the rules. Tracing each part of a very long one again would take quadratic time."""
+def runs_to_trace(project: Project, runs: Iterable[Run]) -> Iterator[tuple[Run, Session]]:
+    """Tracing each part of a very long run again would take quadratic time."""
     covered: set[tuple[str, Session]] = set()
     for run in runs:
         for session in sessions_running(project, run.first):
-            if run.source is Source.COMMAND and (run.first, session) in covered:
-                continue
-            loads = list(Trace(project, session, branches=branches).of_run(run))
-            commands = [(load.path, session) for load in loads if load.via is Via.BODY and not load.is_possible]
-            covered.update(commands if len(commands) > bounds.RUN_COMMANDS else ())
-            yield run, session, loads
+            if run.source is not Source.COMMAND or (run.first, session) not in covered:
+                covered.update((path, session) for path in _commands_if_long(project, run, session))
+                yield run, session
+
+
+def traced_runs(project: Project, runs: Iterable[Run]) -> Iterator[tuple[Run, Session, list[Load]]]:
+    """With the loads that each run always makes."""
+    return ((run, session, _sure_loads(project, run, session)) for run, session in runs_to_trace(project, runs))
+
+
+@stable_query
+def _sure_loads(project: Project, run: Run, session: Session) -> list[Load]:
+    return [load for load in loads_of(project, run, session) if not load.is_possible]
+
+
+@stable_query
+def _commands_if_long(project: Project, run: Run, session: Session) -> list[str]:
+    commands = [load.path for load in loads_of(project, run, session) if load.via is Via.BODY and not load.is_possible]
+    return commands if len(commands) > bounds.RUN_COMMANDS else []
+
+
+@query
+def loads_of(project: Project, run: Run, session: Session) -> list[Load]:
+    """Kept, so that an edit has only the runs traced again that it changes."""
+    return list(Trace(project, session).of_run(run))
 
 
 @query
@@ -343,3 +360,10 @@ def _in_order(project: Project, path: str, agent: str, is_quoted: bool) -> list[
     written = (step._replace(certainty=Certainty.POSSIBLE) if is_quoted else step for step in steps(project, path))
     own = enumerate(step._replace(certainty=step.certainty_for(agent)) for step in written)
     return sorted(own, key=lambda one: one[1].certainty is not Certainty.CERTAIN)
+
+
+@query
+def _in_a_branch(project: Project, path: str, agent: str, is_quoted: bool) -> list[tuple[int, Step]]:
+    """Without the steps that lead nowhere from there: those on missing files, and the commands that it may call."""
+    own = (one for one in _in_order(project, path, agent, is_quoted) if one[1].target or one[1].verb is Verb.CLEAR)
+    return [(index, step) for index, step in own if step.verb is not Verb.CALL or step.handoff or not step.is_possible]

@@ -20,6 +20,7 @@ from token_budget.files.interface import Entries, Files
 from token_budget.files.overlay import Overlay
 from token_budget.files.paths import folded, folders_down_to, is_outside, join
 from token_budget.project import settings_layers
+from token_budget.project.fact_cache import FactCache
 from token_budget.project.globs import selects
 from token_budget.project.memo import Memo, query, stable_query
 from token_budget.project.settings import Settings
@@ -52,6 +53,7 @@ class Project(Memo):
         self._overrides = list(overrides)
         self._named_files: tuple[str, ...] = ()
         self._last_good_settings: Settings | None = None
+        self.cache: FactCache | None = None
         self._latest: dict[str, Document] = {}
         self._stamps: dict[tuple[Callable[..., object], str], Hashable] = {}
 
@@ -233,6 +235,8 @@ class Project(Memo):
             document = Document(path, *current, previous=self._latest.get(path))
         except Unreadable as error:
             return str(error)
+        if self.cache:
+            self.cache.restore(document)
         if path in self._files.changed:
             self._latest[path] = document
         return document

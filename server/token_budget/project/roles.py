@@ -27,6 +27,7 @@ def _constitution_links(project: Project) -> set[str | None]:
     return {project.real(path) for path in tree(project).links if _is_named_constitution(project, path)}
 
 
+@query
 def is_constitution(project: Project, path: str) -> bool:
     return _is_named_constitution(project, path) or path in _constitution_links(project)
 

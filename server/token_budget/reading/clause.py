@@ -42,11 +42,14 @@ class Clause:
         self.is_bullet = not self.is_numbered and bool(ITEM.match(self.line))
         self.is_row = not self.is_numbered and prose.is_row(self.first_line)
         self._others = _OTHER_NAME if is_name else _OTHER_PATH
-        self.leads = prose.lead_texts(self.first_line)
-        self.lead = next(iter(self.leads), "")
         self.verb = self._last_order()
         self.verb_kind = self.verb and self.verb.lastgroup  # before a path: "read", "glance", "write" or "other"
         self.is_negated = self.verb is not None and is_negated(self.cues, self.verb)
+
+    @cached_property
+    def leads(self) -> list[str]:
+        """The text of each line that introduces it, nearest first. There is always one, which may be empty."""
+        return self.prose.lead_texts(self.first_line) or [""]
 
     @cached_property
     def subagent(self) -> int | None:
@@ -114,7 +117,7 @@ class Clause:
 
     @cached_property
     def redirect(self) -> re.Match[str] | None:
-        return _REDIRECT.search(self.before) if self.in_shell or self.before.count("`") % 2 else None
+        return _REDIRECT.search(self.before[-12:]) if self.in_shell or self.before.count("`") % 2 else None
 
     @property
     def has_at_sign(self) -> bool:
@@ -133,7 +136,7 @@ class Clause:
 
     @property
     def is_carried_out(self) -> bool:
-        return any(map(self.cues.carry_out.search, (self.before + self.after + self.later[:80], self.lead)))
+        return any(map(self.cues.carry_out.search, (self.before + self.after + self.later[:80], self.leads[0])))
 
     @property
     def only_consults(self) -> bool:

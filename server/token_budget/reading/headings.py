@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -26,6 +27,7 @@ _FLAG = re.compile(r"(?<![\w-])--[a-z]")  # "Refresh (--refresh)"
 class Headings:
     def __init__(self, document: Document, file: FileKind) -> None:
         self._body, self._headings, self._file = document.body, document.outline.headings, file
+        self._notes: dict[Hashable, Setting] = document.notes
         self._parents: list[int] = []
         for index, heading in enumerate(self._headings):
             parent = index - 1
@@ -36,7 +38,8 @@ class Headings:
         self._first = int(bool(self._headings) and self._headings[0].level == 1)  # a file's title says nothing
 
     def setting_at(self, offset: int) -> Setting:
-        return self._setting(bisect_right(self._headings, offset, key=lambda heading: heading.start) - 1)
+        key = self._file, bisect_right(self._headings, offset, key=lambda heading: heading.start) - 1
+        return self._notes.get(key) or self._notes.setdefault(key, self._setting(key[1]))
 
     def _setting(self, index: int) -> Setting:
         """Sections side by side with one label are cases. A section has its parent's marks, but for two."""

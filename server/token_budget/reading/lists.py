@@ -50,12 +50,12 @@ def is_listed_for_reading(it: Clause) -> bool:
 def is_in_reading_table(it: Clause) -> bool:
     """The header of its column, or the table's lead-in, says to read."""
     column = "".join(_header_of(it).split("|")[it.before.count("|") :][:1])
-    return _orders_reading(it.cues, column + ":") or _orders_reading(it.cues, it.lead)
+    return _orders_reading(it.cues, column + ":") or _orders_reading(it.cues, it.leads[0])
 
 
 def is_one_case_of_a_table(it: Clause) -> bool:
     """Every row is read only if the table's lead-in says so, and no column tells the rows apart by their case."""
-    is_all = it.is_row and _orders_reading(it.cues, it.lead) and not it.lead.startswith("#")
+    is_all = it.is_row and _orders_reading(it.cues, it.leads[0]) and not it.leads[0].startswith("#")
     return it.is_row and not (is_all and not it.cues.case_header.search(_header_of(it)))
 
 
@@ -63,9 +63,9 @@ def is_listed_for_running(it: Clause) -> bool:
     """It stands alone in a fence that an order introduces, in a list of steps, or as a numbered step."""
     cues, label = it.cues, it.head.rpartition(":")[0].rpartition("|")[2]
     if not ITEM.match(it.line):
-        verb = cues.invoke.search(it.lead.lstrip(MARKERS)) if it.fence and not words_in(label) else None
-        return verb is not None and not cues.suggestion.search(it.lead) and opens_sentence(cues, verb)
-    if cues.sequence.search(it.lead) or cues.handoff.search(it.lead):
-        return not cues.negation.search(it.lead)
+        verb = cues.invoke.search(it.leads[0].lstrip(MARKERS)) if it.fence and not words_in(label) else None
+        return verb is not None and not cues.suggestion.search(it.leads[0]) and opens_sentence(cues, verb)
+    if cues.sequence.search(it.leads[0]) or cues.handoff.search(it.leads[0]):
+        return not cues.negation.search(it.leads[0])
     rest = it.after.partition("`")[2] if it.before.count("`") % 2 else it.after  # without its arguments
     return it.is_numbered and not words_in(rest + label)

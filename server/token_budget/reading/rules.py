@@ -69,7 +69,7 @@ def in_sample(it: Clause) -> object:
     if not it.fence or not (it.is_name or it.in_shell or it.fence.language in PROSE_FENCES):
         return it.fence
     lead = "".join(it.prose.lead_texts(it.prose.line_at(it.fence.start))[:1])
-    return it.subagent is None and (it.fence.language in ("markdown", "md") or it.cues.sample.search(lead[-80:]))
+    return (it.fence.language in ("markdown", "md") or it.cues.sample.search(lead[-80:])) and it.subagent is None
 
 
 @_rule(READ, A_PATH, yes="Run `cat a.md`.", no="Run `cat a.md | wc -l`.")
@@ -155,15 +155,6 @@ def catalogued(it: Clause) -> object:
     return it.is_row or "shown" in it.setting
 
 
-@_rule(MENTION, A_NAME, yes="Run /pack first.", no="1. Run /pack first.")
-def cited(it: Clause) -> object:
-    """The command is named as a prerequisite, as an example or for reference."""
-    cues, is_first_step = it.cues, it.is_numbered and it.tail.strip(". ") == "first" and not it.earlier
-    texts = (it.head, "" if it.lead.startswith("#") else it.lead)
-    is_earlier = cues.no_call_after.search(it.after[:60]) and not is_first_step
-    return any(map(cues.no_call_before.search, texts)) or is_earlier or cues.guard.search(it.head + it.after)
-
-
 @_rule(CALL, A_NAME, yes="Invoke the pack skill.", no="Run the tests before /pack.")
 def verb_of_running(it: Clause) -> object:
     """The name is the object of an order to run."""
@@ -196,6 +187,15 @@ def no_order(it: Clause) -> object:
 
 
 # How sure the step is
+
+
+@_rule(MENTION, CALL, yes="Run /pack first.", no="1. Run /pack first.")
+def cited(it: Clause) -> object:
+    """The command is named as a prerequisite, as an example or for reference."""
+    cues, is_first_step = it.cues, it.is_numbered and it.tail.strip(". ") == "first" and not it.earlier
+    texts = (it.head, "" if it.leads[0].startswith("#") else it.leads[0])
+    is_earlier = cues.no_call_after.search(it.after[:60]) and not is_first_step
+    return any(map(cues.no_call_before.search, texts)) or is_earlier or cues.guard.search(it.head + it.after)
 
 
 @_rule(MENTION, READ, yes="Bad: read `a.md` at the end.", no='Tell the subagent "Read `a.md`".')
@@ -366,8 +366,8 @@ def outside_a_sequence(it: Clause) -> object:
         return False
     if it.only_consults and not ("procedure" in it.setting or it.is_handoff or cues.in_turn.search(it.head)):
         return True
-    is_described = it.is_handoff or (it.verb is None and it.lead.startswith("#"))
-    return it.is_bullet and (is_described or not cues.sequence.search(it.lead))
+    is_described = it.is_handoff or (it.verb is None and it.leads[0].startswith("#"))
+    return it.is_bullet and (is_described or not cues.sequence.search(it.leads[0]))
 
 
 def _is_quoted(it: Clause) -> bool:

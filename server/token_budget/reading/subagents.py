@@ -13,6 +13,8 @@ AGENT_LABEL = re.compile(r"^[-* ]*(?:Sub-?a|A)gent(?: type)?\**:\** *[`*]*(?=[a-
 
 
 def subagent_at(prose: Prose, span: Span, line: int, before: str, after: str) -> int | None:
+    if prose.cues.is_english and not any(map(prose.text.__contains__, ("gent", "ask", "GENT"))):
+        return None
     cues, fence, leads = prose.cues, prose.fence_on(line), prose.leads(line)
     if fence and (calls := list(_TOOL_CALL.finditer(prose.masked, fence.start, span.start))):
         return calls[-1].start()

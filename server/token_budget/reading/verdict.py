@@ -43,7 +43,7 @@ def _is_deliberate(it: Clause) -> bool:
     cues, other = it.cues, it.cues.read.search(it.after)
     end = other.start() if other and not cues.read_after.match(it.after, other.start()) else None
     leads = [] if cues.read.search(it.before) else [it.prose.lines[at] for at in it.prose.leads(it.first_line)[:1]]
-    is_for_editing = cues.edit.search(it.before + it.after + it.later) or cues.edit.search(it.lead)
+    is_for_editing = cues.edit.search(it.before + it.after + it.later) or cues.edit.search(it.leads[0])
     return any(map(cues.reread.search, (it.before + it.after[:end], *leads))) or bool(is_for_editing)
 
 

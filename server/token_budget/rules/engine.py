@@ -12,7 +12,7 @@ from token_budget.model.instruction_files import instruction_files
 from token_budget.model.overlooked import overlooked
 from token_budget.project import settings_layers
 from token_budget.project.generated import generator_of
-from token_budget.project.memo import query
+from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules import RULE_IDS
@@ -42,7 +42,7 @@ def _project_findings(project: Project, rule_id: str) -> list[Finding]:
     return _run(rule_id, next(iter(instruction_files(project)), "."), partial(RULES[rule_id].check_project, project))
 
 
-@query
+@stable_query
 def _project_findings_by_path(project: Project) -> dict[str, list[Finding]]:
     found: dict[str, list[Finding]] = {}
     for rule_id in RULES:

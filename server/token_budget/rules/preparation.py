@@ -38,6 +38,11 @@ def compare(project: Project) -> None:
 
 def _count_ahead(project: Project, paths: list[str]) -> None:
     most, documents = project.settings().limits_body_tokens, filter(None, map(project.document, paths))
-    bodies = [text for one in documents if len(one.body) > most for text in one.counted_texts()]
+    bodies = [
+        text
+        for one in documents
+        if len(one.body) > most and "body_tokens" not in vars(one)
+        for text in one.counted_texts()
+    ]
     always = [sent.text for agent in detected_agents(project) for sent in always_on(project, Session(agent))]
     o200k.count_ahead([*always, *bodies])

@@ -84,7 +84,7 @@ def _guard_line(project: Project, repeat: RepeatedRead) -> Iterator[Item]:
 def _most_repeated(project: Project) -> int:
     """What the run that repeats the constitution most spends on that."""
     most = 0
-    for _, session, loads in traced_runs(project, every_run(project), branches=False):
+    for _, session, loads in traced_runs(project, every_run(project)):
         repeats = [load for load in loads if load.outcome is Outcome.REPEAT and is_constitution(project, load.path)]
         most = max(most, sum(charge.tokens for charge in charges(project, session, repeats)))
     return most

@@ -90,7 +90,7 @@ def _phases(project: Project) -> dict[str, _Phase | None]:
     """One query for all pipelines, since one each would remember every file of every run."""
     runs = [Run("", Source.COMMAND, (path,)) for path in roles_by_path(project) if _calls(project, path)]
     found: dict[str, _Phase | None] = {}
-    for run, session, loads in traced_runs(project, runs, branches=False):
+    for run, session, loads in traced_runs(project, runs):
         found[run.first] = found.get(run.first) or _phase(project, run.first, session, loads)
     return found
 
