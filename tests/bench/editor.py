@@ -114,7 +114,7 @@ def edits_beside_rumdl(server, root, path, noun):
     label = f"{kilobytes(path)} {noun} (rumdl)"
     yield Row(f"Edit to diagnostics, {label}", statistics.median(ours), statistics.median(theirs), "ms", 1.2)
     slowest = (statistics.mean(sorted(times)[-EDITS // 10 :]) for times in (ours, theirs))
-    yield Row(f"The slowest tenth of those edits, {label}", *slowest, "ms", None)
+    yield Row(f"The slowest tenth of those edits, {label}", *slowest, "ms", 4.0)
 
 
 def editing(root):
@@ -189,4 +189,4 @@ def beside_the_lens(path):
                 times[has_lens].append(1000 * typist.edit(pause=chance.uniform(0.05, 1.5)))
     yield Row("Edit to diagnostics, with the lens (without)", *map(statistics.median, times.values()), "ms", 1.2)
     slowest = (statistics.mean(sorted(own)[-len(own) // 10 :]) for own in times.values())
-    yield Row("The slowest tenth of those edits (without)", *slowest, "ms", None)
+    yield Row("The slowest tenth of those edits (without)", *slowest, "ms", 4.0)

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from token_budget import bounds
-from token_budget.agents import profile, profiles
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.document.document import Document
-from token_budget.document.frontmatter import is_true, text_of
 from token_budget.document.text import Place, Span, line_around
 from token_budget.model.attachments import sent_along
 from token_budget.model.commands import commands_by_name, display_name, name_key, resolve_command, speckit_rank
+from token_budget.model.declared_steps import built_in_named, from_front_matter, template_of
 from token_budget.model.resolve import paths_that_may_exist, plain_path, resolve_pattern, resolve_read
-from token_budget.project import speckit
 from token_budget.project.file_lists import state_names
 from token_budget.project.memo import query, stable_query
 from token_budget.project.places import is_for_people
@@ -36,6 +34,7 @@ REASONS = {rule.name: rule.reason for rule in RULES} | {
     "front-matter": "The front matter names it.",
     "speckit-template": "This command of Spec Kit always fills in this template.",
     "one-of-a-pattern": "The path is a pattern, and this is one of the files that match it.",
+    "needed-file-missing": "It is read only if a file exists, and that one does not.",
     "left-to-user": "A subagent can seldom start another, and one that comes next is left to the user.",
     "only-a-role": "Only another plugin has a subagent of this name, so the word names a role.",
     "no-step-back": "It names this command itself, or an earlier phase of Spec Kit, or stands in a file for people.",
@@ -86,7 +85,7 @@ def located_steps(project: Project, path: str) -> list[Located]:
     on_files = on_paths(project, path, _paths_that_matter(project, document).__contains__)
     found = sorted((one for one in (*on_files, *_calls(project, path)) if one.step.verb), key=lambda one: one.span)
     in_body = list(_in_subagents(project, document, found))
-    unwritten = (*_template_of(project, document, in_body), *_from_front_matter(project, document))
+    unwritten = (*template_of(project, document, in_body), *from_front_matter(project, document))
     return in_body + [Located(Span(len(document.body), len(document.body)), step) for step in unwritten]
 
 
@@ -112,6 +111,8 @@ def on_paths(project: Project, path: str, matters: Callable[[str], object] = boo
 
 def _with_files(project: Project, path: str, step: Step) -> list[Step]:
     step = step._replace(target=resolve_read(project, path, step.written) or "")
+    if step.needs_file and not resolve_read(project, path, step.needs_file):
+        step = _doubted(step, "needed-file-missing")
     may_pick = step.verb is Verb.READ and not step.target and step.written.endswith(".md")
     picks = resolve_pattern(project, path, step.written)[: bounds.PICKS] if may_pick else []
     return [_doubted(step, "one-of-a-pattern")._replace(target=one, never_repeats=True) for one in picks] or [step]
@@ -193,60 +194,4 @@ def _in_subagents(project: Project, document: Document, found: list[Located]) ->
 
 def _built_in_at(project: Project, document: Document, start: int) -> str:
     found = _SUBAGENT_TYPE.finditer(document.body, *line_around(document.body, start))
-    return next(filter(None, (_built_in(project, document.path, one[1] or one[2]) for one in found)), "")
-
-
-def _built_in(project: Project, path: str, name: str) -> str:
-    """A subagent of the project takes the place of its built-in namesake."""
-    is_known = any(name in one.subagents.without_memory for one in profiles().values())
-    return name if is_known and not resolve_command(project, path, name, (Kind.SUBAGENT,)) else ""
-
-
-def _template_of(project: Project, document: Document, written: list[Located]) -> Iterator[Step]:
-    """The template that a command of Spec Kit always gets, unless a step reads it already."""
-    rank = speckit_rank(project, document.path)
-    name = None if rank is None else speckit.TEMPLATES.get(speckit.ORDER[rank])
-    if name and "template" in document.body:
-        folder = "" if document.path.startswith("templates/") else ".specify/"
-        target = resolve_read(project, document.path, folder + name)
-        if target and all(step.target != target or step.is_possible for _, step in written):
-            yield Step(Verb.READ, folder + name, "speckit-template", never_repeats=True, target=target)
-
-
-def _from_front_matter(project: Project, document: Document) -> Iterator[Step]:
-    role = role_of(project, document.path)
-    if role is None or role.kind not in INVOKED:
-        return
-    yield from _sent_with_body(project, document, role.agent, role.kind) if role.agent else ()
-    entries = handoffs if isinstance(handoffs := document.fields.get("handoffs"), list) else []
-    certainty = Certainty.POSSIBLE if len(entries) > 1 else Certainty.ORDERED
-    for name in (text_of(entry, "agent") if isinstance(entry, dict) else str(entry) for entry in entries):
-        target = resolve_command(project, document.path, name, sorted(INVOKED, key=lambda kind: kind is not role.kind))
-        if target and target != document.path:
-            yield Step(Verb.CALL, name, "front-matter", certainty, handoff=True, target=target)
-
-
-def _sent_with_body(project: Project, document: Document, agent: str, kind: Kind) -> Iterator[Step]:
-    """The agent that a prompt starts, and the skills that a subagent preloads, unless they are hidden from models."""
-    listed, is_forked = profile(agent).listed(kind), forked_into(project, document.path) is not None
-    starts = listed.forks_agent if listed.forks_agent and is_forked else listed.starts_agent
-    for key, sent in ((starts, Kind.SUBAGENT), (listed.preloads, Kind.SKILL)):
-        for name in filter(None, map(str.strip, text_of(document.fields, key).split(","))):
-            target = resolve_command(project, document.path, name, (sent,))
-            if target and not (sent is Kind.SKILL and _is_flagged(project, target, profile(agent).skills.hidden_by)):
-                yield Step(Verb.CALL, name, "front-matter", Certainty.CERTAIN, target=target)
-
-
-@stable_query
-def _is_flagged(project: Project, path: str, flag: str) -> bool:
-    document = project.document(path)
-    return document is not None and is_true(document.fields, flag)
-
-
-@stable_query
-def forked_into(project: Project, path: str) -> str | None:
-    """None unless a command runs in a subagent. Then that one's name, if it is built in and gets no memory."""
-    document = project.document(path)
-    if document is None or text_of(document.fields, "context") != "fork":
-        return None
-    return _built_in(project, path, text_of(document.fields, "agent"))
+    return next(filter(None, (built_in_named(project, document.path, one[1] or one[2]) for one in found)), "")

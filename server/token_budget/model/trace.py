@@ -16,12 +16,13 @@ from token_budget.agents.profile import INVOKED, Kind
 from token_budget.model.agent_settings import Session
 from token_budget.model.context import AT_START, Context, Origin, Outcome, is_followed
 from token_budget.model.costs import file_tokens, past_read_limit
+from token_budget.model.declared_steps import forked_into
 from token_budget.model.loads import Load, Via
 from token_budget.model.memory import sent_memory
 from token_budget.model.resolve import is_installed, lies_among_instructions
 from token_budget.model.runs import Run, Source, sessions_running
 from token_budget.model.start import Start, always_on_start
-from token_budget.model.steps import Site, forked_into, steps
+from token_budget.model.steps import Site, steps
 from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of

@@ -9,7 +9,7 @@ from token_budget.reading import conditions
 from token_budget.reading.grammar import is_negated, is_order, last_order, opens_sentence, words_in
 from token_budget.reading.headings import Setting
 from token_budget.reading.names import Spelling
-from token_budget.reading.prose import PARENTHESES, PATH, WINDOW, Prose, without_parentheses
+from token_budget.reading.prose import PARENTHESES, PATH, Prose, without_parentheses
 from token_budget.reading.subagents import subagent_at
 
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\((?=$|\ue000)")  # "[the rules](", before a path
@@ -146,16 +146,13 @@ class Clause:
 
     @cached_property
     def condition(self) -> bool:
-        """In its own sentence, in an aside before it, or in a lead-in. That the file itself exists is none."""
+        """In its own sentence, in an aside before it, or in a lead-in. That a file exists is none."""
         cues = self.cues
         turns = (cue.search(self.after) for cue in (cues.new_clause, *([cues.argument] if self.is_name else [])))
         end = None if cues.only_if.search(self.after) else min((turn.start() for turn in turns if turn), default=None)
         proviso = self.later if cues.proviso.match(self.later.lstrip(" *")) else ""
         texts = (self.before + self.after[:end], proviso, *PARENTHESES.findall(self.earlier), *self.leads)
-        check = cues.if_it_exists.search(self.before)
-        is_of_another = check and PATH in check[0] and self.written not in self.prose.text[: self.span.start][-WINDOW:]
-        files_settle = not (self.is_name or is_of_another)
-        return any(conditions.states_one(cues, text, files_settle=files_settle) for text in texts)
+        return any(conditions.states_one(cues, text, files_settle=not self.is_name) for text in texts)
 
 
 def _joins(clause: Clause, gap: str) -> bool:

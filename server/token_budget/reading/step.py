@@ -46,6 +46,7 @@ class Step(NamedTuple):
     partial: bool = False  # of a section only
     never_repeats: bool = False  # an agent that has the file will not read it again
     is_carried_out: bool = False  # a read of a file that the agent is told to follow
+    needs_file: str = ""  # as in "if X exists"
     spelling: Spelling | None = None  # of a name
     helps_caller: bool = False  # a call whose text does the caller's own work, which the caller may retell
     handoff: bool = False  # a call that comes after the command's own work

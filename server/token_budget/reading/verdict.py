@@ -3,6 +3,7 @@
 from token_budget.reading.clause import Clause
 from token_budget.reading.guards import is_guarded
 from token_budget.reading.lists import is_one_case_of_a_table
+from token_budget.reading.prose import PATH
 from token_budget.reading.rules import A_NAME, A_PATH, RULES
 from token_budget.reading.step import Certainty, Form, Step, Verb
 
@@ -28,6 +29,7 @@ def _read(it: Clause, step: Step) -> Step:
     is_listed = it.prose.is_heading(it.first_line) or "shown" in it.setting or is_one_case_of_a_table(it)
     is_looked_up = it.cues.look_up.search(it.before) or (it.verb_kind == "glance" and it.is_adjective)
     only_points = it.is_to_follow or not it.is_plain or (form is Form.AT and "memory" in it.setting)
+    only_points = only_points or (form is Form.NAME and it.fence is not None)
     return step._replace(
         form=form,
         guarded=is_guarded(it),
@@ -35,7 +37,14 @@ def _read(it: Clause, step: Step) -> Step:
         partial=it.is_partial,
         never_repeats=bool(is_listed or is_looked_up or only_points),
         is_carried_out=it.is_carried_out,
+        needs_file=_needed_file(it),
     )
+
+
+def _needed_file(it: Clause) -> str:
+    check = it.cues.if_it_exists.search(it.before)
+    start = it.span.start - len(it.before)
+    return it.prose.text[start + check.start() + check[0].find(PATH) :][: check[0].count(PATH)] if check else ""
 
 
 def _is_deliberate(it: Clause) -> bool:

@@ -52,14 +52,9 @@ class Cues:
 _for_languages = cache(Cues)
 
 
-@cache
-def _sign_words() -> list[tuple[str, str]]:
-    return [(word, name) for name, table in _languages().items() for word in table.get("sign_words", ())]
-
-
 def cues_for(text: str) -> Cues:
     """English, which every translation mixes in, and each language that `text` shows a sign of."""
-    found = {name for word, name in _sign_words() if word in text}
+    found = {name for name, table in _languages().items() for word in table.get("sign_words", ()) if word in text}
     rest = "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
     if any(map(str.isalpha, rest)):
         found.update(name for name, table in _languages().items() if re.search(table.get("sign", _NEVER), rest))
