@@ -6,6 +6,7 @@ from pathlib import Path
 
 from token_budget.agents import profiles
 from token_budget.project.settings import KEYS, Settings, json_schema
+from token_budget.reading import rules as reading
 from token_budget.rules.engine import RULES
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -31,6 +32,10 @@ def default_of(key):
 
 def as_code(value):
     return ", ".join(f"`{one}`" for one in (value if isinstance(value, tuple) else [value])) if value else ""
+
+
+def as_example(text):
+    return "```` " + text.replace("\n", "⏎").replace("|", "\\|") + " ````"
 
 
 def editor_name(name):
@@ -82,6 +87,10 @@ def generated():
         "docs/rules.md": (
             ("Rule", "Level", "When", "Fix"),
             [(f"`{name}`", rule.severity, rule.summary, rule.fix) for name, rule in RULES.items()],
+        ),
+        "docs/reading.md": (
+            ("Rule", "Gives", "Reason", "Example"),
+            [(f"`{one.name}`", one.gives, one.reason, as_example(one.yes)) for one in reading.RULES],
         ),
         "docs/agents.md": (
             ("Id", "Agent", "Rests on", "Checked against"),
