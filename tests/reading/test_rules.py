@@ -47,3 +47,15 @@ def test_an_example(text, verdicts):
     assert ", ".join(map(described, steps(text.replace("⏎", "\n"), file or "command"))) == verdicts.replace(
         "nothing", ""
     )
+
+
+@pytest.mark.parametrize(
+    ("spelling", "texts"),
+    [
+        ("command", ["/scout", "$scout", "the scout skill", "`scout` command", "Skill(scout)"]),
+        ("subagent", ["the scout agent", "@scout", "Task scout(", 'subagent_type="scout"', "**link-scout**"]),
+        ("either", ["`link-scout`", "kit:pack", "Use link-scout", "Invoke link-scout", "Launch `scout`"]),
+    ],
+)
+def test_how_a_name_is_written_says_what_it_can_stand_for(spelling, texts):
+    assert [step.spelling for text in texts for step in steps(text)] == [spelling] * len(texts)

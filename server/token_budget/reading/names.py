@@ -22,7 +22,7 @@ _FORMS: list[tuple[Spelling, str]] = [
     ("subagent", rf"gent(?:[_ ]type[\"*`]* ?[:=]|\**:)\** *[\"'`*]*{_NAME}"),  # 'subagent_type="scout"', "Agent: scout"
     ("subagent", rf"Task {_NAME}(?= ?[(:])"),  # "Task scout("
     ("subagent", rf"@(?<![\w.].)(?:agent-)?{_NAME}"),
-    ("subagent", r"gent(?:(?<= agent)|(?<= subagent)|(?<= sub-agent))\b(?!(?:['’]s)? (?:def|file|prompt))"),
+    ("subagent", r"gent(?:(?<= agent)|(?<= subagent)|(?<= sub-agent))s?\b(?!(?:['’]s)? (?:def|file|prompt))"),
     ("command", r"` (?:slash(?= command)|command|workflow|sub-skill)\b"),
     ("command", r"kill(?<= skill)\b"),  # "the plan skill"
     # "skill: plan", "the skill `plan`", "Skill tool: plan", 'Skill("plan")', '"skill": "plan"'
