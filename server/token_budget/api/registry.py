@@ -82,6 +82,15 @@ COMMANDS = {
             place=8,
         ),
     ),
+    "brief": Command(
+        "Print a work order with which a coding agent trims the instructions.",
+        requests.BriefRequest,
+        [Handler("brief:brief", "brief:brief")],
+        cli=PLAIN,
+        flags={"file": "a command or a skill; by default, the text that is always on"},
+        lsp=PLAIN,
+        prompt=Offer("Trim this project's instructions, or one command's or skill's file, and lose no rule.", "file"),
+    ),
     "concise": Command("Switch concise mode, or show its state.", cli="concise", lsp="concise_command"),
     "optimize": Command(
         "List the edits that would lower the cost, largest saving first.",

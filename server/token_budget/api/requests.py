@@ -71,6 +71,10 @@ class ExtractRequest(NamedTuple):
     force: bool = False
 
 
+class BriefRequest(NamedTuple):
+    file: str | None = None  # a command or a skill, for its run; or one memory file
+
+
 class OptimizeRequest(NamedTuple):
     paths: tuple[str, ...] = ()  # the items in these files or folders, and in the scoped text that comes with them
     only: tuple[str, ...] = ()

@@ -44,10 +44,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_fields(sub: argparse.ArgumentParser, command: Command) -> None:
-    """A field without a default is an argument, and any other is a flag."""
+    """A field without a default is an argument, and so is `file`. Any other is a flag."""
     for field, about in command.flags.items():
-        name = field if is_required(command.request, field) else "--" + field.replace("_", "-")
+        name = field if is_required(command.request, field) or field == "file" else "--" + field.replace("_", "-")
         action = sub.add_argument(name, help=about or None, **_way_to_type(type_of(command.request, field)))
+        if field == "file" and not is_required(command.request, field):
+            action.nargs, action.required = "?", False
         if field in _PATH_FIELDS:
             action.metavar = _PATH_FIELDS[field] + ("[#SECTION]" if hasattr(command.request, "section") else "")
             _path(action)

@@ -113,6 +113,12 @@ def ignored(root: Path, paths: Iterable[str]) -> set[str]:
     return set(map(os.fsdecode, filter(None, answer.split(b"\0"))))
 
 
+def files_holding(root: Path, texts: Iterable[str]) -> list[str]:
+    """The tracked files in which any of these texts stands."""
+    answer = _git(root, "grep", "-z", "-l", "-I", "-F", *(word for text in texts for word in ("-e", text)))
+    return list(map(os.fsdecode, answer.split(b"\0")[:-1]))
+
+
 def all_ignored(root: Path) -> set[str]:
     """A folder stands for all that it holds."""
     answer = _git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")

@@ -21,6 +21,7 @@ from token_budget.reading.cues import cues_for
 
 _CHECKED = re.compile(r"`[^`\s]+\.\w+` exists")  # "`hooks.yml` exists"
 _DIVIDER = re.compile(r"\s*(?:-{3,}|\*{3,}|<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>)\s*")  # "---", "<steps>", "</steps>"
+_ENTRY = re.compile(r"[\s│|]*[├└]|[\W_]*[\w.@*{}<>-]+(?:/|\.[a-z]{1,5}\b)")  # "├── api", "- `api/`", "| a.py |"
 _SMALLEST_WORDS = 30
 
 
@@ -80,6 +81,12 @@ def _is_mostly_material(document: Document, span: Span) -> bool:
     words = document.words_in(span)
     rest = words - sum(document.words_in(block.span) for block in _material(document, span))
     return rest < _SMALLEST_WORDS and rest * 4 < words
+
+
+def is_inventory(document: Document, span: Span) -> bool:
+    """Whether most of a text's lines start with the name of a file or a folder, as in a tree, a list or a table."""
+    lines = [line for line in document.slice(span).split("\n") if line.strip()]
+    return 2 * sum(bool(_ENTRY.match(line)) for line in lines) > len(lines)
 
 
 def _material(document: Document, within: Span) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from token_budget.agents import profile
+from token_budget.agents import agent_folders, profile
 from token_budget.agents.profile import INVOKED, MEMORY_OR_RULE, Kind
 from token_budget.errors import Refusal
 from token_budget.files.paths import folders_down_to, join
@@ -14,6 +14,7 @@ from token_budget.project.project import Project
 from token_budget.project.roles import role_of, roles_of
 
 MOVABLE = (*INVOKED, *MEMORY_OR_RULE)
+_AGENTS_DOCS = ("agent_docs", "agent-docs", "docs/agents", ".agents/docs", ".claude/docs")
 
 
 class Destination(NamedTuple):
@@ -32,10 +33,17 @@ def destination(project: Project, path: str) -> Destination:
     if role.package and role.kind in INVOKED:
         return Destination(join(role.base, "references", name), join(_own_folder(project, path), "references", name))
     if role.kind is Kind.MEMORY or not role.agent:
-        folder = join(role.base, "references", name if role.kind is not Kind.MEMORY else "")
+        folder = _for_memory(project, role.base) if role.kind is Kind.MEMORY else join(role.base, "references", name)
         return Destination(folder, folder)
     written = join(profile(role.agent).references, name)
     return Destination(join(role.base, written), written)
+
+
+def _for_memory(project: Project, base: str) -> str:
+    """The folder in which the project keeps such files already, or else a new one."""
+    own = (join(base, folder, "references") for folder in ("", ".agents", *sorted(agent_folders())))
+    folders = (*own, *(join(base, folder) for folder in _AGENTS_DOCS))
+    return next(filter(project.is_folder, folders), join(base, "references"))
 
 
 def _own_folder(project: Project, path: str) -> str:

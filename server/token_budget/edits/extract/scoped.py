@@ -101,11 +101,9 @@ def _as_nested(move: _Move) -> _Outcome:
 
 def _as_rules(move: _Move) -> _Outcome:
     project = move.project
-    forms = {agent: rules for agent in move.agents for rules in profile(agent).rules[:1] if rules.scope_header}
     texts = {
-        pattern: _header(move.document, _scope_lines(forms[agent], move.globs))
-        + moved_text(project, move.document, move.unit.span, pattern)
-        for pattern, agent in _places(project, {agent: rules.files for agent, rules in forms.items()}).items()
+        pattern: _header(move.document, lines) + moved_text(project, move.document, move.unit.span, pattern)
+        for pattern, (_, lines) in rule_forms(project, move.agents, move.globs).items()
     }
     candidates = (
         [NewFile(pattern.replace("{}", name), text) for pattern, text in texts.items()]
@@ -117,6 +115,13 @@ def _as_rules(move: _Move) -> _Outcome:
         return any(one.path == path and one.applies is Applies.SCOPED for one in sources(project, session))
 
     return _outcome(move, files, is_served)
+
+
+def rule_forms(project: Project, agents: Iterable[str], globs: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """For the path of each scoped rule that these agents need, with `{}` for its name: its agent and front matter."""
+    forms = {agent: rules for agent in agents for rules in profile(agent).rules[:1] if rules.scope_header}
+    places = _places(project, {agent: rules.files for agent, rules in forms.items()})
+    return {pattern: (agent, _scope_lines(forms[agent], globs)) for pattern, agent in places.items()}
 
 
 def _scope_lines(rules: Rules, globs: Sequence[str]) -> str:

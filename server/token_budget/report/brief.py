@@ -1,0 +1,145 @@
+"""The work order for a coding agent. It quotes nothing of the user's text but titles, and has at most 1,500 tokens."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from token_budget.api.brief import Bill, BilledFile, BilledSection, Brief, Places
+from token_budget.tokens import o200k
+from token_budget.wording import cap, percent, sentence_list, shorten
+
+MOST_TOKENS = 1500
+_MOST_SECTIONS = 24
+
+_METHOD_FOR_MEMORY = """\
+1. Keep only what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. Reword \
+it tersely, but keep its force, conditions, exceptions, names and numbers.
+2. Move what only some tasks need, word for word, with one file for each occasion. Moving saves little where over half \
+of the commits would read the text, so condense that instead. Treat scoped files that most commits load in the same way.
+3. Delete only repeats, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
+4. Leave one pointer for each file, in the always-on text. Name an occasion that an agent can see before it acts, and \
+what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
+`{reference}/db.md`. Only that file has the schema rules." An @import saves nothing.
+5. If the listing is large, shorten the descriptions of skills and commands, and keep their triggers.
+6. Run `token-budget context --history`, `verify` and `check`, or the MCP tools of those names."""
+
+_METHOD_FOR_A_RUN = """\
+1. Keep the steps that every run takes, gates and prohibitions, placeholders such as $ARGUMENTS, and the hand-off. \
+Reword them tersely, but keep their order, force, conditions, names, commands and output formats.
+2. Move what only some runs need, word for word: branches, remedies, long examples. Keep the step that decides. Moving \
+text that every run reads saves nothing, so condense that instead.
+3. Delete only repeats, and explanations that order nothing. Other commands may share a file, so keep what they need.
+4. Leave a pointer with the condition and what only that file has. Do not retell it: "If the build fails, read \
+`{reference}/build.md` and follow it. Only that file has the steps." An @file saves nothing.
+5. Run `token-budget timeline {command}`, `verify` and `check`, or the MCP tools of those names."""
+
+_ENDING = """\
+ `verify` compares with HEAD. Go through all that it calls gone, weakened or unreachable, and mend each or give a \
+reason. Repeat until the goal is met or only rules are left.
+
+Do not commit. End with the text of a pull request: the tokens before and after, what moved where, and the reason for \
+each thing that was dropped."""
+
+
+def brief(answer: Brief) -> list[str]:
+    """The lists are cut until it fits."""
+    for limit in range(_MOST_SECTIONS, 0, -1):
+        lines = list(_lines(answer, limit))
+        if o200k.count("\n".join(lines) + "\n") <= MOST_TOKENS:
+            break
+    return lines
+
+
+def _lines(answer: Brief, limit: int) -> Iterator[str]:
+    few, command, places = limit // 4 + 1, answer["command"], answer["places"]
+    what = f"Every run of {_short(command)} loads" if command else "Every turn pays for"
+    goal = int(round(answer["tokens"] * (0.5 if command else 0.3), -1))
+    yield "# Trim this project's agent instructions"
+    yield from ("", f"{what} {answer['tokens']:,} tokens. Bring that to {goal:,} or fewer, and lose no rule.")
+    typical = max((bill["typical"] or 0 for bill in answer["bills"]), default=0)
+    if typical > 1.2 * answer["tokens"] and len(answer["files"]) > 1:
+        yield f"With its scoped text, a typical task pays for {typical:,}. Halve that too."
+    yield from _part("Tokens for each agent", list(_bills(answer["bills"])), few, "context")
+    yield from _part(
+        "Files", list(map(_file, answer["files"])), few + 1, "timeline" if command else "context --history"
+    )
+    yield from _sections(answer["sections"], limit)
+    problems = [f"- {_short(one['path'])}:{one['line']}: {shorten(one['message'], 160)}" for one in answer["problems"]]
+    yield from _part("Mend these too", problems, min(few, 3), "check")
+    yield from ("", "## Where text can go", *_places(places, is_a_run=bool(command)))
+    if answer["named_by"]:
+        named = sentence_list(list(map(_short, answer["named_by"])), few, "`git grep` finds the others.")
+        yield f"These name the files, and may assert their text: {named}"
+    method = _METHOD_FOR_A_RUN if command else _METHOD_FOR_MEMORY
+    method = method.format(reference=_short(places["reference"] or "references"), command=_short(command or ""))
+    yield from ("", "## Method", *(method + _ENDING).split("\n"))
+
+
+def _short(path: str) -> str:
+    return shorten(path, 120)
+
+
+def _part(title: str, rows: Sequence[str], limit: int, command: str) -> Iterator[str]:
+    shown = cap(rows, limit, rest=f"`token-budget {command}` has all.")
+    yield from ("", f"## {title}", *shown.items, *filter(None, [shown.hint])) if rows else ()
+
+
+def _bills(bills: list[Bill]) -> Iterator[str]:
+    """Agents with the same figures share a line."""
+    for figures, alike in groupby(bills, _figures):
+        yield f"- {', '.join(bill['name'] for bill in alike)}: {figures}"
+
+
+def _figures(bill: Bill) -> str:
+    figures = [f"{bill['tokens']:,} a turn"]
+    figures += [f"{bill['listing']:,} of that the listing"] if bill["listing"] else []
+    figures += [f"then reads {bill['read_at_start']:,}"] if bill["read_at_start"] else []
+    figures += [f"{bill['typical']:,} in a typical task"] if bill["typical"] not in (None, bill["tokens"]) else []
+    return "; ".join(figures + [f"cuts memory at {bill['limit_bytes']:,} bytes"] * bool(bill["limit_bytes"]))
+
+
+def _file(file: BilledFile) -> str:
+    notes = [f"{file['tokens']:,}"]
+    notes += [f"only for {', '.join(file['agents'])}"] if file["agents"] else []
+    notes += [f"scoped, {percent(file['share'])} of commits" if file["share"] is not None else "scoped"] * bool(
+        file["work"]
+    )
+    notes += ["generated, so edit its source"] if file["generator"] else []
+    return f"- {_short(file['path'])}: {'; '.join(notes)}"
+
+
+def _sections(sections: list[BilledSection], limit: int) -> Iterator[str]:
+    shown = cap(sections, limit, rest="`token-budget show FILE` has all.")
+    yield from ("", "## Largest sections (line, tokens)") if sections else ()
+    for path, own in groupby(sorted(shown.items, key=lambda one: (one["path"], one["line"])), lambda one: one["path"]):
+        yield from (f"{_short(path)}:", *map(_section, own))
+    yield from filter(None, [shown.hint])
+
+
+def _section(section: BilledSection) -> str:
+    marks = {"inventory": section["is_inventory"], "states its occasion": section["is_occasional"]}
+    notes = [mark for mark, holds in (marks | {"has a placeholder": section["has_placeholder"]}).items() if holds]
+    if section["share"] is not None:
+        notes.append(f"names {_short(section['folder'])}/, {percent(section['share'])} of commits")
+    return (
+        f"- {section['line']}, {section['tokens']:,}: {shorten(section['title'], 45)}"
+        + f" ({'; '.join(notes)})" * bool(notes)
+    )
+
+
+def _places(places: Places, *, is_a_run: bool) -> Iterator[str]:
+    folder, written = _short(places["reference_lies_in"]), _short(places["reference"])
+    if not written:
+        yield "- This command runs in its users' projects. Name a new file as the package names its other files."
+    else:
+        spelled = f", named as `{written}/NAME.md`" * (written != folder)
+        yield f"- Behind a pointer: `{folder}/NAME.md`{spelled}" + ", or a document that has the text already." * (
+            not is_a_run
+        )
+    for rule in places["rules"][:3]:
+        header = rule["header"].replace("\n", "`, `")
+        yield f"- {rule['agent']} loads `{rule['path']}` for matching files, with the front matter `{header}`."
+    if places["nested"]:
+        yield f"- A folder's own memory file is loaded for work there by {', '.join(places['nested'][:4])}."
+    if places["rules"] or places["nested"]:
+        others = f" {', '.join(places['unserved'])} would miss both, so keep a pointer." if places["unserved"] else ""
+        yield f"These arrive only once such a file is opened.{others}"
