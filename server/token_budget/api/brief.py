@@ -28,6 +28,7 @@ from token_budget.model.totals import read_at_start
 from token_budget.model.work import loaded, scoped_texts
 from token_budget.project.detection import agents_in_use, detected_agents
 from token_budget.project.generated import generator_of
+from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.engine import checked_files, findings_in
@@ -113,7 +114,7 @@ def brief(project: Project, request: BriefRequest) -> Brief:
         "sections": sorted(sections, key=lambda one: -one["tokens"]),
         "problems": list(_problems(project, paths, _RUN_FAULTS if is_a_run else _LOSSES, only_there=bool(path))),
         "places": _places(project, path or paths[0], is_a_run=is_a_run),
-        "named_by": _named_by(project, paths[:3]),
+        "named_by": _named_by(project, [path for path in paths if not is_for_people(path)][:3]),
     }
 
 
@@ -208,10 +209,10 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
     agents = [] if is_a_run else agents_in_use(project)
     source = path if kind_of(project, path) in MOVABLE else next(one for one in always_on_files(project))
     place, forms = destination(project, source), rule_forms(project, agents, ["src/api/**"])
-    memories = {agent: profile(agent).memory for agent in agents}
+    memories = {} if is_a_run else {agent: profile(agent).memory for agent in detected_agents(project)}
     nested = [agent for agent, one in memories.items() if one.nested_on_demand and one.nested_survives_compaction]
     with_rules = [agent for agent in agents if any(rules.scope_header for rules in profile(agent).rules[:1])]
-    others = [] if is_a_run else [one for one in detected_agents(project) if one not in (*nested, *with_rules)]
+    others = [agent for agent in memories if agent not in (*nested, *with_rules)]
     return {
         "reference": "" if has_no_place(project, source) else place.written,
         "reference_lies_in": place.folder,
@@ -219,9 +220,15 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
             {"agent": profile(agent).name, "path": pattern.format("NAME"), "header": header}
             for pattern, (agent, header) in forms.items()
         ],
-        "nested": [f"{profile(agent).name} ({profile(agent).memory.groups[0][0]})" for agent in nested],
+        "nested": [f"{profile(agent).name} ({_nested_name(project, agent)})" for agent in nested],
         "unserved": [profile(agent).name for agent in others],
     }
+
+
+def _nested_name(project: Project, agent: str) -> str:
+    """That of the memory file which the agent finds at the root, or else its first."""
+    names = [name for group in profile(agent).memory.groups for name in group if "/" not in name]
+    return next(filter(project.real, names), names[0])
 
 
 def _named_by(project: Project, paths: list[str]) -> list[str]:
