@@ -28,6 +28,7 @@ WORK, PLAN = PHASES[2], PHASES[1]
         ("cases/run.py", "cases/edits.jsonl", "14/14"),
         ("cases/run.py", "cases/verify.jsonl", "14/14"),
         ("cases/run.py", "cases/reading.jsonl", "17/17"),
+        ("cases/run.py", "cases/advice.jsonl", "12/12"),
         ("cases/run.py", "cases/folders.jsonl", "14/14"),
     ],
 )

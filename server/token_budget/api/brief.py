@@ -34,9 +34,18 @@ from token_budget.project.roles import kind_of
 from token_budget.rules.engine import checked_files, findings_in
 
 _SMALLEST = 100  # tokens in a section that is worth a line
-_LOSSES = ("truncated", "never-loaded", "broken-import", "scope-ignored", "listing-over-budget", "missing-reference")
+_LOSSES = (
+    "truncated",
+    "duplicate-load",
+    "never-loaded",
+    "broken-import",
+    "scope-ignored",
+    "listing-over-budget",
+    "missing-reference",
+)
 _RUN_FAULTS = ("duplicate-load", "duplicate-constitution", "repeated-text", "oversized-read", "missing-reference")
 _TEST_OR_SCRIPT = re.compile(r"(?:^|[/._-])(?:tests?|specs?|scripts?|workflows|hooks|bin)[/._-]|Makefile")
+_NO_CHECK = re.compile(r"(?:^|/)(?:examples?|fixtures?|templates?|samples?)[/.]|\.md[cx]?$")
 
 
 class Bill(TypedDict):
@@ -102,7 +111,7 @@ def brief(project: Project, request: BriefRequest) -> Brief:
     is_a_run = bool(path) and kind_of(project, path or "") in INVOKED
     bills = [] if is_a_run else sorted(_bills(project, history), key=lambda bill: -bill["tokens"])
     files = _of_a_run(project, path) if path and is_a_run else _of_memory(project, history, path)
-    if not files:
+    if not files or not (path or any(kind_of(project, one) in MOVABLE for one in always_on_files(project))):
         raise UserError(f"No detected agent is sent {path or 'any memory here'}. For a command, name its file.")
     paths = [file["path"] for file in files]
     sections = (one for file in files for one in _sections(project, file, history))
@@ -113,7 +122,7 @@ def brief(project: Project, request: BriefRequest) -> Brief:
         "files": files,
         "sections": sorted(sections, key=lambda one: -one["tokens"]),
         "problems": list(_problems(project, paths, _RUN_FAULTS if is_a_run else _LOSSES, only_there=bool(path))),
-        "places": _places(project, path or paths[0], is_a_run=is_a_run),
+        "places": _places(project, path or _main_file(project), is_a_run=is_a_run),
         "named_by": _named_by(project, [path for path in paths if not is_for_people(path)][:3]),
     }
 
@@ -153,7 +162,7 @@ def _of_memory(project: Project, history: History, only: str | None) -> list[Bil
             share = history.share(*text.scopes) if history.is_telling else None
             found[path] = {**_file(project, path, text.sent.tokens), "work": text.work, "share": share}
     wanted = (file for path, file in found.items() if only in (None, path) and project.document(path))
-    return sorted(wanted, key=lambda one: (bool(one["work"]), -one["tokens"] * (one["share"] or 0.001)))
+    return sorted(wanted, key=lambda one: -one["tokens"] * ((one["share"] or 0.001) if one["work"] else 1))
 
 
 def _of_a_run(project: Project, path: str) -> list[BilledFile]:
@@ -198,23 +207,22 @@ def _parts(document: Document) -> Iterator[Section]:
 
 
 def _problems(project: Project, paths: list[str], rules: tuple[str, ...], *, only_there: bool) -> Iterator[Problem]:
-    """A dead read in a command is no business of a trim of memory."""
+    """A dead or repeated read in a command is no business of a trim of memory."""
     for path in paths if only_there else checked_files(project):
         for finding in findings_in(project, path):
-            if finding.rule in rules and (path in paths or finding.rule != "missing-reference"):
+            if finding.rule in rules and (path in paths or finding.rule not in ("missing-reference", "duplicate-load")):
                 yield {"path": path, "line": finding.place.line, "rule": finding.rule, "message": finding.message}
 
 
 def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
     agents = [] if is_a_run else agents_in_use(project)
-    source = path if kind_of(project, path) in MOVABLE else next(one for one in always_on_files(project))
-    place, forms = destination(project, source), rule_forms(project, agents, ["src/api/**"])
+    place, forms = destination(project, path), rule_forms(project, agents, ["src/api/**"])
     memories = {} if is_a_run else {agent: profile(agent).memory for agent in detected_agents(project)}
     nested = [agent for agent, one in memories.items() if one.nested_on_demand and one.nested_survives_compaction]
     with_rules = [agent for agent in agents if any(rules.scope_header for rules in profile(agent).rules[:1])]
     others = [agent for agent in memories if agent not in (*nested, *with_rules)]
     return {
-        "reference": "" if has_no_place(project, source) else place.written,
+        "reference": "" if has_no_place(project, path) else place.written,
         "reference_lies_in": place.folder,
         "rules": [
             {"agent": profile(agent).name, "path": pattern.format("NAME"), "header": header}
@@ -223,6 +231,12 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
         "nested": [f"{profile(agent).name} ({_nested_name(project, agent)})" for agent in nested],
         "unserved": [profile(agent).name for agent in others],
     }
+
+
+def _main_file(project: Project) -> str:
+    """A memory file at the root, if there is one."""
+    movable = (path for path in always_on_files(project) if kind_of(project, path) in MOVABLE)
+    return min(movable, key=lambda path: (kind_of(project, path) is not Kind.MEMORY, path.count("/")))
 
 
 def _nested_name(project: Project, agent: str) -> str:
@@ -237,4 +251,4 @@ def _named_by(project: Project, paths: list[str]) -> list[str]:
         "/".join(path.split("/")[-2:]) if path.endswith("/SKILL.md") else posixpath.basename(path) for path in paths
     }
     found = git.files_holding(project.location.root, sorted(names))
-    return [path for path in found if _TEST_OR_SCRIPT.search(path) and not path.endswith((".md", ".mdc", ".mdx"))]
+    return [path for path in found if _TEST_OR_SCRIPT.search(path) and not _NO_CHECK.search(path)]

@@ -33,6 +33,7 @@ class CheckResult:
     files: int = 0  # that were checked
     accepted: int = 0  # by the baseline
     diff: str = ""
+    root: str = ""  # the folder that was searched
 
     @property
     def average_words(self) -> int:

@@ -15,11 +15,12 @@ from token_budget.edits.extract.choice import Choice
 from token_budget.edits.optimize.always_on import listing_items
 from token_budget.edits.optimize.item import Item, ItemKind
 from token_budget.edits.optimize.measure import measured
-from token_budget.edits.optimize.ranking import carry_out, every_item, items_in, ranked
+from token_budget.edits.optimize.ranking import carry_out, every_item, items_in, one_for_all_copies, ranked
 from token_budget.errors import Refusal, UserError
 from token_budget.files.change import Change
 from token_budget.files.paths import folders_down_to, join
 from token_budget.model.agent_settings import Session
+from token_budget.model.common_text import common_text
 from token_budget.model.history import History
 from token_budget.model.memory import always_on_files
 from token_budget.model.scoped import scoped_parts
@@ -27,9 +28,9 @@ from token_budget.project.detection import detected_agents
 from token_budget.project.generated import is_generated
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
-from token_budget.rules.engine import findings_in, fixes_for
+from token_budget.rules.engine import checked_files, findings_in, fixes_for
 from token_budget.rules.finding import Finding
-from token_budget.wording import counted
+from token_budget.wording import counted, percent
 
 if TYPE_CHECKING:
     from token_budget.api.usage import Usage
@@ -50,6 +51,11 @@ class Listed(TypedDict):
     agent: str | None  # whose bill falls by exactly these figures
     saves: str  # the figures in words
     automatic: bool
+    recommended: bool  # it is complete, and is automatic or rests on `evidence`
+    evidence: str | None
+    clears_error: bool
+    rules: list[str]  # the standing rules that it takes along, each after its line's number
+    copies: list[str]  # the other files in which it makes the same edit
     decision: str | None
     when: str | None  # these three are proposals; None where the item takes none
     to: str | None
@@ -58,8 +64,17 @@ class Listed(TypedDict):
     saved_in_period: NotRequired[int]  # with usage: what it would have saved in the recorded sessions
 
 
+class Error(TypedDict):
+    path: str
+    line: int
+    message: str
+
+
 class Savings(Page[Listed]):
+    errors: list[Error]  # which come before any saving
     automatic: int  # how many of all the items are
+    recommended: int
+    common_text: str | None  # on what a framework puts into many files
     in_generated_files: int  # items that were left out
     note: str | None  # on the averages, or why there are none
 
@@ -69,6 +84,8 @@ class Options(NamedTuple):
     in_generated_files: int
     history: History
     is_asked_for: Callable[[str], bool]  # of a file
+    errors: Sequence[Error] = ()
+    common_text: str | None = None
     usage: "Usage | None" = None  # by which the items are ranked
 
     @property
@@ -84,13 +101,31 @@ def options(
 ) -> Options:
     history, is_asked_for = history or History(project), _selection(project, request.paths)
     found = [*every_item(project, lambda paths: progress(paths, "Measuring")), *_scoped_rules(project)]
-    found = measured(project, [item for item in found if is_asked_for(item.path)], history)
-    whole = Options(ranked(found), 0, history, is_asked_for)
-    if request.generated:
-        return whole
-    own = ranked(item for item in found if not any(is_generated(project, path) for path in _files(item)))
-    left_out = len(whole.listed) - sum(item.is_listed for item in own)
-    return whole._replace(items=own, in_generated_files=max(left_out, 0))
+    found = [item for item in found if is_asked_for(item.path)]
+    own = [item for item in found if request.generated or not any(is_generated(project, path) for path in _files(item))]
+    whole = one_for_all_copies(ranked(found))
+    left_out = [item for item in whole if item.is_listed and any(is_generated(project, path) for path in _files(item))]
+    items = one_for_all_copies(ranked(measured(project, own, history)))
+    errors = list(_errors(project, is_asked_for))
+    common = None if request.paths else _on_common_text(project)
+    return Options(items, 0 if request.generated else len(left_out), history, is_asked_for, errors, common)
+
+
+def _errors(project: Project, is_asked_for: Callable[[str], bool]) -> Iterator[Error]:
+    for path in filter(is_asked_for, always_on_files(project)):
+        for found in findings_in(project, path) if path in checked_files(project) else ():
+            if found.severity == "error":
+                yield {"path": path, "line": found.place.line, "message": found.message}
+
+
+def _on_common_text(project: Project) -> str | None:
+    if (common := common_text(project)) is None:
+        return None
+    source = f"{common.example} is made from {common.template}, so" if common.template else f"See {common.example}, and"
+    return (
+        f"{counted(common.files, 'command')} share the same text: {common.tokens:,} tokens in each on average, or"
+        f" {percent(common.share)} of them. {source} trim that text once, at its source."
+    )
 
 
 def _selection(project: Project, paths: Sequence[str]) -> Callable[[str], bool]:
@@ -112,9 +147,12 @@ def by_usage(project: Project, found: Options, usage: "Usage") -> Options:
         return found
     unused = [item for item in listing_items(project, smallest=1) if item.path in usage["never_invoked"]]
     unused = measured(project, [item for item in unused if found.is_asked_for(item.path)], found.history)
-    hidden = [item._replace(title=f"{item.title}: never invoked {usage['period']}") for item in unused]
+    never = f"never invoked {usage['period']}"
+    hidden = [item._replace(title=f"{item.title}: {never}", evidence=f"It was {never}.") for item in unused]
     items = [*(item for item in found.items if item.kind != "hide"), *hidden]
-    return found._replace(items=sorted(items, key=lambda item: -_saved_in_period(item, usage)), usage=usage)
+    return found._replace(
+        items=sorted(items, key=lambda item: (not item.is_recommended, -_saved_in_period(item, usage))), usage=usage
+    )
 
 
 def _saved_in_period(item: Item, usage: "Usage") -> int:
@@ -144,6 +182,7 @@ def _scope_item(project: Project, finding: Finding, action: Action) -> Item:
         lambda *_: action.make(),
         per_turn=finding.size,
         decision="Check that only work on those files needs this rule.",
+        evidence="Its author has given it those globs.",
         spans=((path, Span(0, len(project.require(path).body))),),
     )
 
@@ -157,7 +196,10 @@ def savings(found: Options, request: OptimizeRequest) -> Savings:
             entry["saved_in_period"] = _saved_in_period(item, found.usage)
     return {
         **page(listed, request.limit),
+        "errors": list(found.errors),
         "automatic": automatic,
+        "recommended": sum(item.is_recommended for item in items),
+        "common_text": found.common_text,
         "in_generated_files": found.in_generated_files,
         "note": _on_averages(found.history) if any(item.work for item in items[: request.limit]) else None,
     }
@@ -197,6 +239,11 @@ def _listed(item: Item) -> Listed:
         "agent": item.agent or None,
         "saves": item.saves,
         "automatic": not item.decision,
+        "recommended": item.is_recommended,
+        "evidence": item.evidence or None,
+        "clears_error": item.clears_error,
+        "rules": list(item.rules),
+        "copies": list(item.copies),
         "decision": item.decision or None,
         "when": proposal and proposal.when,
         "to": proposal and proposal.to,
@@ -215,10 +262,13 @@ def picked(found: Options, ids: Mapping[str, object]) -> list[Item]:
 
 
 def change_for(found: Options, request: OptimizeRequest, choices: Mapping[str, Choice] | None = None) -> Change:
-    """For the items that are named, or else those of a plan, or else the automatic ones."""
+    """For the items that are named, or else those of a plan, or else the recommended or the automatic ones."""
     if choices is not None:
         if unpicked := [one for one in request.only if one not in choices]:
             raise Refusal(f"The plan does not pick {unpicked[0]}. Give it `apply: true` there. Nothing was changed.")
         return carry_out(picked(found, dict.fromkeys(request.only) or choices), choices)
-    automatic = [item for item in found.items if not item.decision]
+    if request.recommended and not request.only:
+        items = [item for item in found.listed if item.is_recommended]
+        return carry_out(items, {item.id: item.proposal._replace(force=True) for item in items if item.proposal})
+    automatic = [item for item in found.listed if not item.decision]
     return carry_out(picked(found, dict.fromkeys(request.only)) if request.only else automatic, {})

@@ -93,7 +93,7 @@ COMMANDS = {
     ),
     "concise": Command("Switch concise mode, or show its state.", cli="concise", lsp="concise_command"),
     "optimize": Command(
-        "List the edits that would lower the cost, largest saving first.",
+        "List the edits that would lower the cost, the recommended ones first.",
         requests.OptimizeRequest,
         cli="refactor",
         lsp="edit_commands",

@@ -78,6 +78,7 @@ class BriefRequest(NamedTuple):
 class OptimizeRequest(NamedTuple):
     paths: tuple[str, ...] = ()  # the items in these files or folders, and in the scoped text that comes with them
     only: tuple[str, ...] = ()
+    recommended: bool = False  # change what is recommended, and not only what is automatic
     generated: bool = False
     limit: Count = _LIMIT
 

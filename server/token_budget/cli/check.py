@@ -47,7 +47,7 @@ def _check_projects(arguments: Namespace, options: CheckRequest) -> tuple[CheckR
         by_root.setdefault(root_of(path), []).append(path)
     projects = [(project_around(arguments, paths[0]), paths) for paths in by_root.values()]
     base = Path(os.path.realpath(".")) if len(projects) > 1 else projects[0][0].location.root
-    total = CheckResult(projects[0][0].settings().limits_body_words)
+    total = CheckResult(projects[0][0].settings().limits_body_words, root=str(base))
     for project, paths in projects:
         project.cache = None if arguments.no_cache else FactCache(project.location.root)
         request = options._replace(paths=tuple(path_in(project, path) for path in paths))

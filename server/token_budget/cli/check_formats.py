@@ -15,6 +15,10 @@ from token_budget.wording import cap, counted, visible_line
 
 # In a message, brackets would be a link and braces a placeholder.
 _IN_SARIF = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+_WHERE_IT_LOOKED = (
+    "It looked in {} for memory files such as AGENTS.md and CLAUDE.md, and for agents' folders such as .claude/. If"
+    " your instructions lie in another folder, name their files, as in `token-budget check prompts/*.md`."
+)
 
 
 def _text(result: CheckResult, limit: int | None) -> None:
@@ -37,7 +41,7 @@ def _text(result: CheckResult, limit: int | None) -> None:
     accepted = f" The baseline accepts {result.accepted:,}{' more' if counts else ''}." if result.accepted else ""
     verdict = f"Found {counts}." if counts else "No findings."
     say(shown.hint, "" if shown.total else None, f"{verdict} Checked {counted(result.files, 'file')}.{accepted}")
-    say(*_on_generated_files(result.findings))
+    say(*_on_generated_files(result.findings), None if result.files else _WHERE_IT_LOOKED.format(result.root))
     if result.body_words:
         over = sum(words > result.word_limit for words in result.body_words)
         say(

@@ -157,6 +157,7 @@ def _add_edits(parsers: Parsers) -> None:
     _path(sub.add_argument("paths", nargs="*", metavar="PATH", help="only these, and the scoped text for them"))
     sub.add_argument("--limit", type=number, metavar="N", help="most items shown")
     sub.add_argument("--only", metavar="ID,...", help="these items, in place of the automatic ones")
+    sub.add_argument("--recommended", action="store_true", help="the recommended items, in place of the automatic ones")
     sub.add_argument("--generated", action="store_true", help="also edit files that another tool generates")
     sub.add_argument("--usage", action="store_true", help="rank by how often each file was used in 30 days")
     sub.add_argument("--diff", action="store_true", help="print the change, and do not make it")

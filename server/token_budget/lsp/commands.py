@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from token_budget.api.command import PLAIN, Command, load
 from token_budget.api.context import context, context_text
+from token_budget.api.phrasing import phrased_for
 from token_budget.api.registry import COMMANDS
 from token_budget.api.requests import ContextRequest, UsageRequest, VerifyRequest, is_required, parse, parse_with_paths
 from token_budget.api.section_name import split_section
@@ -37,7 +38,7 @@ async def execute(workspace: Workspace, name: str, arguments: Sequence[object]) 
         call, command = Call(workspace, folder, options, values, commits), COMMANDS[name]
         return _run_plain(call, command) if command.lsp == PLAIN else await load("lsp", command.lsp, name)(call)
     except UserError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+        raise JsonRpcException(phrased_for("editor", str(error)), types.LSPErrorCodes.RequestFailed.value) from None
     finally:
         workspace.server.transport.when_idle()
 

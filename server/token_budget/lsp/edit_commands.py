@@ -4,6 +4,7 @@ from token_budget.agents import profile
 from token_budget.api.actions import offers
 from token_budget.api.effects import Effect, effects, scoped_effects
 from token_budget.api.optimize import by_usage, change_for, options, savings
+from token_budget.api.phrasing import phrased_for
 from token_budget.api.refactor import on_generated, plan_extract, plan_slim
 from token_budget.api.requests import ExtractRequest, OptimizeRequest, SlimRequest, parse
 from token_budget.document.text import Place
@@ -24,7 +25,7 @@ async def conclude(call: Call, change: Change, label: str, *, write: bool, found
     """Make a change, or only show it. `found` has the effects that are to be shown, if they are known."""
     change = checked(call.project, change)
     refuse_unsaved_destination(call.folder, change)
-    change.notes += on_generated(call.project, change)
+    change.notes[:] = [*(phrased_for("editor", note) for note in change.notes), *on_generated(call.project, change)]
     texts = [(old.path, change.result(old), False) for old in change.edits]
     texts += [(new.path, new.text, True) for new in change.new_files]
     files = [
@@ -38,7 +39,8 @@ async def conclude(call: Call, change: Change, label: str, *, write: bool, found
     elif found is None:
         found = scoped_effects(call.project, change, call.history)
     notes = [*change.notes, *render.effects(found or [])]
-    return {"preview": files, "warnings": change.warnings, "notes": notes, "written": write, **said}
+    totals = render.effects(found or [])
+    return {"preview": files, "warnings": change.warnings, "notes": notes, "totals": totals, "written": write, **said}
 
 
 def _saving(call: Call, change: Change, found: list[Effect] | None) -> list[str]:
@@ -104,6 +106,8 @@ async def run_slim(call: Call) -> Json:
         request = parse(SlimRequest, call.values | {"files": [document.path]})
         change, answer = plan_slim(call.project, request, lambda paths, _: paths)
         done = await conclude(call, change, "Slim", write=call.options.write)
+    for file in answer["files"]:
+        file["reason"] = file["reason"] and phrased_for("editor", file["reason"])
     references = [{"path": new.path, "text": new.text} for new in change.new_files]
     own = {"summary": summary(answer["total"]), "text": change.result(document), "references": references}
     return {**answer, **done, **own}

@@ -8,6 +8,7 @@ from mcp.server.lowlevel import Server
 
 from token_budget import __version__
 from token_budget.api.command import Offer
+from token_budget.api.phrasing import phrased_for
 from token_budget.errors import UserError
 from token_budget.mcp.offers import call, offers, schemas
 from token_budget.project.project import Project
@@ -37,7 +38,7 @@ async def _serve(project: Project) -> None:
         try:
             lines, failed = call(project, params.name, params.arguments or {}), False
         except UserError as error:
-            lines, failed = [str(error)], True
+            lines, failed = [phrased_for("agent", str(error))], True
         text = "\n".join(map(visible_line, lines))
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -48,7 +49,7 @@ async def _serve(project: Project) -> None:
         try:
             lines = call(project, params.name, params.arguments or {}, "prompt")
         except UserError as error:
-            raise MCPError(types.INVALID_PARAMS, visible_line(str(error))) from None
+            raise MCPError(types.INVALID_PARAMS, visible_line(phrased_for("agent", str(error)))) from None
         content = types.TextContent(text="\n".join(map(visible_line, lines)))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 

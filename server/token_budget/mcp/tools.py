@@ -7,6 +7,7 @@ from functools import partial
 from token_budget.api.check import check, include_named
 from token_budget.api.context import context
 from token_budget.api.optimize import options, savings
+from token_budget.api.phrasing import phrased_for
 from token_budget.api.projects import path_in
 from token_budget.api.requests import (
     CheckRequest,
@@ -88,4 +89,6 @@ def run_optimize(project: Project, values: Values) -> list[str]:
     request = request_from(project, OptimizeRequest, values)
     found = options(project, request)
     items = [item for item in found.items if _is_inside(project, item.path)]
-    return render.savings(savings(found._replace(items=items), request))
+    errors = [one for one in found.errors if _is_inside(project, one["path"])]
+    lines = render.savings(savings(found._replace(items=items, errors=errors), request))
+    return [phrased_for("agent", line) if line[:1].isalpha() else line for line in lines]

@@ -38,5 +38,5 @@ def pointed_parts(project: Project, session: Session) -> list[Part]:
 def _globs_before(project: Project, document: Document, span: Span) -> Iterator[str]:
     """The globs and folders in code spans, on the same line."""
     for written in _CODE.findall(document.body, line_around(document.body, span.start).start, span.start):
-        if "*" in written or ("/" in written and project.is_folder(written.strip("/"))):
+        if "*" in written or ("/" in written[1:] and project.is_folder(written.strip("/"))):
             yield written

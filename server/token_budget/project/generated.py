@@ -8,7 +8,7 @@ from token_budget.project.file_lists import telling_files
 from token_budget.project.memo import query, stable_query
 from token_budget.project.project import Project
 from token_budget.project.roles import roles_of
-from token_budget.project.tables import read_table
+from token_budget.project.tables import Format, read_table
 
 SPEC_KIT = "Spec Kit"
 
@@ -16,7 +16,7 @@ SPEC_KIT = "Spec Kit"
 _MANIFEST = re.compile(r"(.*?)\.specify/integrations/[^/]+\.manifest\.json")
 # ".claude/commands/opsx/apply.md", ".github/skills/openspec-explore/SKILL.md": `openspec update` writes them anew.
 _OF_OPENSPEC = re.compile(r"\.[\w-]+/\w+/(?:opsx|openspec)[-/]")
-_SKILLS_LOCK = "skills-lock.json"
+_SKILL_LOCKS: dict[str, Format] = {"skills-lock.json": "json", "agents.lock": "toml"}
 _TOP = 400  # characters
 # "<!-- AUTO-GENERATED from a.tmpl; do not edit -->" or "This file is generated. Do not edit it", and not
 # "Do not edit generated files".
@@ -81,5 +81,5 @@ def _manifest_hashes(project: Project) -> dict[str, object]:
 
 @query
 def _locked_skills(project: Project) -> set[str]:
-    skills = read_table(project, _SKILLS_LOCK).get("skills")
-    return set(skills) if isinstance(skills, dict) else set()
+    tables = (read_table(project, name, form).get("skills") for name, form in _SKILL_LOCKS.items())
+    return {name for skills in tables if isinstance(skills, dict) for name in skills}

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from token_budget.project.project import Project
 
 Table = dict[str, Any]
+Format = Literal["json", "json5", "toml"]
 
 
-def read_table(project: Project, path: str, format_: Literal["json", "json5", "toml"] = "json") -> Table:
+def read_table(project: Project, path: str, format_: Format = "json") -> Table:
     text = project.text(path)
     try:
         value = _parse(text, format_) if text else None
@@ -18,7 +19,7 @@ def read_table(project: Project, path: str, format_: Literal["json", "json5", "t
     return value if isinstance(value, dict) else {}
 
 
-def _parse(text: str, format_: Literal["json", "json5", "toml"]) -> object:
+def _parse(text: str, format_: Format) -> object:
     if format_ == "json5":
         import json5  # slow to import
 

@@ -14,10 +14,10 @@ _METHOD_FOR_MEMORY = """\
 1. Keep only what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. Reword \
 it tersely, but keep its force, conditions, exceptions, names and numbers.
 2. Move what only some tasks need, word for word, with one file for each occasion. Moving saves little where over half \
-of the commits would read the text, so condense that instead. Treat scoped files that most commits load in the same way.
+of the commits would read the text, so condense that instead. Trim the files that many commits load in the same way.
 3. Delete only repeats, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
-4. Leave one pointer for each file, in the always-on text. Name an occasion that an agent can see before it acts, and \
-what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
+4. Leave a pointer where the text was, and put none behind another. Name an occasion that an agent can see before \
+it acts, and what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
 `{reference}/db.md`. Only that file has the schema rules." An @import saves nothing.
 5. If the listing is large, shorten the descriptions of skills and commands, and keep their triggers.
 6. Run `token-budget context --history`, `verify` and `check`, or the MCP tools of those names."""
@@ -25,12 +25,14 @@ what only that file has. Do not retell it: "Before you change `src/db/**` or add
 _METHOD_FOR_A_RUN = """\
 1. Keep the steps that every run takes, gates and prohibitions, placeholders such as $ARGUMENTS, and the hand-off. \
 Reword them tersely, but keep their order, force, conditions, names, commands and output formats.
-2. Move what only some runs need, word for word: branches, remedies, long examples. Keep the step that decides. Moving \
-text that every run reads saves nothing, so condense that instead.
+2. Move what only some runs need, word for word: branches, remedies, long examples. Keep the step that decides. Where \
+only some runs need a whole file, make its read conditional. Moving text that every run reads saves nothing, so \
+condense that instead.
 3. Delete only repeats, and explanations that order nothing. Other commands may share a file, so keep what they need.
 4. Leave a pointer with the condition and what only that file has. Do not retell it: "If the build fails, read \
 `{reference}/build.md` and follow it. Only that file has the steps." An @file saves nothing.
-5. Run `token-budget timeline {command}`, `verify` and `check`, or the MCP tools of those names."""
+5. Run `token-budget timeline {command}`, `verify` and `check`, or the MCP tools of those names. Make sure that the \
+timeline still has each step that every run takes."""
 
 _ENDING = """\
  `verify` compares with HEAD. Go through all that it calls gone, weakened or unreachable, and mend each or give a \
@@ -51,13 +53,14 @@ def brief(answer: Brief) -> list[str]:
 
 def _lines(answer: Brief, limit: int) -> Iterator[str]:
     few, command, places = limit // 4 + 1, answer["command"], answer["places"]
-    what = f"Every run of {_short(command)} loads" if command else "Every turn pays for"
+    what = f"Every run of {_short(command)}, with its subagents, loads" if command else "Every turn pays for"
     goal = int(round(answer["tokens"] * (0.5 if command else 0.3), -1))
+    each = " for each agent" * (len(answer["bills"]) > 1)
     yield "# Trim this project's agent instructions"
-    yield from ("", f"{what} {answer['tokens']:,} tokens. Bring that to {goal:,} or fewer, and lose no rule.")
+    yield from ("", f"{what} {answer['tokens']:,} tokens. Bring that to {goal:,} or fewer{each}, and lose no rule.")
     typical = max((bill["typical"] or 0 for bill in answer["bills"]), default=0)
     if typical > 1.2 * answer["tokens"] and len(answer["files"]) > 1:
-        yield f"With its scoped text, a typical task pays for {typical:,}. Halve that too."
+        yield f"With the files for its kind of work, a typical task pays for {typical:,}. Halve that too."
     yield from _part("Tokens for each agent", list(_bills(answer["bills"])), few, "context")
     yield from _part(
         "Files", list(map(_file, answer["files"])), few + 1, "timeline" if command else "context --history"
@@ -92,7 +95,7 @@ def _bills(bills: list[Bill]) -> Iterator[str]:
 def _figures(bill: Bill) -> str:
     figures = [f"{bill['tokens']:,} a turn"]
     figures += [f"{bill['listing']:,} of that the listing"] if bill["listing"] else []
-    figures += [f"then reads {bill['read_at_start']:,}"] if bill["read_at_start"] else []
+    figures += [f"is then told to read {bill['read_at_start']:,}"] if bill["read_at_start"] else []
     figures += [f"{bill['typical']:,} in a typical task"] if bill["typical"] not in (None, bill["tokens"]) else []
     return "; ".join(figures + [f"cuts memory at {bill['limit_bytes']:,} bytes"] * bool(bill["limit_bytes"]))
 
@@ -100,9 +103,9 @@ def _figures(bill: Bill) -> str:
 def _file(file: BilledFile) -> str:
     notes = [f"{file['tokens']:,}"]
     notes += [f"only for {', '.join(file['agents'])}"] if file["agents"] else []
-    notes += [f"scoped, {percent(file['share'])} of commits" if file["share"] is not None else "scoped"] * bool(
-        file["work"]
-    )
+    notes += [
+        "for some work" if file["share"] is None else f"for the work of {percent(file['share'])} of commits"
+    ] * bool(file["work"])
     notes += ["generated, so edit its source"] if file["generator"] else []
     return f"- {_short(file['path'])}: {'; '.join(notes)}"
 
@@ -129,7 +132,7 @@ def _section(section: BilledSection) -> str:
 def _places(places: Places, *, is_a_run: bool) -> Iterator[str]:
     folder, written = _short(places["reference_lies_in"]), _short(places["reference"])
     if not written:
-        yield "- This command runs in its users' projects. Name a new file as the package names its other files."
+        yield "- This command runs in its users' projects. Place and name a new file as the package does its other files."
     else:
         spelled = f", named as `{written}/NAME.md`" * (written != folder)
         yield f"- Behind a pointer: `{folder}/NAME.md`{spelled}" + ", or a document that has the text already." * (

@@ -1,7 +1,9 @@
 // In VS Code a click asks the extension to open the place. In a browser, the link leads to the file.
 function passClicksTo(editor) {
   document.documentElement.classList.add("editor");
-  document.getElementById("optimize")?.addEventListener("click", () => editor.postMessage({ optimize: true }));
+  for (const id of ["optimize", "trim"]) {
+    document.getElementById(id)?.addEventListener("click", () => editor.postMessage({ [id]: true }));
+  }
   for (const link of document.querySelectorAll("a[data-path]")) {
     link.addEventListener("click", (event) => {
       event.preventDefault();

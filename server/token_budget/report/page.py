@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from token_budget.api.context import sessions_for
 from token_budget.api.costliest import EveryTurn, costliest_files, every_turn
-from token_budget.api.optimize import Listed, by_usage, options, savings
+from token_budget.api.optimize import Savings, by_usage, options, savings
 from token_budget.api.requests import OptimizeRequest, ReportRequest
 from token_budget.api.timeline import Timeline, runs_by_size, timeline_of
 from token_budget.model.costs import always_on_tokens
@@ -23,7 +23,7 @@ from token_budget.report.sections.files import files_section
 from token_budget.report.sections.findings import findings_section, worst_first
 from token_budget.report.sections.folders import folders_section
 from token_budget.report.sections.runs import extent, runs_section
-from token_budget.report.sections.savings import next_step, savings_section
+from token_budget.report.sections.savings import savings_section
 from token_budget.report.sections.terms import terms_section
 from token_budget.report.sections.turns import turns_section
 from token_budget.report.sections.usage import usage_section
@@ -64,8 +64,8 @@ def _body(project: Project, request: ReportRequest, usage: "Usage | None", histo
     along = runs_section(runs, more_runs, run_scale, is_asked_for=bool(request.name), has_own_scale=run_scale != scale)
     costs = [along, *costs] if request.name else [*costs, along]
     costs.insert(0, changes_section(project))
-    advice = [savings_section(project, edits), findings_section(findings), usage_section(usage) if usage else ""]
-    return f'<div class="cards">{"".join(cards)}</div>{next_step(project, edits)}\n{"".join(costs + advice)}'
+    advice = [findings_section(findings), usage_section(usage) if usage else ""]
+    return f'<div class="cards">{"".join(cards)}</div>{savings_section(project, edits)}\n{"".join(costs + advice)}'
 
 
 def _runs(project: Project, request: ReportRequest) -> tuple[list[tuple[Timeline, int]], str | None]:
@@ -83,10 +83,10 @@ def _packages(project: Project) -> Capped[EveryTurn]:
     return Capped(every_turn(project, list(shown.items)), shown.total, shown.hint)
 
 
-def _savings(project: Project, usage: "Usage | None", history: History) -> list[Listed]:
+def _savings(project: Project, usage: "Usage | None", history: History) -> Savings:
     found = options(project, OptimizeRequest(generated=True), history=history)
     found = by_usage(project, found, usage) if usage else found
-    return savings(found, OptimizeRequest(limit=len(found.items)))["items"]
+    return savings(found, OptimizeRequest(limit=len(found.items)))
 
 
 def _scales(figures: list[tuple[int, int]], runs: list[tuple[Timeline, int]]) -> tuple[Scale, Scale]:

@@ -1,12 +1,14 @@
 """The answers of the queries, as lines of text."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from token_budget.agents import profile
 from token_budget.api.context import AgentTotal, Item, Itemised, Native, PackageTotal, Summary
 from token_budget.api.count import Sizes
 from token_budget.api.effects import Effect
-from token_budget.api.optimize import Savings
+from token_budget.api.optimize import Listed, Savings
 from token_budget.api.page import Page
 from token_budget.api.refactor import SlimFigures
 from token_budget.api.requests import Detail
@@ -19,6 +21,7 @@ from token_budget.tokens.native import NativeCount
 from token_budget.wording import cap, counted, percent, shorten
 
 _EACH_FILE = "Each file: --detail standard"
+_RULES = 3
 _EFFECTS = 12
 _BAR = 24
 _NAME = 46
@@ -218,26 +221,46 @@ def slim(answer: SlimFigures) -> list[str]:
 def savings(answer: Savings) -> list[str]:
     left_out = answer["in_generated_files"]
     generated = [f"Left out: {counted(left_out, 'item')} in generated files. Add --generated."] if left_out else []
-    if not answer["total"]:
-        return ["Nothing here would lower the cost.", *generated]
-    lines = [f"{'per turn':>8} {'per run':>8}  tokens saved"]
-    for item in answer["items"]:
-        per_turn = item["per_turn"] if item["average"] is None else item["average"]
-        shown = (f"{'~' * (item['average'] is not None)}{per_turn:,}" * bool(per_turn), f"{item['per_run']:,}")
-        figures = f"{shown[0]:>8} {shown[1] * bool(item['per_run']):>8}"
-        lines.append(f"{figures}  {item['path']}:{item['line']}: {item['title']}")
-        lines += [f"{'':>19}Saves {item['saves']}."] if item["work"] else []
-        recorded = f" ({item['saved_in_period']:,} in the recorded sessions)" if "saved_in_period" in item else ""
-        lines.append(f"{'':>19}{item['id']}: {item['decision'] or 'automatic'}{recorded}")
-    decisions = answer["total"] - answer["automatic"]
-    lines += [*_footer(answer["hint"]), "", *_footer(answer["note"])]
-    lines += [f"Automatic: {answer['automatic']:,}. Apply them with --write."] if answer["automatic"] else []
-    lines += [f"Yours to decide: {decisions:,}. Write them to a file with --plan FILE."] if decisions else []
-    return lines + generated
+    lines = [f"{one['path']}:{one['line']}: error: {one['message']}" for one in answer["errors"]]
+    for title, is_recommended in (("Recommended", True), ("For you to judge", False)):
+        if items := [item for item in answer["items"] if item["recommended"] is is_recommended]:
+            lines += [*[""] * bool(lines), f"{'per turn':>8} {'per run':>8}  {title} (tokens saved)"]
+            lines += (line for item in items for line in _saving(item))
+    closing = [*_footer(answer["note"]), *_footer(answer["common_text"]), *_next_steps(answer), *generated]
+    return [*lines, *_footer(answer["hint"]), *[""] * bool(lines), *closing]
+
+
+def _saving(item: Listed) -> Iterator[str]:
+    per_turn = item["per_turn"] if item["average"] is None else item["average"]
+    shown = (f"{'~' * (item['average'] is not None)}{per_turn:,}" * bool(per_turn), f"{item['per_run']:,}")
+    yield f"{shown[0]:>8} {shown[1] * bool(item['per_run']):>8}  {item['path']}:{item['line']}: {item['title']}"
+    recorded = f" ({item['saved_in_period']:,} in the recorded sessions)" if "saved_in_period" in item else ""
+    notes = [f"Saves {item['saves']}."] if item["work"] else []
+    notes += [f"{item['id']}: {item['evidence'] or item['decision'] or 'automatic'}{recorded}"]
+    notes += ["This clears the error."] if item["clears_error"] else []
+    rules = cap(item["rules"] if item["recommended"] else [], _RULES, noun="rules", rest="--diff shows all.")
+    notes += [*(f"It takes along the rule in line {rule}" for rule in rules.items), *_footer(rules.hint)]
+    yield from (f"{'':>19}{note}" for note in notes)
+
+
+def _next_steps(answer: Savings) -> Iterator[str]:
+    automatic, recommended, others = answer["automatic"], answer["recommended"], answer["total"] - answer["recommended"]
+    if automatic:
+        yield f"Automatic: {automatic:,}. Apply them with --write."
+    if recommended > automatic:
+        yield f"Recommended: {recommended:,}. Apply them with --recommended --write, or see them first with --diff."
+    if others:
+        yield f"Yours to decide: {others:,}. Write them to a file with --plan FILE."
+    lead = "For a deeper trim" if answer["total"] else "No edit of ours would lower the cost. For a trim"
+    yield f"{lead}, give `token-budget brief` to your agent."
 
 
 def effects(found: list[Effect]) -> list[str]:
     what = {"always_on": "On every turn of", "scoped": "For work on", "typical": "A typical task of", "run": "The run"}
-    lines = (f"{what[one['kind']]} {one['name']}: {one['before']:,} → {one['after']:,} tokens" for one in found)
+    names = (profile(one["name"]).name if one["kind"] in ("always_on", "typical") else one["name"] for one in found)
+    lines = (
+        f"{what[one['kind']]} {name}: {one['before']:,} → {one['after']:,} tokens"
+        for one, name in zip(found, names, strict=True)
+    )
     shown = cap(list(dict.fromkeys(lines)), _EFFECTS, noun="figures", rest="Use --format json for all.")
     return [*shown.items, *_footer(shown.hint)]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from token_budget.agents import profile
+from token_budget.agents.profile import MEMORY_OR_RULE, Kind
 from token_budget.edits.action import Action
 from token_budget.model.commands import display_name
 from token_budget.model.costs import file_tokens
 from token_budget.model.repeated_reads import RepeatedRead, repeated_reads_in
 from token_budget.model.steps import place_of, steps
 from token_budget.project.project import Project
-from token_budget.project.roles import is_constitution
+from token_budget.project.roles import is_constitution, kind_of
 from token_budget.rules.finding import Finding
 from token_budget.wording import counted
 
@@ -42,6 +43,14 @@ def _waste(project: Project, path: str) -> str:
     return f", so this wastes {counted(file_tokens(project, path), 'token')}" if project.real(path) else ""
 
 
+def _advice(project: Project, repeat: RepeatedRead) -> str:
+    """A rule that memory has read only for some work was meant to load on demand, and a guard would not do that."""
+    is_for_some_work = not repeat.in_every_run and kind_of(project, repeat.site.path) in MEMORY_OR_RULE
+    if is_for_some_work and repeat.always_on_for and kind_of(project, repeat.target) is Kind.RULE:
+        return "To load it only for that work, give the rule a scope, or move it out of the rules folder."
+    return "Guard this read."
+
+
 def repeats_of(project: Project, path: str, *, constitution: bool) -> Iterator[Finding]:
     for repeat in repeated_reads_in(project, path):
         if is_constitution(project, repeat.target) == constitution:
@@ -52,7 +61,7 @@ def repeats_of(project: Project, path: str, *, constitution: bool) -> Iterator[F
                 ((place_of(project, repeat.earlier), "Loaded here first"),),
                 subject=repeat.target,
                 step=repeat.site.step,
-                advice="Guard this read.",
+                advice=_advice(project, repeat),
             )
 
 

@@ -7,11 +7,15 @@ from functools import lru_cache
 from token_budget.document.document import Document
 from token_budget.document.text import Place, Span
 from token_budget.edits.action import Action
+from token_budget.edits.extract.occasions import is_everyday, occasion_in
 from token_budget.project.project import Project
+from token_budget.reading.conditions import in_title
+from token_budget.reading.cues import cues_for
 from token_budget.rules.finding import Finding
 from token_budget.wording import shorten
 
 _NAMED = 3
+_WORTH_NAMING = 150  # tokens
 _CLOSING_TAG = re.compile(r"\n</([A-Za-z][\w-]*)>")  # "</rules>", at the margin
 
 
@@ -49,13 +53,19 @@ def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
     )
 
 
-def name_heaviest(document: Document) -> str:
-    """Its two heaviest sections below the title, to end a sentence; empty if it has none to choose from."""
-    headings = document.outline.headings
-    has_title = [number for number, heading in enumerate(headings) if heading.level == 1] == [0]
-    sections = [section for section in heaviest_sections(document) if section[1] or not has_title][:2]
-    names = [f"“{shorten(headings[number].title, 40)}” ({tokens:,})" for tokens, number, _ in sections]
-    return " or ".join(names) if len(names) > 1 else ""
+def advice_on_size(document: Document, *, is_memory: bool) -> str:
+    """It names only sections whose own titles say that few runs need them. Moving any other saves nothing."""
+    rare = (one for one in document.sections if _is_for_few(one.heading.title, is_memory=is_memory))
+    sized = sorted(((document.tokens_in(span), heading.title) for heading, span in rare), reverse=True)
+    names = [f"“{shorten(title, 40)}” ({tokens:,})" for tokens, title in sized[:2] if tokens >= _WORTH_NAMING]
+    trim = f"give `token-budget brief{'' if is_memory else ' ' + document.path}` to your agent"
+    return f"Extract {' or '.join(names)}, or {trim}." if names else f"To trim it, {trim}."
+
+
+@lru_cache(maxsize=4096)
+def _is_for_few(title: str, *, is_memory: bool) -> bool:
+    when = in_title(title) or (occasion_in(title) if is_memory else "")
+    return bool(when) and not is_everyday(when) and not cues_for(when).always_true.match(when)
 
 
 def size_fixes(project: Project, finding: Finding) -> Iterator[Action]:

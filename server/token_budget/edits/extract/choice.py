@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from token_budget.edits.extract.evidence import with_its_occasion
 from token_budget.edits.extract.move import extract, extract_to_file
 from token_budget.edits.extract.parts import Unit
 from token_budget.edits.extract.paths import normal_globs
@@ -27,6 +28,7 @@ def extract_as_chosen(project: Project, path: str, unit: Unit, choice: Choice, t
     globs, to = normal_globs(project, choice.paths), choice.to or ("rule" if choice.paths else "")
     if visible(choice.when) != choice.when:
         raise UserError("Bad value for when: it has a control character.")
+    unit = unit if globs else with_its_occasion(project.require(path), unit)
     unit = unit._replace(when=as_condition(choice.when) or unit.when or _condition_for(project, path, unit, globs))
     for scope in SCOPES:
         if to == scope:

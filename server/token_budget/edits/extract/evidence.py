@@ -6,22 +6,13 @@ from collections.abc import Iterator
 
 from token_budget.document.document import Document
 from token_budget.document.text import ITEM
+from token_budget.edits.extract.occasions import occasion_in
 from token_budget.edits.extract.parts import Need, Stated, Unit
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 from token_budget.reading.conditions import governs, in_first_sentence, plain
+from token_budget.reading.cues import cues_for
 
-_DECORATION = re.compile(r"^[\W\d_]*(?=[A-Za-z])|[:.?]$")  # "🚀 " or "2. ", before a title
-# "Adding a provider", "How to add a new rule": something that is done now and then, to one thing
-_OCCASION = re.compile(r"(?:(?P<doing>\w{3,}ing)|(?:how )?to (?P<do>\w+)) (?P<what>(?:an?|new) .{2,60})", re.IGNORECASE)
-# What most tasks make or do at some point
-_EVERYDAY = re.compile(
-    r"\b(?:tests?|code|changes?|commits?|PRs?|pull requests?|branch|features?|files?|tasks?|work|session|bugs?|fix"
-    r"|functions?|class|comments?|messages?|plan|issue|request|components?|dependenc\w+)\b",
-    re.IGNORECASE,
-)
-_RARE_DOING = re.compile(r"(?:releas|publish|deploy|troubleshoot|profil|benchmark|fuzz)ing\b[^&/(]*", re.IGNORECASE)
-_RARE_TOPIC = re.compile(r"releases|(?:release|deployment) (?:process|workflow|procedure|checklist)", re.IGNORECASE)
 _TITLE_FOR_ALL = re.compile(
     r"\b(?:every|all|any|each|always|mandatory|required|requirements|critical|important|must|never|non-negotiable)\b",
     re.IGNORECASE,
@@ -48,28 +39,6 @@ def with_its_occasion(document: Document, unit: Unit) -> Unit:
     )
 
 
-def occasion_in(title: str) -> str:
-    """The title's own words as a condition; empty unless they name something that few tasks do."""
-    words = _in_lower_case(_DECORATION.sub("", title))
-    if (found := _OCCASION.fullmatch(words)) and not _EVERYDAY.search(found["what"]):
-        return f"When {words}" if found["doing"] else f"When you {found['do']} {found['what']}"
-    if _RARE_DOING.fullmatch(words) and " and " not in words:
-        return f"When {words}"
-    return f"When working on {'the ' * (' ' in words)}{words}" if _RARE_TOPIC.fullmatch(words) else ""
-
-
-def _in_lower_case(title: str) -> str:
-    """Names stay as they are: "API", "GitHub", and any capital in a title that is otherwise in lower case."""
-    first, *others = title.split() or [""]
-    is_title_case = all(word[0].isupper() for word in others if len(word) > 3 and word.isalpha())
-    return " ".join([first.lower(), *(one.lower() if is_title_case and one.istitle() else one for one in others)])
-
-
-def is_everyday(when: str) -> bool:
-    """As in "When writing code" or "When a request comes in"."""
-    return bool(_EVERYDAY.search(when)) and not when.startswith("If ")
-
-
 def is_for_all_work(document: Document, unit: Unit) -> bool:
     """By its title, a title above it, or its first sentence."""
     above = (one for one in document.sections if one.span.holds(unit.span.start) and one.heading.level > 1)
@@ -83,14 +52,14 @@ def folder_of(project: Project, document: Document, unit: Unit) -> str:
     placed = (path for path in _PATH.finditer(sentence) if _PLACES_IT.search(sentence, 0, path.start()))
     for text, paths in ((unit.title, _PATH.finditer(unit.title)), (sentence, placed)):
         named = {path[1].rstrip("/.") for path in paths} & tree(project).real.keys()
-        if len(named) == 1 and len(_PATH.findall(text)) == 1:
+        if len(named) == 1 and len(_PATH.findall(text)) == 1 and not cues_for(text).for_example.search(text):
             return named.pop()
     return ""
 
 
 def most_named_folder(project: Project, text: str) -> str:
-    """The deepest folder that holds most of the paths in a text, if it has several. This is a fact, and no scope."""
-    paths = [found[1] for found in _PATH.finditer(text)]
+    """The deepest folder that holds most of the paths in a text, documents aside. This is a fact, and no scope."""
+    paths = [found[1] for found in _PATH.finditer(text) if not found[1].rstrip(".").endswith(".md")]
     counts = Counter(folder for path in paths for folder in _folders_above(project, path))
     total = sum(count for folder, count in counts.items() if "/" not in folder)
     return max((one for one, count in counts.items() if count > max(total / 2, 1)), key=len, default="")

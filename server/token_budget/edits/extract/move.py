@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 
 from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
+from token_budget.document.encoding import normalise
 from token_budget.document.frontmatter import text_of
-from token_budget.document.text import Edit, Span
+from token_budget.document.text import Edit, Span, line_around, occurrences
 from token_budget.edits.extract.links import misled_read, relink
 from token_budget.edits.extract.names import free_path, holds, why_unfit
 from token_budget.edits.extract.obstacles import must_stay, obstacle
@@ -20,6 +21,7 @@ from token_budget.edits.extract.places import (
     written_in,
 )
 from token_budget.edits.extract.pointer import lead_of, parse_pointer, pointer
+from token_budget.edits.memory_text import insertion, safe_offset
 from token_budget.errors import Refusal
 from token_budget.files.change import Change, NewFile
 from token_budget.project.project import Project
@@ -89,7 +91,7 @@ def extract(
 def extract_to_file(
     project: Project, path: str, unit: Unit, target: str, taken: Collection[str] = (), *, force: bool
 ) -> Change:
-    """To a path of the user's choice, counted from the project's root."""
+    """To a path of the user's choice, counted from the project's root. A file that exists gets it at its end."""
     if reason := why_unfit(project, target) or why_unfit(project, real_place(project, target)):
         raise Refusal(f"The text cannot move to {shorten(target, 120)}: {reason}. Nothing was changed.")
     if not stays_with(project, path, target):
@@ -97,11 +99,14 @@ def extract_to_file(
     document, real = project.require(path), real_place(project, target)
     require_movable(project, path, unit, force=force, to=real)
     text = moved_text(project, document, unit.span, real)
-    if real in taken or (project.is_taken(target) and not holds(project, real, text)):
+    is_added = real != path and project.document(real) is not None and not holds(project, real, text)
+    if real in taken or (project.is_taken(target) and not is_added and not holds(project, real, text)):
         raise Refusal(f"{target} exists already. Nothing was changed.")
     unit = _in_ascii(unit) if document.encoding.is_legacy else unit
     pointing = leave_pointer(document, unit, written_in(project, path, target))
-    return into_file(project, NewFile(real, text)).edit(document, pointing)
+    change = appended(project, real, text) if is_added else into_file(project, NewFile(real, text))
+    change.destinations.add(real)
+    return change.edit(document, pointing)
 
 
 def into_file(project: Project, file: NewFile) -> Change:
@@ -135,3 +140,20 @@ def _in_ascii(unit: Unit) -> Unit:
 def moved_text(project: Project, document: Document, span: Span, path: str, *, imports_from_root: bool = False) -> str:
     text = relink(project, document.verbatim(span), document.path, path, imports_from_root=imports_from_root)
     return text + document.newline
+
+
+def appended(project: Project, path: str, text: str) -> Change:
+    if not project.real(path):
+        return Change(new_files=[NewFile(path, text)])
+    document, text = project.require(path), normalise(text).rstrip("\n")
+    if document.encoding.is_legacy and not text.isascii():
+        raise Refusal(f"{path} is not UTF-8, so only ASCII can be added to it. Convert it first. Nothing was changed.")
+    if any(_stands_alone(document, Span(at, at + len(text))) for at in occurrences(document.body, text)):
+        return Change()
+    return Change().edit(document, insertion(document, safe_offset(document), text))
+
+
+def _stands_alone(document: Document, span: Span) -> bool:
+    """As whole lines, outside fences and comments."""
+    lines = Span(line_around(document.body, span.start).start, line_around(document.body, span.end).end)
+    return lines == span and safe_offset(document, span.start) == span.start

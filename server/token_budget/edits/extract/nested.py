@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from token_budget.agents import profile
 from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
-from token_budget.document.encoding import normalise
-from token_budget.document.text import Span, line_around, occurrences
-from token_budget.edits.extract.move import moved_text
+from token_budget.document.text import Span
+from token_budget.edits.extract.move import appended, moved_text
 from token_budget.edits.extract.places import real_place
 from token_budget.edits.import_once import import_for
 from token_budget.edits.make_loaded import memory_file_of
-from token_budget.edits.memory_text import insertion, safe_offset
 from token_budget.errors import Refusal, UserError
-from token_budget.files.change import Change, NewFile
+from token_budget.files.change import Change
 from token_budget.files.paths import join
 from token_budget.model.agent_settings import Session
 from token_budget.model.memory import always_on_files, always_on_paths
@@ -34,7 +32,7 @@ def to_nested_memory(
     if not sessions:
         raise Refusal(f"No detected agent loads {document.path}, or would load one like it. Nothing was changed.")
     target = real_place(project, _memory_file(project, document.path, folder, sessions))
-    change = _appended(project, target, moved_text(project, document, span, target))
+    change = appended(project, target, moved_text(project, document, span, target))
     change.destinations.add(target)
     starts = always_on_files(project).get(document.path, ())
     on_demand = [one.agent for one in sessions if profile(one.agent).memory.nested_on_demand]
@@ -47,7 +45,7 @@ def to_nested_memory(
             if host == target:  # it has no text yet
                 reached.add(agent)
             elif real_place(project, host) == host and posixpath.dirname(target) == folder:
-                change.merge(_appended(project, host, import_for(project, Session(agent, folder), host, target) + "\n"))
+                change.merge(appended(project, host, import_for(project, Session(agent, folder), host, target) + "\n"))
                 reached.add(agent)
     served = [one for one in sessions if one.agent in reached and profile(one.agent).memory.nested_survives_compaction]
     return change, target, served
@@ -62,20 +60,3 @@ def _memory_file(project: Project, source: str, folder: str, sessions: Sequence[
         if {role.kind for role in roles_at(path)} == {Kind.MEMORY}:
             return path
     raise Refusal(f"No agent loads a memory file in {folder}. Nothing was changed.")
-
-
-def _appended(project: Project, path: str, text: str) -> Change:
-    if not project.real(path):
-        return Change(new_files=[NewFile(path, text)])
-    document, text = project.require(path), normalise(text).rstrip("\n")
-    if document.encoding.is_legacy and not text.isascii():
-        raise Refusal(f"{path} is not UTF-8, so only ASCII can be added to it. Convert it first. Nothing was changed.")
-    if any(_stands_alone(document, Span(at, at + len(text))) for at in occurrences(document.body, text)):
-        return Change()
-    return Change().edit(document, insertion(document, safe_offset(document), text))
-
-
-def _stands_alone(document: Document, span: Span) -> bool:
-    """As whole lines, outside fences and comments."""
-    lines = Span(line_around(document.body, span.start).start, line_around(document.body, span.end).end)
-    return lines == span and safe_offset(document, span.start) == span.start

@@ -18,6 +18,7 @@ from token_budget.model.steps import located_steps, named_commands
 from token_budget.project.memo import query
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
+from token_budget.reading.conditions import plain
 from token_budget.reading.cues import cues_for
 from token_budget.reading.step import Located
 from token_budget.wording import shorten
@@ -31,7 +32,9 @@ EXPANDED = re.compile(
 _AT_FILE = re.compile(r"@(?<![^\s*\[]@)[\w.~/-]*\.(?:mdc?|txt|json|ya?ml|toml)\b")  # "@docs/style.md"
 # "<steps>" at the start of a line, or "</steps>" anywhere
 _TAG = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)(?:[ \t][^<>\n]*)?(?<!/)>|</([A-Za-z][\w-]*)>", re.MULTILINE)
+_DESCRIBES = re.compile(r" (?:\w{2,}(?<!e)ed|\w{2,}(?<![su])s)\b")  # " invoked", " fails"
 _HANDOFF = "the hand-off to the next command"
+STANDING_RULE = "a standing rule"
 
 
 class Pin(NamedTuple):
@@ -49,9 +52,28 @@ def pins(project: Project, path: str) -> SpanIndex[Pin]:
     if kind_of(project, path) in INVOKED:
         found += [*_handoff_sections(document), *_calls(project, document)]
     else:
-        rules = (rule for rule in cues_for(document.body).standing.finditer(document.body))
-        found += [Pin(Span(*rule.span()), "a standing rule") for rule in rules if not document.in_fence(rule.start())]
+        found += (Pin(span, STANDING_RULE) for span in _standing(document))
     return SpanIndex(sorted(found), lambda pin: pin.span)
+
+
+def _standing(document: Document) -> Iterator[Span]:
+    """ "Never" and the like, unless it only describes, as in "present but never invoked"."""
+    for word in cues_for(document.body).standing.finditer(document.body):
+        if not document.in_fence(word.start()) and not _DESCRIBES.match(document.body, word.end()):
+            yield Span(*word.span())
+
+
+def standing_rules(project: Project, path: str, span: Span) -> list[str]:
+    """Each line that holds one, with its number."""
+    document = project.require(path)
+    lines = (
+        line_around(document.body, pin.span.start)
+        for pin in pins(project, path).overlapping(span)
+        if pin.what == STANDING_RULE
+    )
+    return [
+        f"{document.line_of(line.start)}: {shorten(plain(document.slice(line)), 100)}" for line in dict.fromkeys(lines)
+    ]
 
 
 @query
@@ -158,7 +180,10 @@ def must_stay(project: Project, path: str, span: Span, *, behind_gate: bool = Fa
 
 def _held(document: Document, among: list[Pin], span: Span) -> str | None:
     pin = next((pin for pin in among if pin.span.overlaps(span)), None)
-    return pin and f"it holds {pin.what} (line {document.line_of(max(pin.span.start, span.start))})"
+    if pin is None:
+        return None
+    verb = "holds" if pin.span.start >= span.start else "lies in"
+    return f"it {verb} {pin.what} (line {document.line_of(pin.span.start)})"
 
 
 def obstacle(project: Project, path: str, span: Span) -> str | None:

@@ -9,6 +9,7 @@ from token_budget.agents.profile import Kind
 from token_budget.document.document import Document
 from token_budget.document.text import ITEM
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
+from token_budget.edits.extract.occasions import is_everyday
 from token_budget.edits.extract.parts import Need, Stated, Unit
 from token_budget.edits.optimize.item import Item
 from token_budget.edits.slim.plan import options_in, saves
@@ -55,21 +56,27 @@ def branch_items(project: Project, path: str) -> Iterator[Item]:
     document = project.require(path)
     for move in options_in(project, path)[0] if document.body_tokens > 2 * SMALLEST else ():
         unit = move.unit
-        is_wanted = saves(move) and not _always_holds(project, path, unit.when) if unit.when else _may_be_optional(unit)
+        is_wanted = (
+            saves(move) and not _always_holds(project, path, unit.when)
+            if unit.when
+            else _may_be_optional(document, unit)
+        )
         if is_wanted and move.gain.tokens >= SMALLEST:
             yield _item(project, document, unit)
 
 
 def _always_holds(project: Project, path: str, when: str) -> bool:
-    """The project has the file that the condition asks for."""
+    """Every run has such a thing, or the project has the file that the condition asks for."""
     asked = _FILE_CONDITION.match(when)
-    return bool(asked and resolve_read(project, path, asked[1]))
+    return bool(resolve_read(project, path, asked[1])) if asked else is_everyday(when)
 
 
-def _may_be_optional(unit: Unit) -> bool:
+def _may_be_optional(document: Document, unit: Unit) -> bool:
+    """Examples or remedies, unless steps follow under their heading."""
     cues = cues_for(unit.title)
     is_named_so = cues.example_title.search(unit.title) or cues.trouble_title.search(unit.title)
-    return unit.need is Need.MATERIAL and unit.head > 0 and bool(is_named_so)
+    has_steps = any(cues.step_title.match(one.title) for one in document.headings_in(unit.content))
+    return unit.need is Need.MATERIAL and unit.head > 0 and bool(is_named_so) and not has_steps
 
 
 def _item(project: Project, document: Document, unit: Unit) -> Item:

@@ -24,6 +24,10 @@ class Item(NamedTuple):
     per_turn: int = 0  # tokens saved, net of what it adds
     per_run: int = 0  # apart from those
     decision: str = ""  # what a person has to decide; empty if it cannot change what the agent does
+    evidence: str = ""  # why it can be recommended, though it is not automatic
+    clears_error: bool = False
+    rules: tuple[str, ...] = ()  # the standing rules that a move takes along
+    copies: tuple[str, ...] = ()  # the other files in which it makes the same edit
     proposal: Choice | None = None  # for an item that takes a condition or a destination
     needs_force: bool = False
     spans: tuple[tuple[str, Span], ...] = ()  # the text that it moves or changes
@@ -38,6 +42,10 @@ class Item(NamedTuple):
     def id(self) -> str:
         digest = sha256(f"{self.path}\0{self.text}".encode(errors="replace")).hexdigest()
         return f"{self.kind}-{digest[:6]}"
+
+    @property
+    def is_recommended(self) -> bool:
+        return not self.decision or bool(self.evidence)
 
     @property
     def saving(self) -> int:

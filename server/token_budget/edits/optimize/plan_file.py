@@ -37,6 +37,7 @@ def dump(items: Sequence[Item]) -> str:
 def _lines(item: Item) -> Iterator[str]:
     yield ""
     yield _comment(f"{item.path}:{item.line}: {item.title}. Saves {item.saves}.")
+    yield from [_comment(f"Recommended. {item.evidence}")] if item.evidence else []
     yield from [_comment(item.decision + " It needs force." * item.needs_force)] if item.decision else []
     yield f"  - id: {item.id}"
     yield f"    apply: {json.dumps(not item.decision)}"

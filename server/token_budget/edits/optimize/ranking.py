@@ -1,7 +1,7 @@
 """The list, and the one change that some of its items come to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.spans import Cover
@@ -21,6 +21,8 @@ from token_budget.project.places import is_for_people
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 
+_MANY_COPIES = 3
+
 
 def items_in(project: Project, path: str) -> Iterator[Item]:
     """Those that one file has by itself."""
@@ -39,7 +41,7 @@ def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[st
 
 
 def ranked(items: Iterable[Item]) -> list[Item]:
-    """By tokens saved. Of two that overlap, the automatic or else the larger one stands.
+    """The recommended ones first, and then by tokens saved. Of two that overlap, only the one in front is listed.
 
     A saving for certain work counts by its average. With no history to give one, it comes after the others.
     """
@@ -47,17 +49,47 @@ def ranked(items: Iterable[Item]) -> list[Item]:
     taken = defaultdict[str, Cover](Cover)
     for item in sorted(items, key=lambda item: (bool(item.decision), *_rank(item))):
         saves = item.per_turn + item.per_run + max(item.scoped, 0) > 0
-        if saves and not any(taken[path].overlaps(span) for path, span in item.spans):
-            while item.id in kept:  # the same text twice in one file
-                item = item._replace(text=item.text + "\0")
-            kept[item.id] = item
-            for path, span in item.spans:
-                taken[path].add(span)
+        is_listed = item.is_listed and saves and not any(taken[path].overlaps(span) for path, span in item.spans)
+        while item.id in kept:  # the same text twice in one file
+            item = item._replace(text=item.text + "\0")
+        kept[item.id] = item._replace(is_listed=is_listed)
+        for path, span in item.spans if is_listed else ():
+            taken[path].add(span)
     return sorted(kept.values(), key=_rank)
 
 
-def _rank(item: Item) -> tuple[int, int, str, int]:
-    return -item.saving, -item.scoped, item.path, item.line
+def _rank(item: Item) -> tuple[bool, bool, int, int, str, int]:
+    is_first = item.is_recommended and item.clears_error
+    return not is_first, not item.is_recommended, -item.saving, -item.scoped, item.path, item.line
+
+
+def one_for_all_copies(items: list[Item]) -> list[Item]:
+    """The same extraction from many files is listed once. Each file's own item can still be named."""
+    alike = defaultdict[tuple[str, str], list[Item]](list)
+    for item in items:
+        if item.is_listed and item.kind == "extract":
+            alike[item.text, item.decision].append(item)
+    groups = [group for group in alike.values() if len(group) >= _MANY_COPIES]
+    grouped = {item.id for group in groups for item in group}
+    singly = (item._replace(is_listed=False) if item.id in grouped else item for item in items)
+    return sorted([*singly, *map(_as_one, groups)], key=_rank)
+
+
+def _as_one(group: list[Item]) -> Item:
+    def make(choice: Choice, taken: Collection[str]) -> Change:
+        change = Change()
+        for item in group:
+            change.merge(item.make(choice, {*taken, *change.destinations}))
+        return change
+
+    first, paths = group[0], tuple(item.path for item in group)
+    return first._replace(
+        title=f"{first.title}, in {len(group):,} files",
+        text="\0".join((first.text, *paths)),
+        make=make,
+        copies=paths[1:],
+        spans=tuple(span for item in group for span in item.spans),
+    )
 
 
 def carry_out(items: Sequence[Item], choices: Mapping[str, Choice]) -> Change:
@@ -67,7 +99,7 @@ def carry_out(items: Sequence[Item], choices: Mapping[str, Choice]) -> Change:
         if item.proposal and not (choice.when or choice.paths):
             raise Refusal(
                 f"{item.id} ({item.path}:{item.line}) saves nothing without a condition or paths. Give it one in a"
-                " plan: `token-budget optimize --plan FILE`. Nothing was changed."
+                " plan, with --plan FILE. Nothing was changed."
             )
         try:
             change.merge(item.make(choice, change.destinations))

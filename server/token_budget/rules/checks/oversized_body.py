@@ -1,7 +1,8 @@
 """The body of a command, skill, subagent or output style is over `limits.body_words` or `limits.body_tokens`.
 
 The whole body enters the context on each invocation, and stays there. Move what only some runs need to references,
-with Extract or `token-budget slim`. For a body that is large on purpose, raise its limit under `overrides`.
+with Extract or `token-budget slim`, or have your agent trim it with `token-budget brief FILE`. Identical copies for
+several agents get one finding. For a body that is large on purpose, raise its limit under `overrides`.
 A stub that attaches a procedure over the token limit is reported too.
 On a file that another tool generates, the level is info.
 """
@@ -11,13 +12,15 @@ from collections.abc import Iterator
 
 from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.document import Document
+from token_budget.document.text import Place
+from token_budget.model.commands import commands_by_name, display_name, name_key
 from token_budget.model.steps import steps
 from token_budget.project.generated import is_generated
 from token_budget.project.places import is_for_people, is_template
 from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 from token_budget.rules.finding import Finding, Rule
-from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
+from token_budget.rules.sizes import advice_on_size, heaviest_places, size_fixes
 from token_budget.tokens.o200k import may_exceed
 
 _LIBRARY = re.compile(r"agents/[^/]+/")  # "agents/lib/": without front matter, a file there is read and never started
@@ -33,17 +36,28 @@ def check(project: Project, path: str) -> Iterator[Finding]:
     if document.body_words > most_words or (
         may_exceed(most_tokens, document.body) and document.body_tokens > most_tokens
     ):
+        first, *others = _identical_copies(project, path)
+        if first != path:
+            return
         yield Finding(
             document.line_place(),
             f"The body has {document.body_words:,} words (limit {most_words:,}) and {document.body_tokens:,} tokens "
             f"(limit {most_tokens:,}).",
-            heaviest_places(document),
-            advice=f"Slim it, or extract {name_heaviest(document) or 'a part'}.",
+            (*heaviest_places(document), *((Place(other), "An identical copy") for other in others)),
+            advice=advice_on_size(document, is_memory=False),
             size=document.body_tokens,
             lowered_to="info" if is_generated(project, path) else None,
         )
     elif "@" in document.body:
         yield from _with_attachments(project, document, most_tokens)
+
+
+def _identical_copies(project: Project, path: str) -> list[str]:
+    """Of one command or skill, for several agents, in a fixed order. It is among them."""
+    namesakes = (role.path for role in commands_by_name(project).get(name_key(display_name(project, path)), ()))
+    body, limits = project.require(path).body, project.settings().for_path(path)
+    alike = (one for one in namesakes if not project.is_excluded(one) and project.settings().for_path(one) == limits)
+    return sorted({path, *(one for one in alike if (other := project.document(one)) and other.body == body)})
 
 
 def _attached_procedures(project: Project, path: str) -> list[Document]:
@@ -67,7 +81,7 @@ def _with_attachments(project: Project, document: Document, limit: int) -> Itera
             document.line_place(),
             f"The body attaches {largest.path}, which has {largest.tokens:,} tokens (limit {limit:,}).",
             heaviest_places(largest),
-            advice="Move what only some runs need out of that file.",
+            advice=f"To trim it, give `token-budget brief {document.path}` to your agent.",
             size=document.body_tokens + largest.tokens,
             lowered_to="info" if is_generated(project, document.path) else None,
         )

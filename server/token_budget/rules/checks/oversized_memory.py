@@ -17,7 +17,7 @@ from token_budget.project.project import Project
 from token_budget.project.roles import kind_of, roles_of
 from token_budget.rules.checks import never_loaded
 from token_budget.rules.finding import Finding, Rule
-from token_budget.rules.sizes import heaviest_places, name_heaviest, size_fixes
+from token_budget.rules.sizes import advice_on_size, heaviest_places, size_fixes
 from token_budget.tokens.o200k import may_exceed
 
 
@@ -69,15 +69,16 @@ def check(project: Project, path: str) -> Iterator[Finding]:
         return
     folder = roles_of(project, path)[0].start
     own = parts[path] >= max((tokens for _, tokens in imports), default=0)
-    largest = name_heaviest(document) if own else f"{imports[0][0]} ({imports[0][1]:,} tokens)"
-    start = f", starting with {largest}" if largest else ""
+    largest = (
+        "" if own else f"Most of it is in {imports[0][0]} ({imports[0][1]:,} tokens), and an @import saves nothing. "
+    )
     yield Finding(
         document.line_place(),
         f"This file{' with its imports' if imports else ''} has {parts.total():,} tokens (limit {limit:,}), paid on"
         f" every turn{f' of work in {folder}/' if folder and not is_template(path) else ''}.",
         (*((Place(file), f"{tokens:,} tokens imported") for file, tokens in imports[:3]), *heaviest_places(document)),
         size=parts.total(),
-        advice=f"Extract what only some tasks need{start}{'; an @import saves nothing' if imports else ''}.",
+        advice=largest + advice_on_size(document, is_memory=True),
     )
 
 

@@ -1,0 +1,46 @@
+"""Titles that name something which few tasks do, as conditions in the author's own words. English only."""
+
+import re
+
+from token_budget.reading.cues import cues_for
+
+_DECORATION = re.compile(r"^[\W\d_]*(?=[A-Za-z])|[:.?]$")  # "🚀 " or "2. ", before a title
+# "Adding a provider", "How to add a new rule": something that is done now and then, to one thing
+_OCCASION = re.compile(r"(?:(?P<doing>\w{3,}ing)|(?:how )?to (?P<do>\w+)) (?P<what>(?:an?|new) .{2,60})", re.IGNORECASE)
+# What most tasks make or do at some point
+_EVERYDAY = re.compile(
+    r"\b(?:tests?|code|changes?|commits?|PRs?|pull requests?|branch|features?|files?|tasks?|work|session|bugs?|fix"
+    r"|functions?|class|comments?|messages?|plan|issue|request|components?|dependenc\w+)\b",
+    re.IGNORECASE,
+)
+_FAILURE = re.compile(r"\b(?:fail(?:s|ed|ing)?|breaks|broken|crash\w*|hangs)\b", re.IGNORECASE)
+_RARE_DOING = re.compile(r"(?:releas|publish|deploy|troubleshoot|profil|benchmark|fuzz)ing\b[^&/(]*", re.IGNORECASE)
+_RARE_TOPIC = re.compile(r"releases|(?:release|deployment) (?:process|workflow|procedure|checklist)", re.IGNORECASE)
+
+
+def occasion_in(title: str) -> str:
+    """The title's own words as a condition; empty unless they name something that few tasks do."""
+    words = _in_lower_case(_DECORATION.sub("", title))
+    if (found := _OCCASION.fullmatch(words)) and not _EVERYDAY.search(found["what"]):
+        return f"When {words}" if found["doing"] else f"When you {found['do']} {found['what']}"
+    if _RARE_DOING.fullmatch(words) and " and " not in words:
+        return f"When {words}"
+    return f"When working on {'the ' * (' ' in words)}{words}" if _RARE_TOPIC.fullmatch(words) else ""
+
+
+def _in_lower_case(title: str) -> str:
+    """Names stay as they are: "API", "GitHub", and any capital in a title that is otherwise in lower case."""
+    first, *others = title.split() or [""]
+    is_title_case = all(word[0].isupper() for word in others if len(word) > 3 and word.isalpha())
+    return " ".join([first.lower(), *(one.lower() if is_title_case and one.istitle() else one for one in others)])
+
+
+def is_rare(when: str) -> bool:
+    """Whether a condition is a failure, or has the form of an occasion."""
+    words = re.sub(r"^\w+ (?:working on (?:the )?)?", "", when)
+    return bool(_FAILURE.search(when) or occasion_in(re.sub("^you ", "to ", words)))
+
+
+def is_everyday(when: str) -> bool:
+    """As in "When writing code" or "When a request comes in"."""
+    return bool(_EVERYDAY.search(when)) and not when.startswith("If ") and not cues_for(when).rare_case.search(when)
