@@ -26,6 +26,7 @@ class RunTotal(TypedDict):
     source: Source
     path: str
     tokens: int  # of the certain and ordered loads, in all contexts
+    own: int  # of those, what is not always on
     up_to: int  # with the possible ones
     at_least: bool  # `note` says what is not counted
     peak: int
@@ -126,6 +127,7 @@ def _traced(project: Project, run: Run, session: Session) -> tuple[RunTotal, lis
         "source": run.source,
         "path": run.first,
         "tokens": tokens,
+        "own": sum(one.tokens for one in taken if one.load.via not in (Via.ALWAYS_ON, Via.INHERITED)),
         "up_to": tokens + sum(charge.possible for charge in traced),
         "at_least": trace.is_cut or _with_shell_output(project, traced) is not None,
         "peak": max(charge.running_total for charge in taken),

@@ -132,7 +132,7 @@ def _section(section: BilledSection) -> str:
 def _places(places: Places, *, is_a_run: bool) -> Iterator[str]:
     folder, written = _short(places["reference_lies_in"]), _short(places["reference"])
     if not written:
-        yield "- This command runs in its users' projects. Place and name a new file as the package does its other files."
+        yield "- This command runs in its users' projects. Place and name a new file as it does the others."
     else:
         spelled = f", named as `{written}/NAME.md`" * (written != folder)
         yield f"- Behind a pointer: `{folder}/NAME.md`{spelled}" + ", or a document that has the text already." * (

@@ -135,6 +135,8 @@ def timeline(answer: Timeline, detail: Detail) -> list[str]:
         f"{run['name']}: {counted(run['commands'], 'command')} in {counted(run['contexts'], 'context')}, "
         f"{peak_of(run)} tokens in the fullest, {run['repeated']:,} repeated"
     ]
+    if run["contexts"] > 1:
+        lines.append(f"All contexts together load {run['own']:,} tokens, besides what is always on.")
     if run["up_to"] > run["tokens"]:
         lines.append(f"Up to {run['up_to'] - run['tokens']:,} more under a condition, which the totals leave out.")
     if detail == "summary":
