@@ -1,9 +1,10 @@
-"""Write the parts of the manual, the schema and the extension's settings that come from the source."""
+"""Write what comes from the source: tables of the manual, the schema, the extension's settings and the version."""
 
 import json
 import re
 from pathlib import Path
 
+from token_budget import __version__
 from token_budget.agents import profiles
 from token_budget.project.settings import KEYS, Settings, json_schema
 from token_budget.reading import rules as reading
@@ -67,8 +68,18 @@ def former_setting(name, key):
     return editor_shape(key) | {"markdownDeprecationMessage": f"This works, but is now named `#{editor_name(name)}#`."}
 
 
+def with_version(path):
+    return json.loads(stored(path)) | {"version": __version__}
+
+
+def extension_lock():
+    lock = with_version("client-vscode/package-lock.json")
+    lock["packages"][""]["version"] = __version__
+    return lock
+
+
 def extension_manifest():
-    manifest = json.loads(stored("client-vscode/package.json"))
+    manifest = with_version("client-vscode/package.json")
     section = manifest["contributes"]["configuration"]
     section["properties"] = (
         {editor_name(name): editor_setting(key, order) for order, (name, key) in enumerate(KEYS.items())}
@@ -104,6 +115,8 @@ def generated():
     return {path: with_table(path, *table) for path, table in tables.items()} | {
         "docs/settings.schema.json": as_json(json_schema(list(RULES))),
         "client-vscode/package.json": as_json(extension_manifest()),
+        "client-vscode/package-lock.json": as_json(extension_lock()),
+        "client-claude/.claude-plugin/plugin.json": as_json(with_version("client-claude/.claude-plugin/plugin.json")),
     }
 
 

@@ -12,7 +12,6 @@ import pytest
 
 from from_source import generated
 from sandbox import Sandbox
-from token_budget import __version__
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 # Python raises an audit event for each socket, name look-up and connection.
@@ -78,5 +77,6 @@ def test_what_is_written_from_the_source_is_current():
     assert not stale, "run `tests/run generate`"
 
 
-def test_the_extension_has_the_servers_version():
-    assert json.loads(text("client-vscode/package.json"))["version"] == __version__
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_the_workflow_is_valid():
+    run("actionlint", REPOSITORY / ".github/workflows/ci.yml")

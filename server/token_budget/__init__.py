@@ -1,3 +1,3 @@
 """Token Budget: the cost of the markdown that instructs coding agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
