@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -49,8 +50,9 @@ async def test_answers_are_those_of_the_command_line_and_say_when_they_are_cut(b
     async with connected(box) as session:
         assert (await answer(session, "search", query="ledger")).split("\n")[-1].startswith("Showing 20 of 47")
         assert "Showing" not in await answer(session, "search", query="ledger", limit=47)
-        for name in ("context", "timeline", "optimize"):
+        for name in ("context", "timeline"):
             assert await answer(session, name) + "\n" == box.ok(name)
+        assert (await answer(session, "optimize")).split("\n\n")[0] == box.ok("optimize").split("\n\n")[0]
         assert o200k.count(await answer(session, "context")) <= 150
         assert "Ledger." in await answer(session, "show", file="CLAUDE.md#Part 46")
 
@@ -119,3 +121,21 @@ def test_no_other_command_imports_it(box):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "check"]
     imports = subprocess.run(command, cwd=box.root, capture_output=True, text=True).stderr
     assert ("token_budget.rules" in imports, "mcp" in imports) == (True, False)
+
+
+async def test_the_prompt_is_the_brief_and_the_tools_do_all_its_measuring(box):
+    box.write({"CLAUDE.md": f"## Style\n\n{words(200)}\n", ".claude/commands/go.md": words(200)})
+    async with connected(box) as session:
+        tools = {tool.name: tool.input_schema["properties"] for tool in (await session.list_tools()).tools}
+        for file in ((), (".claude/commands/go.md",)):
+            [message] = (await session.get_prompt("brief", dict(zip(["file"], file, strict=False)))).messages
+            assert message.content.text + "\n" == box.ok("brief", *file)
+            assert set(re.findall(r"`token-budget (\w+)", message.content.text)) <= tools.keys()
+    assert "history" in tools["context"]
+
+
+async def test_no_answer_names_a_flag(box):
+    box.write({"CLAUDE.md": f"## Style\n\n{words(200)}\n\n## Adding a provider\n\n{words(200, 'step')}\n"})
+    async with connected(box) as session:
+        text = await answer(session, "optimize")
+    assert ("Adding a provider" in text, "--" in text, "the prompt `brief`" in text) == (True, False, True)

@@ -45,7 +45,7 @@ _LOSSES = (
 )
 _RUN_FAULTS = ("duplicate-load", "duplicate-constitution", "repeated-text", "oversized-read", "missing-reference")
 _TEST_OR_SCRIPT = re.compile(r"(?:^|[/._-])(?:tests?|specs?|scripts?|workflows|hooks|bin)[/._-]|Makefile")
-_NO_CHECK = re.compile(r"(?:^|/)(?:examples?|fixtures?|templates?|samples?)[/.]|\.md[cx]?$")
+_NO_CHECK = re.compile(r"(?:^|/)(?:examples?|fixtures?|templates?|samples?)[/.]|\.(?:md[cx]?|jsonl?|txt|snap)$")
 
 
 class Bill(TypedDict):
@@ -111,7 +111,8 @@ def brief(project: Project, request: BriefRequest) -> Brief:
     is_a_run = bool(path) and kind_of(project, path or "") in INVOKED
     bills = [] if is_a_run else sorted(_bills(project, history), key=lambda bill: -bill["tokens"])
     files = _of_a_run(project, path) if path and is_a_run else _of_memory(project, history, path)
-    if not files or not (path or any(kind_of(project, one) in MOVABLE for one in always_on_files(project))):
+    has_memory = any(kind_of(project, one) in MOVABLE and project.document(one) for one in always_on_files(project))
+    if not files or not (path or has_memory):
         raise UserError(f"No detected agent is sent {path or 'any memory here'}. For a command, name its file.")
     paths = [file["path"] for file in files]
     sections = (one for file in files for one in _sections(project, file, history))
