@@ -21,8 +21,8 @@ def items(box, *flags):
     return {re.search("“(.*)”", one["title"])[1]: one for one in listed}
 
 
-def always_on(box):
-    return box.json("context")["items"][0]["tokens"]
+def always_on(box, *flags):
+    return box.json("context", *flags)["items"][0]["tokens"]
 
 
 def test_a_recommended_move_is_complete_and_saves_what_it_says(box):
@@ -48,6 +48,54 @@ def test_no_scope_is_guessed_from_a_title_and_the_rules_that_would_go_along_are_
 def test_a_folder_that_the_text_gives_as_its_subject_is_its_scope(box):
     box.write({**memory(f"## Database\n\nThe code lives in `db/`. {words(200)}\n"), "db/a.sql": ""})
     assert [items(box)["Database"][key] for key in ("recommended", "paths")] == [True, ["db/**"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "when"),
+    [
+        ("🚀 Release Process", "When working on the release process"),
+        ("HTTP Deployment (v2.3)", "When working on HTTP deployment"),
+        ("How to add a new locale", "When you add a new locale"),
+        ("Deprecating a feature", "When deprecating a feature"),
+        ("Common Errors & Solutions", "When troubleshooting"),
+        ("Acme Cloud specific instructions", "When you run in Acme Cloud"),
+        ("Adding a feature", ""),
+        ("Reviewing a new type", ""),
+        ("Build and Deployment", ""),
+        ("Common pitfalls", ""),
+        ("Error handling", ""),
+    ],
+)
+def test_a_title_is_a_condition_only_if_few_tasks_do_what_it_names(box, title, when):
+    [item] = items(box.write(memory(f"## {title}\n\n{words(200)}\n"))).values()
+    assert (item["when"], item["recommended"]) == (when, bool(when))
+
+
+@pytest.mark.parametrize(
+    ("title", "entry", "is_recommended"),
+    [
+        ("Project layout", "`src/a{}.py`: does", True),
+        ("Project layout", "`src/a{}.py`: never edit", False),
+        ("Project layout", "`docs/a{}.md`: tells", False),
+        ("Scripts", "`bin/a{}.sh`: runs", False),
+    ],
+)
+def test_a_list_of_files_can_go_unless_it_has_rules_documents_or_commands(box, title, entry, is_recommended):
+    entries = "".join(f"- {entry.format(number)} {words(4)}\n" for number in range(25))
+    assert items(box.write(memory(f"## {title}\n\n{entries}")))[title]["recommended"] is is_recommended
+
+
+def test_an_agents_own_folder_is_no_scope(box):
+    box.write({**memory(f"## Helpers\n\nThey are in `.claude/agents/`. {words(200)}\n"), ".claude/agents/a.md": "Go."})
+    assert items(box)["Helpers"]["paths"] == []
+
+
+def test_a_file_that_is_sent_twice_is_an_item(box):
+    box.write({"AGENTS.md": words(200), "CLAUDE.md": "@AGENTS.md\n", ".github/copilot-instructions.md": "Tabs.\n"})
+    [item], before = box.json("optimize")["items"], always_on(box, "--agent", "copilot-cli")
+    box.ok("optimize", "--recommended", "--write")
+    assert (item["kind"], box.read("CLAUDE.md")) == ("import", "**@AGENTS.md**\n")
+    assert before - always_on(box, "--agent", "copilot-cli") == item["per_turn"]
 
 
 @pytest.mark.parametrize("title", ["Mandatory Skill Usage", "Before every commit", "Critical rules"])

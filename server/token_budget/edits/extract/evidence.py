@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from token_budget.agents import agent_folders
 from token_budget.document.document import Document
 from token_budget.document.text import ITEM
 from token_budget.edits.extract.occasions import occasion_in
-from token_budget.edits.extract.parts import Need, Stated, Unit
+from token_budget.edits.extract.parts import Need, Stated, Unit, is_inventory
 from token_budget.project.project import Project
 from token_budget.project.walk import tree
 from token_budget.reading.conditions import governs, in_first_sentence, plain
@@ -24,6 +25,9 @@ _FIRST_SENTENCE = re.compile(r".*?(?:[.:](?=\s|$)|$)")
 _PLACES_IT = re.compile(
     r"\b(?:(?:lives?|located|is|are|work(?:ing)?|code|files) (?:in|under|at)|appl\w+ to) (?:the )?`?$"
 )
+_MAP_TITLE = re.compile(r"structure|layout|\bmap\b|director|\bfiles\b|\btree\b|architecture|organi[sz]", re.IGNORECASE)
+_ORDER = re.compile(r"\b(?:must|never|always|do not|don't|avoid|should|prefer)\b", re.IGNORECASE)
+_SMALLEST_MAP = 250  # tokens. A shorter one costs less than the search that it spares.
 
 
 def with_its_occasion(document: Document, unit: Unit) -> Unit:
@@ -39,6 +43,14 @@ def with_its_occasion(document: Document, unit: Unit) -> Unit:
     )
 
 
+def is_a_map(document: Document, unit: Unit) -> bool:
+    """A long list of the project's files, which orders nothing and is no index of further instructions."""
+    text = document.slice(unit.content)
+    is_long = document.tokens_in(unit.content) >= _SMALLEST_MAP
+    is_plain = not _ORDER.search(text) and 4 * text.count(".md") < text.count("\n")
+    return bool(_MAP_TITLE.search(unit.title)) and is_long and is_plain and is_inventory(document, unit.content, 0.7)
+
+
 def is_for_all_work(document: Document, unit: Unit) -> bool:
     """By its title, a title above it, or its first sentence."""
     above = (one for one in document.sections if one.span.holds(unit.span.start) and one.heading.level > 1)
@@ -52,6 +64,7 @@ def folder_of(project: Project, document: Document, unit: Unit) -> str:
     placed = (path for path in _PATH.finditer(sentence) if _PLACES_IT.search(sentence, 0, path.start()))
     for text, paths in ((unit.title, _PATH.finditer(unit.title)), (sentence, placed)):
         named = {path[1].rstrip("/.") for path in paths} & tree(project).real.keys()
+        named = {one for one in named if one.partition("/")[0] not in agent_folders() - {".github"}}
         if len(named) == 1 and len(_PATH.findall(text)) == 1 and not cues_for(text).for_example.search(text):
             return named.pop()
     return ""

@@ -83,10 +83,10 @@ def _is_mostly_material(document: Document, span: Span) -> bool:
     return rest < _SMALLEST_WORDS and rest * 4 < words
 
 
-def is_inventory(document: Document, span: Span) -> bool:
-    """Whether most of a text's lines start with the name of a file or a folder, as in a tree, a list or a table."""
-    lines = [line for line in document.slice(span).split("\n") if line.strip()]
-    return 2 * sum(bool(_ENTRY.match(line)) for line in lines) > len(lines)
+def is_inventory(document: Document, span: Span, share: float = 0.5) -> bool:
+    """Whether most of a text is lines that start with a file's or a folder's name, as in a tree, a list or a table."""
+    lines = [line.split() for line in document.slice(span).split("\n")]
+    return sum(len(words) for words in lines if _ENTRY.match(" ".join(words))) > share * sum(map(len, lines))
 
 
 def _material(document: Document, within: Span) -> Iterator[Block]:

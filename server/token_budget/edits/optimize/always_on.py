@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from token_budget.agents import profile
 from token_budget.document.document import Document, Section
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
-from token_budget.edits.extract.evidence import folder_of, is_for_all_work, with_its_occasion
+from token_budget.edits.extract.evidence import folder_of, is_a_map, is_for_all_work, with_its_occasion
 from token_budget.edits.extract.move import why_not
 from token_budget.edits.extract.obstacles import STANDING_RULE, pins, standing_rules
-from token_budget.edits.extract.occasions import is_rare
+from token_budget.edits.extract.occasions import is_rare, occasion_in
 from token_budget.edits.extract.parts import Unit, section_unit
+from token_budget.edits.import_once import can_send_once, send_once
 from token_budget.edits.make_loaded import add_front_matter
 from token_budget.edits.optimize.item import Item
 from token_budget.errors import UserError
@@ -21,6 +23,7 @@ from token_budget.model.listing import listing
 from token_budget.model.memory import always_on_files
 from token_budget.model.reach import named_files
 from token_budget.model.scoped import Scope
+from token_budget.model.sent_twice import SecondCopy, second_copies
 from token_budget.model.steps import named_commands, steps
 from token_budget.model.work import scopes_of
 from token_budget.project.detection import agents_in_use
@@ -33,6 +36,7 @@ _SMALLEST_SECTION, _SMALLEST_ENTRY = 150, 40  # tokens
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task", force=True)  # only to put a figure on a pointer
 _WHOLE = 0.8  # of a scoped file. It comes only with its work already, so moving that much of it gains nothing.
 _PUBLISHED = re.compile(r"(?:^|/)_?(?:static|public|assets)/")  # a site's files, which people download whole
+_FOR_A_MAP = "When you need to find where something is"
 _HIDING_KEY = "disable-model-invocation"
 
 
@@ -57,6 +61,8 @@ def _is_most_of(document: Document, section: Section) -> bool:
 
 def _move(project: Project, document: Document, unit: Unit) -> Item:
     path, scopes = document.path, scopes_of(project, document.path)
+    if not unit.when and not scopes and is_a_map(document, unit):
+        unit = unit._replace(when=_FOR_A_MAP)
     folder = "" if scopes or unit.when else folder_of(project, document, unit)
     proposal = Choice(to="rule", paths=(f"{folder}/**",)) if folder else Choice(when=unit.when)
     make, reason = partial(extract_as_chosen, project, path, unit), why_not(project, path, unit)
@@ -92,7 +98,33 @@ def _evidence(project: Project, document: Document, unit: Unit, folder: str) -> 
         return ""
     if folder:
         return f"It says that it is about {folder}/."
-    return f"It names its own occasion: “{shorten(unit.when, 80)}”." if is_rare(unit.when) else ""
+    if unit.when == _FOR_A_MAP:
+        return "It is a list of files, and holds no rule."
+    is_named = occasion_in(unit.title) or is_rare(unit.when)
+    return f"It names its own occasion: “{shorten(unit.when, 80)}”." if is_named else ""
+
+
+def import_items(project: Project) -> Iterator[Item]:
+    """An import that brings one agent a file which it has already."""
+    for copy in second_copies(project):
+        if not copy.folder and not project.is_excluded(copy.importer) and can_send_once(project, copy):
+            document, name = project.require(copy.importer), profile(copy.agent).name
+            yield Item(
+                "import",
+                copy.importer,
+                document.line_of(copy.span.start),
+                f"Put this import in bold, so that {name} is sent {copy.first.path} once",
+                document.slice(copy.span),
+                partial(_send_once, project, copy),
+                per_turn=copy.tokens,
+                decision=f"Check that you use {name}.",
+                evidence=f"{name} gets that file twice now. The other agents get the same text as before.",
+                spans=((copy.importer, copy.span),),
+            )
+
+
+def _send_once(project: Project, copy: SecondCopy, *_: object) -> Change:
+    return send_once(project, [copy])
 
 
 def listing_items(project: Project, smallest: int = _SMALLEST_ENTRY) -> Iterator[Item]:

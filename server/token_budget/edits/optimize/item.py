@@ -11,7 +11,7 @@ from token_budget.model.scoped import Scope
 from token_budget.model.work import work_on
 from token_budget.wording import percent
 
-ItemKind = Literal["guard", "guard-line", "extract", "move", "share", "hide", "scope"]
+ItemKind = Literal["guard", "guard-line", "extract", "move", "share", "hide", "scope", "import"]
 
 
 class Item(NamedTuple):

@@ -18,6 +18,7 @@ from token_budget.model.work import Loaded, loaded, pointed_among, scoped_texts
 from token_budget.project.detection import detected_agents
 from token_budget.project.project import Project
 
+_TRIED = ("move", "scope", "hide", "import")
 _MOST_TASKS = 0.5
 _WORTH_A_FILE = 100  # tokens on each turn of a typical task
 
@@ -33,7 +34,7 @@ class _Bill(NamedTuple):
 def measured(project: Project, items: list[Item], history: History) -> list[Item]:
     """Each trial takes a pass over the file, so beyond the largest ones an item keeps the figures of its own text."""
     items = ranked(_averaged(item, history) for item in items)
-    untried = [number for number, item in enumerate(items) if item.is_listed and item.kind in ("move", "scope", "hide")]
+    untried = [number for number, item in enumerate(items) if item.is_listed and item.kind in _TRIED]
     before = _bills(project) if untried else {}
     cutting = {path: _cutting(project, path) for path in {items[number].path for number in untried}}
     for number in untried[:TRIALS]:

@@ -7,7 +7,7 @@ from token_budget.agents.profile import INVOKED, Kind
 from token_budget.document.spans import Cover
 from token_budget.edits.extract.choice import Choice
 from token_budget.edits.extract.places import MOVABLE
-from token_budget.edits.optimize.always_on import listing_items, memory_items
+from token_budget.edits.optimize.always_on import import_items, listing_items, memory_items
 from token_budget.edits.optimize.branches import branch_items
 from token_budget.edits.optimize.copies import with_copies_in_step
 from token_budget.edits.optimize.item import Item
@@ -37,7 +37,9 @@ def items_in(project: Project, path: str) -> Iterator[Item]:
 
 def every_item(project: Project, progress: Callable[[Sequence[str]], Iterable[str]]) -> list[Item]:
     found = [item for path in progress(instruction_files(project)) for item in items_in(project, path)]
-    return with_copies_in_step(project, [*found, *guard_items(project), *listing_items(project)])
+    return with_copies_in_step(
+        project, [*found, *guard_items(project), *listing_items(project), *import_items(project)]
+    )
 
 
 def ranked(items: Iterable[Item]) -> list[Item]:
