@@ -1,0 +1,1 @@
+export const isOverdue = (dueAt: Date, now: Date): boolean => now > dueAt;
