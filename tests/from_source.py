@@ -97,7 +97,7 @@ def generated():
     tables = {
         "docs/rules.md": (
             ("Rule", "Level", "When", "Fix"),
-            [(f"`{name}`", rule.severity, rule.summary, rule.fix) for name, rule in RULES.items()],
+            [(f"[`{name}`](#{name})", rule.severity, rule.summary, rule.fix) for name, rule in RULES.items()],
         ),
         "docs/reading.md": (
             ("Rule", "Gives", "Reason", "Example"),
