@@ -13,7 +13,7 @@ from token_budget.document.document import Document, Section
 from token_budget.edits.extract.evidence import folder_of, most_named_folder, with_its_occasion
 from token_budget.edits.extract.obstacles import EXPANDED
 from token_budget.edits.extract.parts import is_inventory, section_unit
-from token_budget.edits.extract.places import MOVABLE, destination, has_no_place
+from token_budget.edits.extract.places import MOVABLE, Destination, destination, has_no_place
 from token_budget.edits.extract.scoped import rule_forms
 from token_budget.errors import UserError
 from token_budget.files import git
@@ -34,6 +34,7 @@ from token_budget.project.roles import kind_of
 from token_budget.rules.engine import checked_files, findings_in
 
 _SMALLEST = 100  # tokens in a section that is worth a line
+_ASIDE = ".agents/references"
 _LOSSES = (
     "truncated",
     "duplicate-load",
@@ -64,6 +65,7 @@ class BilledFile(TypedDict):
     share: float | None  # of the commits, those that did this work
     agents: list[str]  # empty if all get it
     generator: str
+    is_for_people: bool  # such as a CONTRIBUTING.md that is loaded through a link or an import
 
 
 class BilledSection(TypedDict):
@@ -142,8 +144,15 @@ def _bills(project: Project, history: History) -> Iterator[Bill]:
 
 
 def _file(project: Project, path: str, tokens: int) -> BilledFile:
-    generator = generator_of(project, path)
-    return {"path": path, "tokens": tokens, "work": "", "share": None, "agents": [], "generator": generator}
+    return {
+        "path": path,
+        "tokens": tokens,
+        "work": "",
+        "share": None,
+        "agents": [],
+        "generator": generator_of(project, path),
+        "is_for_people": is_for_people(path),
+    }
 
 
 def _of_memory(project: Project, history: History, only: str | None) -> list[BilledFile]:
@@ -217,7 +226,7 @@ def _problems(project: Project, paths: list[str], rules: tuple[str, ...], *, onl
 
 def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
     agents = [] if is_a_run else agents_in_use(project)
-    place, forms = destination(project, path), rule_forms(project, agents, ["src/api/**"])
+    place, forms = _out_of_the_way(project, destination(project, path)), rule_forms(project, agents, ["src/api/**"])
     memories = {} if is_a_run else {agent: profile(agent).memory for agent in detected_agents(project)}
     nested = [agent for agent, one in memories.items() if one.nested_on_demand and one.nested_survives_compaction]
     with_rules = [agent for agent in agents if any(rules.scope_header for rules in profile(agent).rules[:1])]
@@ -232,6 +241,13 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
         "nested": [f"{profile(agent).name} ({_nested_name(project, agent)})" for agent in nested],
         "unserved": [profile(agent).name for agent in others],
     }
+
+
+def _out_of_the_way(project: Project, place: Destination) -> Destination:
+    """A trim makes several files, and few maintainers want a new folder for them at the top of their project."""
+    is_new = place.folder == "references" and not project.is_folder(place.folder)
+    is_free = is_new and not git.ignored(project.location.root, [f"{_ASIDE}/a.md"])
+    return Destination(_ASIDE, _ASIDE) if is_free else place
 
 
 def _main_file(project: Project) -> str:

@@ -23,6 +23,7 @@ A_PATH, A_NAME, READ, WRITE, CALL = "path", "name", Verb.READ, Verb.WRITE, Verb.
 ORDERED, POSSIBLE, MENTION = Certainty.ORDERED, Certainty.POSSIBLE, Certainty.MENTION
 
 _CAPTURED = re.compile(r"[\"']?\s*(?:2>\S+\s*)?(?:\|(?!\|)|>)")  # " | wc" or " > out", after a path
+_OCCASION = re.compile(r"^\W*(Before [^,]+),")  # "Before you add a rule, always read"
 # Right before a name: 'Skill("', 'Skill(skill="', '{"skill": "', "**Skill:** ", 'subagent_type="' and "Task "
 _TOOL_CALL = re.compile(
     r"(?:Skill\((?:\{? ?skill ?[=:] ?)?|\"skill\": ?|^\W*Skill:\W*|subagent_type\W+|^Task )[\"'`]?$"
@@ -320,7 +321,8 @@ def pointed_to(it: Clause) -> object:
 @_rule(POSSIBLE, READ, yes="## Decisions\nRead `a.md`.", no="## In every session\nRead `a.md`.")
 def topic_of_memory(it: Clause) -> object:
     """Memory has it read for one topic, and does not say "always" or the like."""
-    is_routine = any(map(it.cues.every_time.search, (it.before + it.after, *it.leads)))
+    occasion = _OCCASION.findall(it.before)
+    is_routine = any(map(it.cues.every_time.search, occasion or (it.before + it.after, *it.leads)))
     is_standing = is_routine or "constitution" in it.written.lower()
     return "memory" in it.setting and "section" in it.setting and not is_standing
 

@@ -10,25 +10,27 @@ from token_budget.wording import cap, percent, sentence_list, shorten
 MOST_TOKENS = 1500
 _MOST_SECTIONS = 24
 
+_LITTLE = 300  # tokens
+
 _METHOD_FOR_MEMORY = """\
-1. Keep only what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. Reword \
-it tersely, but keep its force, conditions, exceptions, names and numbers.
-2. Move what only some tasks need, word for word, with one file for each occasion. Moving saves little where over half \
-of the commits would read the text, so condense that instead. Trim the files that many commits load in the same way.
-3. Delete only repeats, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
+1. Delete repeats, history, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
+2. Condense in place what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. \
+Keep its force, conditions, exceptions, names and numbers. Do the same in the files that many commits load.
+3. Only then move what few tasks need, word for word. A maintainer must want to merge this, so make at most three new \
+files, none under 300 tokens, and change nothing else. Moving saves little if over half of the commits would read it.
 4. Leave a pointer where the text was, and put none behind another. Name an occasion that an agent can see before \
 it acts, and what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
 `{reference}/db.md`. Only that file has the schema rules." An @import saves nothing.
-5. If the listing is large, shorten the descriptions of skills and commands, and keep their triggers.
+5. If the listing is over a third of the bill, shorten descriptions. Each must still say what it does, and when.
 6. Run `token-budget context --history`, `verify` and `check`, or the MCP tools of those names."""
 
 _METHOD_FOR_A_RUN = """\
-1. Keep the steps that every run takes, gates and prohibitions, placeholders such as $ARGUMENTS, and the hand-off. \
-Reword them tersely, but keep their order, force, conditions, names, commands and output formats.
-2. Move what only some runs need, word for word: branches, remedies, long examples. Keep the step that decides. Where \
-only some runs need a whole file, make its read conditional. Moving text that every run reads saves nothing, so \
-condense that instead.
-3. Delete only repeats, and explanations that order nothing. Other commands may share a file, so keep what they need.
+1. Delete repeats, and explanations that order nothing. Other commands may share a file, so keep what they need.
+2. Condense in place the steps that every run takes, gates and prohibitions, placeholders such as $ARGUMENTS, and the \
+hand-off. Keep their order, force, conditions, names, commands and output formats. Leave templates as they are.
+3. Only then move what most runs do not need, word for word: branches, remedies, long examples. Keep the step that \
+decides. A maintainer must want to merge this, so make few new files, none under 300 tokens. Where only some runs need \
+a whole file, make its read conditional.
 4. Leave a pointer with the condition and what only that file has. Do not retell it: "If the build fails, read \
 `{reference}/build.md` and follow it. Only that file has the steps." An @file saves nothing.
 5. Run `token-budget timeline {command}`, `verify` and `check`, or the MCP tools of those names. Make sure that the \
@@ -36,7 +38,7 @@ timeline still has each step that every run takes."""
 
 _ENDING = """\
  `verify` compares with HEAD. Go through all that it calls gone, weakened or unreachable, and mend each or give a \
-reason. Repeat until the goal is met or only rules are left.
+reason. Stop short of the goal rather than break this method.
 
 Do not commit. End with the text of a pull request: the tokens before and after, what moved where, and the reason for \
 each thing that was dropped."""
@@ -54,10 +56,8 @@ def brief(answer: Brief) -> list[str]:
 def _lines(answer: Brief, limit: int) -> Iterator[str]:
     few, command, places = limit // 4 + 1, answer["command"], answer["places"]
     what = f"Every run of {_short(command)}, with its subagents, loads" if command else "Every turn pays for"
-    goal = int(round(answer["tokens"] * (0.5 if command else 0.3), -1))
-    each = " for each agent" * (len(answer["bills"]) > 1)
     yield "# Trim this project's agent instructions"
-    yield from ("", f"{what} {answer['tokens']:,} tokens. Bring that to {goal:,} or fewer{each}, and lose no rule.")
+    yield from ("", f"{what} {answer['tokens']:,} tokens. {_goal(answer)}, and lose no rule.")
     typical = max((bill["typical"] or 0 for bill in answer["bills"]), default=0)
     if typical > 1.2 * answer["tokens"] and len(answer["files"]) > 1:
         yield f"With the files for its kind of work, a typical task pays for {typical:,}. Halve that too."
@@ -75,6 +75,13 @@ def _lines(answer: Brief, limit: int) -> Iterator[str]:
     method = _METHOD_FOR_A_RUN if command else _METHOD_FOR_MEMORY
     method = method.format(reference=_short(places["reference"] or "references"), command=_short(command or ""))
     yield from ("", "## Method", *(method + _ENDING).split("\n"))
+
+
+def _goal(answer: Brief) -> str:
+    if answer["tokens"] <= _LITTLE:
+        return "That is little, so cut only what is plainly idle"
+    goal = max(int(round(answer["tokens"] / (2 if answer["command"] else 3), -1)), _LITTLE)
+    return f"Bring that to {goal:,} or fewer{' for each agent' * (len(answer['bills']) > 1)}"
 
 
 def _short(path: str) -> str:
@@ -107,6 +114,7 @@ def _file(file: BilledFile) -> str:
         "for some work" if file["share"] is None else f"for the work of {percent(file['share'])} of commits"
     ] * bool(file["work"])
     notes += ["generated, so edit its source"] if file["generator"] else []
+    notes += ["people read it, so leave it as it is, and give agents a digest instead"] * file["is_for_people"]
     return f"- {_short(file['path'])}: {'; '.join(notes)}"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from token_budget.agents import agent_folders
 from token_budget.document.document import Document
-from token_budget.document.text import ITEM
+from token_budget.document.text import ITEM, whole_lines
 from token_budget.edits.extract.occasions import occasion_in
 from token_budget.edits.extract.parts import Need, Stated, Unit, is_inventory
 from token_budget.project.project import Project
@@ -27,7 +27,7 @@ _PLACES_IT = re.compile(
 )
 _MAP_TITLE = re.compile(r"structure|layout|\bmap\b|director|\bfiles\b|\btree\b|architecture|organi[sz]", re.IGNORECASE)
 _ORDER = re.compile(r"\b(?:must|never|always|do not|don't|avoid|should|prefer)\b", re.IGNORECASE)
-_SMALLEST_MAP = 250  # tokens. A shorter one costs less than the search that it spares.
+FOR_A_MAP = "When you need to find where something is"
 
 
 def with_its_occasion(document: Document, unit: Unit) -> Unit:
@@ -43,12 +43,17 @@ def with_its_occasion(document: Document, unit: Unit) -> Unit:
     )
 
 
-def is_a_map(document: Document, unit: Unit) -> bool:
-    """A long list of the project's files, which orders nothing and is no index of further instructions."""
-    text = document.slice(unit.content)
-    is_long = document.tokens_in(unit.content) >= _SMALLEST_MAP
-    is_plain = not _ORDER.search(text) and 4 * text.count(".md") < text.count("\n")
-    return bool(_MAP_TITLE.search(unit.title)) and is_long and is_plain and is_inventory(document, unit.content, 0.7)
+def maps_in(document: Document) -> Iterator[Unit]:
+    """Each tree, table or list of the project's files that orders nothing and is no index of further instructions.
+
+    The sentences around it stay, since they often hold rules.
+    """
+    for block in document.blocks:
+        section, text = document.section_at(block.span.start), document.slice(block.span)
+        if section and _MAP_TITLE.search(section.heading.title) and is_inventory(document, block.span, 0.85):
+            is_plain = not _ORDER.search(text) and 4 * text.count(".md") < text.count("\n")
+            span = whole_lines(document.body, block.span)
+            yield from [Unit(span, 0, plain(section.heading.title), FOR_A_MAP)] if is_plain else []
 
 
 def is_for_all_work(document: Document, unit: Unit) -> bool:

@@ -7,14 +7,14 @@ from functools import partial
 from token_budget.agents import profile
 from token_budget.document.document import Document, Section
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
-from token_budget.edits.extract.evidence import folder_of, is_a_map, is_for_all_work, with_its_occasion
+from token_budget.edits.extract.evidence import FOR_A_MAP, folder_of, is_for_all_work, maps_in, with_its_occasion
 from token_budget.edits.extract.move import why_not
 from token_budget.edits.extract.obstacles import STANDING_RULE, pins, standing_rules
 from token_budget.edits.extract.occasions import is_rare, occasion_in
 from token_budget.edits.extract.parts import Unit, section_unit
 from token_budget.edits.import_once import can_send_once, send_once
 from token_budget.edits.make_loaded import add_front_matter
-from token_budget.edits.optimize.item import Item
+from token_budget.edits.optimize.item import WORTH_A_FILE, Item
 from token_budget.errors import UserError
 from token_budget.files.change import Change
 from token_budget.model.agent_settings import Session, configured
@@ -36,16 +36,18 @@ _SMALLEST_SECTION, _SMALLEST_ENTRY = 150, 40  # tokens
 _SAMPLE_CONDITION = Choice(when="If it is needed for the task", force=True)  # only to put a figure on a pointer
 _WHOLE = 0.8  # of a scoped file. It comes only with its work already, so moving that much of it gains nothing.
 _PUBLISHED = re.compile(r"(?:^|/)_?(?:static|public|assets)/")  # a site's files, which people download whole
-_FOR_A_MAP = "When you need to find where something is"
 _HIDING_KEY = "disable-model-invocation"
 
 
 def memory_items(project: Project, path: str) -> Iterator[Item]:
-    """One for each section and subsection. The figures come from the file alone, and `measure` makes them exact."""
+    """For each section, subsection and map. The figures come from the file alone, and `measure` makes them exact."""
     document = project.require(path)
-    for section in (one for one in document.sections if document.tokens_in(one.span) >= _SMALLEST_SECTION):
-        unit = with_its_occasion(document, section_unit(document, section))
-        if not _is_most_of(document, section) and not why_not(project, path, unit, force=True):
+    sections = (one for one in document.sections if document.tokens_in(one.span) >= _SMALLEST_SECTION)
+    units = [
+        with_its_occasion(document, section_unit(document, one)) for one in sections if not _is_most_of(document, one)
+    ]
+    for unit in (*units, *(one for one in maps_in(document) if document.tokens_in(one.span) >= WORTH_A_FILE)):
+        if not why_not(project, path, unit, force=True):
             try:
                 yield _move(project, document, unit)
             except UserError:
@@ -61,8 +63,6 @@ def _is_most_of(document: Document, section: Section) -> bool:
 
 def _move(project: Project, document: Document, unit: Unit) -> Item:
     path, scopes = document.path, scopes_of(project, document.path)
-    if not unit.when and not scopes and is_a_map(document, unit):
-        unit = unit._replace(when=_FOR_A_MAP)
     folder = "" if scopes or unit.when else folder_of(project, document, unit)
     proposal = Choice(to="rule", paths=(f"{folder}/**",)) if folder else Choice(when=unit.when)
     make, reason = partial(extract_as_chosen, project, path, unit), why_not(project, path, unit)
@@ -98,7 +98,7 @@ def _evidence(project: Project, document: Document, unit: Unit, folder: str) -> 
         return ""
     if folder:
         return f"It says that it is about {folder}/."
-    if unit.when == _FOR_A_MAP:
+    if unit.when == FOR_A_MAP:
         return "It is a list of files, and holds no rule."
     is_named = occasion_in(unit.title) or is_rare(unit.when)
     return f"It names its own occasion: “{shorten(unit.when, 80)}”." if is_named else ""

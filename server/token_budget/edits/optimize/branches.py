@@ -16,7 +16,7 @@ from token_budget.edits.slim.plan import options_in, saves
 from token_budget.model.resolve import resolve_read
 from token_budget.project.file_lists import all_files
 from token_budget.project.project import Project
-from token_budget.project.roles import kind_of
+from token_budget.project.roles import kind_of, role_of
 from token_budget.reading.conditions import plain, starts_by_deciding
 from token_budget.reading.cues import cues_for
 from token_budget.wording import shorten
@@ -42,7 +42,7 @@ _NUMBERED = re.compile(r"^(\d{1,3})[.)] ", re.MULTILINE)  # "4. ", at the margin
 _CASE = re.compile(r"(?:^|[.:] )\W*(?:Only )?(?:[Ii]f|[Ww]hen) ")  # a sentence that opens with a condition
 _ALSO = re.compile(r"(?:Then|Also|And|After that)\b")  # in a paragraph that may still belong to the case above
 _USUAL_INPUT = re.compile(
-    r"\b(?:specifie[sd]|provide[sd]|given|gives|passed|true|enabled|[Mm]ode)\b"
+    r"\b(?:specifie[sd]|provide[sd]|given|gives|input|passed|true|enabled|[Mm]ode)\b"
 )  # "if a ticket is given", as it mostly is
 _JUMP = re.compile(r"\b(?:skip|go|jump|proceed|continue|return) (?:to|with) \W*(?:step|phase)", re.IGNORECASE)
 _POINTS_AROUND = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
@@ -118,6 +118,8 @@ def _decision(document: Document, unit: Unit) -> str:
 def _decision_on_the_file(project: Project, path: str, saved: int) -> str:
     if saved < _WORTH_A_FILE:
         return "Check that it is worth a file."
+    if (role := role_of(project, path)) and not role.agent and role.kind is not Kind.SKILL:
+        return "Check that the program which runs this command can read the new file."
     folder = "/".join(path.split("/")[:2])
     if kind_of(project, path) is Kind.SKILL or not folder.startswith("."):
         return ""

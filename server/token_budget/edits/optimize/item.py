@@ -11,6 +11,7 @@ from token_budget.model.scoped import Scope
 from token_budget.model.work import work_on
 from token_budget.wording import percent
 
+WORTH_A_FILE = 400  # tokens on each turn of a typical task. For less, few authors want a new file.
 ItemKind = Literal["guard", "guard-line", "extract", "move", "share", "hide", "scope", "import"]
 
 

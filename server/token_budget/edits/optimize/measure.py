@@ -7,7 +7,7 @@ from token_budget.agents import profile
 from token_budget.bounds import TRIALS
 from token_budget.edits.extract.choice import Choice
 from token_budget.edits.gate import checked
-from token_budget.edits.optimize.item import Item
+from token_budget.edits.optimize.item import WORTH_A_FILE, Item
 from token_budget.edits.optimize.ranking import ranked
 from token_budget.errors import UserError
 from token_budget.model.agent_settings import Session
@@ -20,7 +20,6 @@ from token_budget.project.project import Project
 
 _TRIED = ("move", "scope", "hide", "import")
 _MOST_TASKS = 0.5
-_WORTH_A_FILE = 100  # tokens on each turn of a typical task
 
 
 class _Bill(NamedTuple):
@@ -47,7 +46,7 @@ def measured(project: Project, items: list[Item], history: History) -> list[Item
 
 def _holds_up(project: Project, item: Item) -> bool:
     """Whether it saves enough, most tasks go without the text, and the gate would let the change pass."""
-    is_small = (item.saving or item.scoped) < _WORTH_A_FILE and not item.clears_error
+    is_small = item.kind == "move" and item.saving < WORTH_A_FILE and not item.clears_error
     if not item.evidence or is_small or (item.scoped < 0 and (item.share or 0) > _MOST_TASKS):
         return False
     try:
