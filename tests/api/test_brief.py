@@ -82,6 +82,21 @@ def test_it_fits_in_1500_tokens_and_says_where_the_rest_is(box, arguments):
     assert "`token-budget show FILE` has all." in text
 
 
+def test_it_protects_a_page_for_people_and_sets_no_goal_for_little_text(box):
+    text = box.write({"CLAUDE.md": "@CONTRIBUTING.md\n", "CONTRIBUTING.md": words(50)}).ok("brief")
+    assert re.search(r"- CONTRIBUTING.md: \d+; people read it, so leave it as it is", text)
+    assert "That is little" in text
+
+
+@needs_git
+@pytest.mark.parametrize(
+    ("files", "folder"),
+    [({}, ".agents/references"), ({".gitignore": ".agents\n"}, "references"), ({"agent_docs/a.md": ""}, "agent_docs")],
+)
+def test_new_files_go_to_the_projects_own_folder_or_out_of_the_way(box, files, folder):
+    assert f"Behind a pointer: `{folder}/NAME.md`" in repository(box.write({"CLAUDE.md": MEMORY, **files})).ok("brief")
+
+
 def test_where_there_is_nothing_to_trim_it_says_so(box):
     assert "No detected agent is sent any memory here" in box.refused("brief")
     assert "notes.md is not a skill, command" in box.write({"notes.md": "Mine."}).refused("brief", "notes.md")

@@ -135,7 +135,7 @@ async def test_the_prompt_is_the_brief_and_the_tools_do_all_its_measuring(box):
 
 
 async def test_no_answer_names_a_flag(box):
-    box.write({"CLAUDE.md": f"## Style\n\n{words(200)}\n\n## Adding a provider\n\n{words(200, 'step')}\n"})
+    box.write({"CLAUDE.md": f"## Style\n\n{words(200)}\n\n## Adding a provider\n\n{words(250, 'step')}\n"})
     async with connected(box) as session:
         text = await answer(session, "optimize")
     assert ("Adding a provider" in text, "--" in text, "the prompt `brief`" in text) == (True, False, True)

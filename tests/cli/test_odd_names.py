@@ -73,3 +73,9 @@ def test_output_for_ci_is_utf_8_whatever_the_terminal_takes(box, form):
     box.write({".claude/commands/计划.md": BROKEN})
     output = printed(box, "check", "--format", form, PYTHONIOENCODING="cp1252")
     assert ".claude/commands/计划.md" in (output if form == "github" else unquote(json.dumps(json.loads(output))))
+
+
+def test_count_reads_standard_input_for_a_dash(box):
+    command = [*COMMAND, "count", "-", "--format", "json"]
+    done = subprocess.run(command, input=b"one two\r\n", cwd=box.root, capture_output=True, check=True)
+    assert json.loads(done.stdout)["files"] == [{"path": "-", "tokens": 3, "words": 2, "bytes": 9}]

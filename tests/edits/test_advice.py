@@ -7,8 +7,8 @@ import pytest
 
 from sandbox import words
 
-PROVIDER = f"## Adding a provider\n\n{words(200, 'provide')}\n"
-REVIEW = f"## Platform, Docs, and Security Review\n\nNever log a token.\n\n{words(200, 'review')}\n"
+PROVIDER = f"## Adding a provider\n\n{words(250, 'provide')}\n"
+REVIEW = f"## Platform, Docs, and Security Review\n\nNever log a token.\n\n{words(250, 'review')}\n"
 BRANCH = f"## If the upload fails\n\n1. {words(90, 'undo')}\n2. {words(90, 'redo')}\n"
 
 
@@ -46,7 +46,7 @@ def test_no_scope_is_guessed_from_a_title_and_the_rules_that_would_go_along_are_
 
 
 def test_a_folder_that_the_text_gives_as_its_subject_is_its_scope(box):
-    box.write({**memory(f"## Database\n\nThe code lives in `db/`. {words(200)}\n"), "db/a.sql": ""})
+    box.write({**memory(f"## Database\n\nThe code lives in `db/`. {words(250)}\n"), "db/a.sql": ""})
     assert [items(box)["Database"][key] for key in ("recommended", "paths")] == [True, ["db/**"]]
 
 
@@ -67,7 +67,7 @@ def test_a_folder_that_the_text_gives_as_its_subject_is_its_scope(box):
     ],
 )
 def test_a_title_is_a_condition_only_if_few_tasks_do_what_it_names(box, title, when):
-    [item] = items(box.write(memory(f"## {title}\n\n{words(200)}\n"))).values()
+    [item] = items(box.write(memory(f"## {title}\n\n{words(250)}\n"))).values()
     assert (item["when"], item["recommended"]) == (when, bool(when))
 
 
@@ -81,17 +81,34 @@ def test_a_title_is_a_condition_only_if_few_tasks_do_what_it_names(box, title, w
     ],
 )
 def test_a_list_of_files_can_go_unless_it_has_rules_documents_or_commands(box, title, entry, is_recommended):
-    entries = "".join(f"- {entry.format(number)} {words(4)}\n" for number in range(25))
+    entries = "".join(f"- {entry.format(number)} {words(4)}\n" for number in range(40))
     assert items(box.write(memory(f"## {title}\n\n{entries}")))[title]["recommended"] is is_recommended
 
 
+def test_the_sentences_around_a_list_of_files_stay(box):
+    tree = "".join(f"├── part{number}.py  # {words(4)}\n" for number in range(40))
+    box.write(memory(f"## Layout\n\n```\n{tree}```\n\nKeep helpers beside their users.\n"))
+    box.ok("optimize", "--recommended", "--write")
+    assert "the list of files.\n\nKeep helpers beside their users.\n" in box.read("CLAUDE.md")
+    assert tree in box.read("references/layout.md")
+
+
+def test_a_small_move_is_not_recommended(box):
+    assert not items(box.write(memory(f"## Adding a provider\n\n{words(150)}\n")))["Adding a provider"]["recommended"]
+
+
+def test_a_command_of_an_unknown_program_is_not_split_unasked(box):
+    [item] = items(box.write({".acme/commands/go.md": f"# Go\n\n## Steps\n\n{words(150)}\n\n{BRANCH}"})).values()
+    assert "can read the new file" in item["decision"]
+
+
 def test_an_agents_own_folder_is_no_scope(box):
-    box.write({**memory(f"## Helpers\n\nThey are in `.claude/agents/`. {words(200)}\n"), ".claude/agents/a.md": "Go."})
+    box.write({**memory(f"## Helpers\n\nThey are in `.claude/agents/`. {words(250)}\n"), ".claude/agents/a.md": "Go."})
     assert items(box)["Helpers"]["paths"] == []
 
 
 def test_a_file_that_is_sent_twice_is_an_item(box):
-    box.write({"AGENTS.md": words(200), "CLAUDE.md": "@AGENTS.md\n", ".github/copilot-instructions.md": "Tabs.\n"})
+    box.write({"AGENTS.md": words(250), "CLAUDE.md": "@AGENTS.md\n", ".github/copilot-instructions.md": "Tabs.\n"})
     [item], before = box.json("optimize")["items"], always_on(box, "--agent", "copilot-cli")
     box.ok("optimize", "--recommended", "--write")
     assert (item["kind"], box.read("CLAUDE.md")) == ("import", "**@AGENTS.md**\n")
@@ -100,7 +117,7 @@ def test_a_file_that_is_sent_twice_is_an_item(box):
 
 @pytest.mark.parametrize("title", ["Mandatory Skill Usage", "Before every commit", "Critical rules"])
 def test_what_every_task_needs_is_not_offered(box, title):
-    assert items(box.write(memory(f"## {title}\n\n### Adding a provider\n\n{words(200)}\n"))) == {}
+    assert items(box.write(memory(f"## {title}\n\n### Adding a provider\n\n{words(250)}\n"))) == {}
 
 
 def test_a_subsection_is_offered_by_itself(box):
@@ -125,7 +142,7 @@ def test_the_error_comes_first_in_the_list_and_in_the_report(box):
     ],
 )
 def test_any_answer_to_when_becomes_a_sentence(box, answer, sentence):
-    box.write(memory(f"## Notes\n\n{words(200)}\n")).ok("extract", "CLAUDE.md#Notes", "--when", answer, "--write")
+    box.write(memory(f"## Notes\n\n{words(250)}\n")).ok("extract", "CLAUDE.md#Notes", "--when", answer, "--write")
     assert f"\n{sentence} `references/notes.md`" in box.read("CLAUDE.md")
 
 
@@ -138,7 +155,7 @@ def test_the_pointer_to_a_list_of_files_promises_no_steps_and_can_be_undone(box)
 
 
 def test_the_light_bulb_keeps_a_sections_opening_condition_and_gives_the_saving(box):
-    before = always_on(box.write(memory(f"## Uploads\n\nIf the upload fails, do this. {words(200)}\n")))
+    before = always_on(box.write(memory(f"## Uploads\n\nIf the upload fails, do this. {words(250)}\n")))
     [title] = (one for one in box.actions("CLAUDE.md", 7) if one.startswith("Extract “Uploads”"))
     box.act(title, "CLAUDE.md", 7)
     assert "If the upload fails, read `references/uploads.md`" in box.read("CLAUDE.md")
@@ -146,21 +163,21 @@ def test_the_light_bulb_keeps_a_sections_opening_condition_and_gives_the_saving(
 
 
 def test_text_goes_to_the_projects_own_folder_or_to_the_end_of_a_file(box):
-    box.write({**memory(PROVIDER, f"## Notes\n\n{words(200)}\n"), ".agents/references/old.md": "# Old\n\nKept.\n"})
+    box.write({**memory(PROVIDER, f"## Notes\n\n{words(250)}\n"), ".agents/references/old.md": "# Old\n\nKept.\n"})
     box.ok("extract", "CLAUDE.md#Adding a provider", "--write")
     assert (box.has(".agents/references/adding-a-provider.md"), box.has("references")) == (True, False)
     box.ok("extract", "CLAUDE.md#Notes", "--to", ".agents/references/old.md", "--when", "If asked", "--write")
-    assert box.read(".agents/references/old.md") == f"# Old\n\nKept.\n\n## Notes\n\n{words(200)}\n"
+    assert box.read(".agents/references/old.md") == f"# Old\n\nKept.\n\n## Notes\n\n{words(250)}\n"
 
 
 def test_the_reason_to_stay_names_the_line_that_gives_it(box):
-    box.write({"CLAUDE.md": f"# Ours\n\n## Mandatory rules\n\n### Style\n\nTabs.\n\n### Docs\n\n{words(200)}\n"})
+    box.write({"CLAUDE.md": f"# Ours\n\n## Mandatory rules\n\n### Style\n\nTabs.\n\n### Docs\n\n{words(250)}\n"})
     assert re.search(r"it lies in .* \(line 3\)", box.refused("extract", "CLAUDE.md#Docs", "--write"))
 
 
 @pytest.mark.parametrize(("text", "rules"), [("It is present but never invoked.", 0), ("Never invoke it.", 1)])
 def test_never_is_a_standing_rule_only_where_it_orders(box, text, rules):
-    assert len(items(box.write(memory(f"## Notes\n\n{text} {words(200)}\n")))["Notes"]["rules"]) == rules
+    assert len(items(box.write(memory(f"## Notes\n\n{text} {words(250)}\n")))["Notes"]["rules"]) == rules
 
 
 def skills(count, text):

@@ -1,6 +1,7 @@
 """The commands that only look: `count`, `context`, `timeline` and `search`."""
 
 import os
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -29,10 +30,11 @@ def run_count(arguments: Namespace) -> int:
     location, files, problems = Disk(root_of(".")).location, [], []
     for name in arguments.files:
         try:
-            data = read_file(name)
+            data = sys.stdin.buffer.read() if name == "-" else read_file(name)
             if data is None:
                 raise Unreadable("it is a folder" if os.path.isdir(name) else "no such file")
-            files.append(size_of_file(location.name_of(Path(name).parent.resolve() / Path(name).name), data))
+            shown = name if name == "-" else location.name_of(Path(name).parent.resolve() / Path(name).name)
+            files.append(size_of_file(shown, data))
         except Unreadable as error:
             problems.append(f"{name}: {error}.")
     if files:

@@ -54,13 +54,14 @@ def _finish(
         return print_json({**figures, **done})
     if change and not arguments.write:
         print_document(done["diff"] + "\n")
-    say(*lines, *change.notes, _closing(done) if change else "Nothing to change.")
+    say(*lines, *change.notes, _closing(done, arguments) if change else "Nothing to change.")
     return 0
 
 
-def _closing(done: ChangeSummary) -> str:
+def _closing(done: ChangeSummary, arguments: Namespace) -> str:
     if not done["written"]:
-        return "Nothing was written. Add --write to apply this."
+        how = "Use --write in place of --diff" if getattr(arguments, "diff", False) else "Add --write"
+        return f"Nothing was written. {how} to apply this."
     files = {"changed": done["changed"], "created": done["created"], "removed": done["removed"]}
     outcome = ", ".join(f"{what} {counted(len(paths), 'file')}" for what, paths in files.items() if paths)
     return f"✓ {outcome.capitalize()}."

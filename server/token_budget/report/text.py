@@ -22,6 +22,7 @@ from token_budget.wording import cap, counted, percent, shorten
 
 _EACH_FILE = "Each file: --detail standard"
 _RULES = 3
+_ALL_IN_JSON = "Use --format json for all."
 _EFFECTS = 12
 _BAR = 24
 _NAME = 46
@@ -182,7 +183,7 @@ def show(answer: FileOutline) -> list[str]:
         lines += ["", f"{'line':>6} {'tokens':>7}  section", *map(_section, sections, [*sections[1:], None])]
     if answer["reads"]:
         lines += ["", f"{'line':>6} {'tokens':>7}  read", *map(_read, answer["reads"])]
-    if "why" in answer:
+    if answer.get("why"):
         lines += ["", f"{'line':>6}  why", *(line for verdict in answer["why"] for line in _verdict(verdict))]
     return lines + (["", *answer["text"].rstrip("\n").split("\n")] if "text" in answer else [])
 
@@ -258,11 +259,16 @@ def _next_steps(answer: Savings) -> Iterator[str]:
 
 
 def effects(found: list[Effect]) -> list[str]:
-    what = {"always_on": "On every turn of", "scoped": "For work on", "typical": "A typical task of", "run": "The run"}
-    names = (profile(one["name"]).name if one["kind"] in ("always_on", "typical") else one["name"] for one in found)
-    lines = (
-        f"{what[one['kind']]} {name}: {one['before']:,} → {one['after']:,} tokens"
-        for one, name in zip(found, names, strict=True)
-    )
-    shown = cap(list(dict.fromkeys(lines)), _EFFECTS, noun="figures", rest="Use --format json for all.")
+    shown = cap(list(dict.fromkeys(_effect(one, found) for one in found)), _EFFECTS, noun="figures", rest=_ALL_IN_JSON)
     return [*shown.items, *_footer(shown.hint)]
+
+
+def _effect(effect: Effect, among: list[Effect]) -> str:
+    """Work on some files names its agent only where the agents' figures differ."""
+    what = {"always_on": "On every turn of", "scoped": "For work on", "typical": "A typical task of", "run": "The run"}
+    kind, name = effect["kind"], effect["name"]
+    if kind in ("always_on", "typical"):
+        name = profile(name).name
+    elif kind == "scoped" and len({(one["before"], one["after"]) for one in among if one["name"] == name}) > 1:
+        name += f" with {profile(effect['agent']).name}"
+    return f"{what[kind]} {name}: {effect['before']:,} → {effect['after']:,} tokens"
