@@ -113,13 +113,12 @@ def _backtick_edges(text: str) -> list[int]:
 
 def _copilot_memory(text: str) -> Iterator[Import]:
     """A path has a dot or a slash. Any fence mark closes any other, and a code span ends with its line."""
-    matches = list(_COPILOT.finditer(text))
-    marks = [mark.start() for mark in _FENCE_MARK.finditer(text)] if matches else []
-    code = [edge for span in _CODE_IN_LINE.finditer(text) for edge in span.span()] if matches else []
-    for match in matches:
-        at, written = match.start(), match[1].rstrip(".,:;?!)]}")
-        is_path = ("." in written or "/" in written) and not written.startswith(("/", "~"))
-        if is_path and bisect_right(marks, at) % 2 == 0 and bisect_right(code, at) % 2 == 0:
+    named = ((match.start(), match[1].rstrip(".,:;?!)]}")) for match in _COPILOT.finditer(text))
+    paths = [(at, one) for at, one in named if ("." in one or "/" in one) and not one.startswith(("/", "~"))]
+    marks = [mark.start() for mark in _FENCE_MARK.finditer(text)] if paths else []
+    code = [edge for span in _CODE_IN_LINE.finditer(text) for edge in span.span()] if paths else []
+    for at, written in paths:
+        if bisect_right(marks, at) % 2 == 0 and bisect_right(code, at) % 2 == 0:
             yield Import(Span(at, at + len(written) + 1), written)
 
 
