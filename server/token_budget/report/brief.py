@@ -16,8 +16,8 @@ _METHOD_FOR_MEMORY = """\
 1. Delete repeats, history, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
 2. Condense in place what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. \
 Keep its force, conditions, exceptions, names and numbers. Do the same in the files that many commits load.
-3. Only then move what few tasks need, word for word. A maintainer must want to merge this, so make at most three new \
-files, none under 300 tokens, and change nothing else. Moving saves little if over half of the commits would read it.
+3. Only then move what few tasks need, word for word, each file for one topic. A maintainer must want to merge this, so \
+make few files, none under 300 tokens, and change nothing else. Moving saves little if most commits would read it.
 4. Leave a pointer where the text was, and put none behind another. Name an occasion that an agent can see before \
 it acts, and what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
 `{reference}/db.md`. Only that file has the schema rules." An @import saves nothing.
@@ -38,7 +38,9 @@ timeline still has each step that every run takes."""
 
 _ENDING = """\
  `verify` compares with HEAD. Go through all that it calls gone, weakened or unreachable, and mend each or give a \
-reason. Stop short of the goal rather than break this method.
+reason. It cannot judge meaning, so check two things yourself, rule by rule. A reworded rule must apply exactly where \
+it did. A moved rule's pointer must cover all work that needs it, review, debugging and other folders too; if not, \
+widen the pointer or put the rule back. Stop short of the goal rather than break this method.
 
 Do not commit. End with the text of a pull request: the tokens before and after, what moved where, and the reason for \
 each thing that was dropped."""
