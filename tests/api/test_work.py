@@ -16,7 +16,7 @@ WEB = f"# Web\n\n## Styles\n\n{words(200, 'style')}\n\n## Forms\n\n{words(150, '
 SQL = f"## Queries\n\n{words(120, 'query')}\n\n## Indexes\n\n{words(100, 'index')}\n"
 RULE = ".claude/rules/sql.md"
 SHOP = {
-    "CLAUDE.md": f"# Shop\n\n## Releasing\n\n{words(90, 'ship')}\n\n## The db\n\n{words(110, 'row')}\n",
+    "CLAUDE.md": f"# Shop\n\n## Releasing\n\n{words(90, 'ship')}\n\n## The `db/` folder\n\n{words(110, 'row')}\n",
     "web/CLAUDE.md": WEB,
     RULE: f'---\npaths: ["**/*.sql"]\n---\n{SQL}',
     "web/a.ts": "",
@@ -49,7 +49,7 @@ def item(box, title, *arguments):
 
 
 def apply(box, found):
-    when = "" if found["paths"] else CONDITION
+    when = "" if found["paths"] else found["when"] or CONDITION
     entry = f'{{id: {found["id"]}, apply: force, when: "{when}", to: "{found["to"]}", paths: {found["paths"]}}}'
     box.write({"../plan.yml": f"version: 1\nitems:\n  - {entry}\n"})
     return box.json("optimize", "--apply", "../plan.yml")
@@ -159,7 +159,7 @@ def test_scoped_savings_rank_by_their_average(shop):
 
 @needs_git
 @pytest.mark.parametrize(
-    ("title", "file"), [("Styles", "web/a.ts"), ("Queries", "db/a.sql"), ("The db", "db/b.py"), ("Releasing", "a.py")]
+    ("title", "file"), [("Styles", "web/a.ts"), ("Queries", "db/a.sql"), ("db/", "db/b.py"), ("Releasing", "a.py")]
 )
 def test_each_saving_is_what_context_then_shows(shop, title, file):
     def figures():
@@ -188,7 +188,7 @@ def test_moving_a_nested_file_as_a_whole_is_not_offered(box):
 @needs_git
 def test_a_scope_that_every_commit_touches_is_not_offered(box):
     with_commits(box.write(SHOP), *[["db/b.py"]] * 20)
-    assert "The db" not in box.ok("optimize")
+    assert "`db/` folder" not in box.ok("optimize")
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,9 @@ def test_optimize_for_a_path(box, path, files):
 @needs_git
 def test_the_preview_of_a_scoped_move_gives_its_average(shop):
     said = shop.ok("extract", "CLAUDE.md#Releasing", "--paths", "web/**")
-    turn, task = (re.search(rf"{what} claude: (\d+) → (\d+)", said.replace(",", "")) for what in ("turn of", "task of"))
+    turn, task = (
+        re.search(rf"{what} Claude Code: (\d+) → (\d+)", said.replace(",", "")) for what in ("turn of", "task of")
+    )
     assert int(task[1]) - int(task[2]) == pytest.approx((int(turn[1]) - int(turn[2])) / 5, abs=2)
     assert "For work on web/**: 0 → " in said
 
@@ -221,4 +223,6 @@ def test_an_agent_can_ask_the_same(shop):
     project = open_project(shop.root)
     asked = [("context", {"for": ["web/a.ts"]}), ("context", {"history": 20}), ("optimize", {"paths": ["web"]})]
     typed = [("context", "--for", "web/a.ts"), ("context", "--history", "20"), ("optimize", "web")]
-    assert [call(project, *one) for one in asked] == [shop.ok(*one).splitlines() for one in typed]
+    answers, printed = [call(project, *one) for one in asked], [shop.ok(*one).splitlines() for one in typed]
+    assert answers[:2] == printed[:2]
+    assert answers[2][:-2] == printed[2][:-2]  # the next steps are in each front end's own words

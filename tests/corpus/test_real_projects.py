@@ -160,7 +160,10 @@ def test_a_plan_halves_a_large_memory_file(corpus):
     before = {one["agent"]: one["tokens"] for one in box.json("context", "--detail", "standard")["agents"]}
     box.ok("optimize", "--plan", "plan.yml")
     entries = box.read("plan.yml").replace("apply: true", "apply: false").split("\n\n")
-    entries = [entry.replace("paths: []", 'paths: ["skills/**"]') if "“CI and" in entry else entry for entry in entries]
+    entries = [
+        one.replace("paths: []", 'paths: ["skills/**"]') if re.search("“(CI and|[^”]*Skill)", one) else one
+        for one in entries
+    ]
     picked = [entry for entry in entries if "AGENTS.md:" in entry and 'paths: ["skills/**"]' in entry]
     plan = (entry.replace("apply: false", "apply: force") if entry in picked else entry for entry in entries)
     box.write({"plan.yml": "\n\n".join(plan)}).ok("optimize", "--apply", "plan.yml")

@@ -64,6 +64,10 @@ def test_the_check_and_the_other_branch_of_a_gate_stay(box):
     assert box.read(SKILL) == body("## Mandatory plug-ins\n\n" + GATE)[SKILL]
 
 
+def test_a_condition_that_nearly_every_run_meets_is_no_item(box):
+    assert items(box.write(body(BRANCH.replace("If the upload fails", "When writing tests")))) == []
+
+
 def test_nothing_is_saved_behind_a_file_that_is_there(box):
     assert items(box.write({**body("## Hooks\n\n" + GATE), ".kit/plugins.yml": ""})) == []
 
@@ -71,7 +75,6 @@ def test_nothing_is_saved_behind_a_file_that_is_there(box):
 @pytest.mark.parametrize(
     "part",
     [
-        BRANCH.replace("If the upload fails", "When writing tests"),
         BRANCH + "\nThen publish the notes.\n",
         BRANCH.replace("1. ", "1. Check the log. "),
         BRANCH.replace("2. ", "2. Never print a key. "),
@@ -134,7 +137,7 @@ def test_generated_files_are_left_alone_unless_asked_for_and_can_be_done_again(b
 
 
 def test_memory_is_proposed_for_the_folder_that_it_is_about(box):
-    box.write({"CLAUDE.md": MEMORY.replace("Web pages", "Work in web"), "web/a.js": ""})
+    box.write({"CLAUDE.md": MEMORY.replace("Web pages", "Work in `web/`"), "web/a.js": ""})
     item = next(one for one in items(box) if one["paths"])
     before = box.json("context")["items"][0]["tokens"]
     box.ok("optimize", "--only", item["id"], "--write")

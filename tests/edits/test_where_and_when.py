@@ -28,7 +28,7 @@ def pointer(box, section, *flags):
         ("## Undo\n\nRun this step only if it (or `a.b`) failed.\n\nDo it.", "If it (or `a.b`) failed, "),
         ("## Undo\n\nOnly add one when it is stable.", "Read `references/undo.md` now"),
         ("## Examples\n\nOne.", "Read "),
-        ("## Troubleshooting\n\nOne.", "Read "),
+        ("## Troubleshooting\n\nOne.", "When troubleshooting, "),
         ("## If any of these holds\n\n- One.", "Read "),
         ("## If it fails\n\nRetry.\n\nOtherwise, stop.", "Read "),
         ("## Audit\n\nRun this if one is due.\n\n1. Check the date. If none is due, skip the rest.", "Read "),
@@ -68,7 +68,8 @@ def test_lines_go_to_a_named_file(box):
     box.write({SKILL: "# A\n\nOne.\n\nTwo.\n\nThree.\n"})
     box.ok("extract", SKILL, "--lines", "5-5", "--to", ".claude/skills/a/more/two.md", "--write")
     assert (box.read(".claude/skills/a/more/two.md"), "`more/two.md`" in box.read(SKILL)) == ("Two.\n", True)
-    assert "exists already" in box.refused("extract", SKILL, "--lines", "3-3", "--to", ".claude/skills/a/more/two.md")
+    box.ok("extract", SKILL, "--lines", "3-3", "--to", ".claude/skills/a/more/two.md", "--write")
+    assert box.read(".claude/skills/a/more/two.md") == "Two.\n\nOne.\n"
     assert "within its body" in box.refused("extract", SKILL, "--lines", "7-99")
 
 

@@ -49,7 +49,7 @@ async def test_the_commands_answer_as_the_command_line(shop, editor):
     assert await editor.command("context", **{"for": [shop.uri("web")]}) == shop.json("context", "--for", "web")
     assert (await editor.command("optimize", paths=["web"]))["items"] == shop.json("optimize", "web")["items"]
     preview = await editor.command("extract", file="CLAUDE.md", section="Releasing", paths=["web/**"])
-    assert any(note.startswith("A typical task of claude") for note in preview["notes"])
+    assert any(note.startswith("A typical task of Claude Code") for note in preview["notes"])
 
 
 async def test_the_cost_of_work_on_a_source_file(box, editor):

@@ -6,13 +6,13 @@ LINE = "x" * 63 + "\n"
 QUIET = "rules: {oversized-memory: 'off', baseline-over-budget: 'off'}\n"
 
 
-def test_a_body_over_the_word_limit_names_its_heaviest_sections(box):
+def test_a_body_over_the_word_limit_gives_its_size_and_a_next_step(box):
     box.write({".claude/commands/fits.md": "---\ndescription: not counted\n---\n" + "word " * 1500})
     [message] = box.check(
         {".claude/commands/a.md": "«oversized-body|# Big»\n\n" + "word " * 1495 + "\n\n# Small\n\nTwo words"}
     )
     assert "1,501 words (limit 1,500)" in message
-    assert message.index("Big") < message.index("Small")
+    assert message.endswith("To trim it, give `token-budget brief .claude/commands/a.md` to your agent.")
 
 
 def test_a_body_over_the_token_limit_alone(box):
@@ -56,9 +56,10 @@ def test_a_library_among_a_plugins_subagents_has_no_body(box):
 
 
 def test_a_section_ends_with_the_tag_around_it(box):
-    body = f"<tools>\n\n## Tools\n\nFew.\n</tools>\n\n{'word ' * 900}\n\n## Steps\n\n{'step ' * 700}\n\n## End"
+    body = f"<tools>\n\n## If a tool fails\n\nFew.\n</tools>\n\n{'word ' * 900}\n\n"
+    body += f"## If the build hangs\n\n{'step ' * 700}\n\n## End"
     [finding] = box.write({".claude/commands/a.md": body}).findings("oversized-body")
-    assert "extract “Steps”" in finding["message"]
+    assert ("Extract “If the build hangs” (" in finding["message"], "tool" in finding["message"]) == (True, False)
 
 
 @pytest.mark.parametrize("path", ["templates/commands/How-to.md", ".claude/skills/a/AGENTS.md"])
@@ -68,4 +69,6 @@ def test_a_guide_or_a_skills_long_form_has_no_limit(box, path):
 
 def test_a_copy_that_ruler_makes_is_generated(box):
     box.write({f"{folder}/skills/a/SKILL.md": "word " * 2000 for folder in (".ruler", ".claude")})
+    assert box.places("oversized-body") == [".ruler/skills/a/SKILL.md:1"]
+    box.write({".claude/skills/a/SKILL.md": "word " * 2001})
     assert [found["severity"] for found in box.findings("oversized-body")] == ["info", "warning"]

@@ -209,7 +209,7 @@ def _on_averages(history: History) -> str:
     commits = counted(len(history.commits), "commit")
     if history.is_telling:
         return f"~ marks an average over the last {commits}. They show what was changed, and not what was read."
-    return f"Git has {commits} here, too few for an average. So a saving for certain work is not weighed by how common it is."
+    return f"Git has {commits} here, too few for an average. So the figures do not say how common a kind of work is."
 
 
 def at_lines(project: Project, path: str, first: int, last: int) -> list[Listed]:

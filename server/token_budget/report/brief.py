@@ -16,8 +16,8 @@ _METHOD_FOR_MEMORY = """\
 1. Delete repeats, history, and inventories or overviews that a look at the files gives. Keep any rule hidden in them.
 2. Condense in place what most tasks need: everyday commands, and each rule that holds for all work or prevents harm. \
 Keep its force, conditions, exceptions, names and numbers. Do the same in the files that many commits load.
-3. Only then move what few tasks need, word for word, each file for one topic. A maintainer must want to merge this, so \
-make few files, none under 300 tokens, and change nothing else. Moving saves little if most commits would read it.
+3. Only then move what few tasks need, word for word, each file for one topic. A maintainer must want to merge this, \
+so make few files, none under 300 tokens, and change nothing else. Moving saves little if most commits would read it.
 4. Leave a pointer where the text was, and put none behind another. Name an occasion that an agent can see before \
 it acts, and what only that file has. Do not retell it: "Before you change `src/db/**` or add a migration, read \
 `{reference}/db.md`. Only that file has the schema rules." An @import saves nothing.

@@ -53,11 +53,12 @@ def check(project: Project, path: str) -> Iterator[Finding]:
 
 
 def _identical_copies(project: Project, path: str) -> list[str]:
-    """Of one command or skill, for several agents, in a fixed order. It is among them."""
+    """Of one command or skill, with a source before what is made from it. It is among them."""
     namesakes = (role.path for role in commands_by_name(project).get(name_key(display_name(project, path)), ()))
     body, limits = project.require(path).body, project.settings().for_path(path)
     alike = (one for one in namesakes if not project.is_excluded(one) and project.settings().for_path(one) == limits)
-    return sorted({path, *(one for one in alike if (other := project.document(one)) and other.body == body)})
+    copies = {path, *(one for one in alike if (other := project.document(one)) and other.body == body)}
+    return sorted(copies, key=lambda one: (is_generated(project, one), one))
 
 
 def _attached_procedures(project: Project, path: str) -> list[Document]:
