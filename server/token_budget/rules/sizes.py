@@ -19,7 +19,6 @@ _WORTH_NAMING = 150  # tokens
 _CLOSING_TAG = re.compile(r"\n</([A-Za-z][\w-]*)>")  # "</rules>", at the margin
 
 
-@lru_cache(maxsize=1)  # a finding asks twice
 def heaviest_sections(document: Document) -> list[tuple[int, int, Span]]:
     """The tokens, number and span of sections that do not overlap, heaviest first.
 
@@ -56,7 +55,8 @@ def heaviest_places(document: Document) -> tuple[tuple[Place, str], ...]:
 def advice_on_size(document: Document, *, is_memory: bool) -> str:
     """It names only sections whose own titles say that few runs need them. Moving any other saves nothing."""
     rare = (one for one in document.sections if _is_for_few(one.heading.title, is_memory=is_memory))
-    sized = sorted(((document.tokens_in(span), heading.title) for heading, span in rare), reverse=True)
+    spans = ((heading.title, Span(span.start, _before_closing_tag(document, *span))) for heading, span in rare)
+    sized = sorted(((document.tokens_in(span), title) for title, span in spans), reverse=True)
     names = [f"“{shorten(title, 40)}” ({tokens:,})" for tokens, title in sized[:2] if tokens >= _WORTH_NAMING]
     trim = f"give `token-budget brief{'' if is_memory else ' ' + document.path}` to your agent"
     return f"Extract {' or '.join(names)}, or {trim}." if names else f"To trim it, {trim}."
