@@ -1,6 +1,6 @@
 """Errors whose message is meant for the user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class UserError(Exception):
@@ -12,6 +12,14 @@ class UserError(Exception):
 
 class Refusal(UserError):
     """An edit that cannot be made safely. Nothing has changed."""
+
+
+class Objection(Refusal):
+    """A refusal that the user may overrule. `rules` are the standing rules that the edit would take along."""
+
+    def __init__(self, *messages: str, reason: str = "", rules: Sequence[str] = ()) -> None:
+        super().__init__(*messages)
+        self.reason, self.rules = reason, rules
 
 
 class Unreadable(UserError):

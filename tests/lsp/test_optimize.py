@@ -72,6 +72,34 @@ async def test_a_section_that_must_stay_says_why_and_can_be_overruled(editor, bo
     assert "HARD RULE" not in editor.text(SKILL)
 
 
+async def test_a_refusal_that_can_be_overruled_has_its_reason_and_its_rules_as_data(editor, box):
+    box.write({"CLAUDE.md": f"{MEMORY}\nNever nest forms.\n"})
+    document = (await editor.start()).open("CLAUDE.md")
+    with pytest.raises(JsonRpcException) as refused:
+        await editor.command("extract", uri=document.uri, lines="7", when="When styling a page")
+    assert refused.value.data["objection"] == {
+        "reason": "CLAUDE.md:7: “Pages” ought to stay: it holds a standing rule (line 11).",
+        "rules": ["11: Never nest forms."],
+    }
+    assert "--" not in refused.value.message
+
+
+@pytest.mark.parametrize("to", ["rule", "nested", "skill"])
+async def test_a_refusal_names_no_flag(editor, to):
+    document = (await editor.start()).open("CLAUDE.md")
+    with pytest.raises(JsonRpcException, match="needs") as refused:
+        await editor.command("extract", uri=document.uri, lines="7", to=to)
+    assert ("--" in refused.value.message, refused.value.data) == (False, None)
+
+
+async def test_a_refused_item_is_not_named_by_its_id(editor):
+    await editor.start()
+    [item] = [one for one in (await editor.command("optimize"))["items"] if one["path"] == "CLAUDE.md"]
+    with pytest.raises(JsonRpcException) as refused:
+        await editor.command("optimize", items=[{"id": item["id"], "apply": True, "paths": ["no/**"]}], preview=True)
+    assert ("no/**" in refused.value.message, item["id"] in refused.value.message) == (True, False)
+
+
 async def test_a_closed_file_that_a_guard_changes_is_named(editor, box):
     box.write({**CHAIN, "constitution.md": words(50)})
     await editor.act((await editor.start()).open(WORK), span(0, 8), "Guard")

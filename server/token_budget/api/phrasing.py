@@ -18,6 +18,8 @@ _PHRASES = [
     (r": only --target does that\.", ". To cut it further, use “Trim with an Agent”.", ""),
     (r" Name it, or use --generated\.", "", ""),
     (r", or --lines\.", ", or select some lines.", ""),
+    (r"For a command, name its file\.", "For a command or a skill, open its file first.", r"\g<0>"),
+    (r"^[a-z-]+-[0-9a-f]{6}: ", "", r"\g<0>"),  # the id of an item of Optimize, which an editor does not show
     (r"`token-budget brief[^`]*`", "“Trim with an Agent”", "the prompt `brief`"),
     (r" (?:Apply them with|Write them to a file with|Add --generated)[^\n]*", "", ""),
     (r"(?<![\w`-])--(agent|detail|limit|history|for|invoke|text|diff)\b(?![^`\n]*` )", r"\1", r"\1"),

@@ -116,7 +116,7 @@ def _action(workspace: Workspace, file: File, at: Place, offer: Offer, literals:
 
 
 def _saving(file: File, item: Listed) -> Json:
-    """An item of Optimize. `asks` lets a client ask for the condition that it lacks."""
+    """An item of Optimize. `asks` lets a client ask for the condition that it lacks, and show its `rules`."""
     figure = item["saves"].replace(" a ", " tokens a ", 1)
     scope = f" for {', '.join(item['paths'])}" if item["paths"] else ""
     title = f"Optimize: {item['title']}{scope} (saves {figure}{', against a rule to stay' * item['needs_force']})"
@@ -126,6 +126,7 @@ def _saving(file: File, item: Listed) -> Json:
         "items": [{"id": item["id"], "apply": "force" if item["needs_force"] else True, **decision}],
         "write": True,
         "asks": item["when"] == "" and not item["paths"],
+        "rules": item["rules"],
     }
     command = {"title": title, "command": "tokenBudget.optimize", "arguments": [arguments]}
     return {"title": title, "kind": _KINDS[Group.REWRITE], "command": command}

@@ -14,7 +14,7 @@ from token_budget.api.requests import ContextRequest, UsageRequest, VerifyReques
 from token_budget.api.section_name import split_section
 from token_budget.api.tasks import tasks
 from token_budget.api.verify import capped, verify
-from token_budget.errors import UserError
+from token_budget.errors import Objection, UserError
 from token_budget.lsp.call import Call, Options
 from token_budget.lsp.history import history_of
 from token_budget.lsp.usage import read_usage
@@ -23,6 +23,7 @@ from token_budget.model.history import History
 from token_budget.report import history
 from token_budget.report import text as render
 from token_budget.report.verify import as_text
+from token_budget.wording import visible
 
 
 async def execute(workspace: Workspace, name: str, arguments: Sequence[object]) -> object:
@@ -38,9 +39,16 @@ async def execute(workspace: Workspace, name: str, arguments: Sequence[object]) 
         call, command = Call(workspace, folder, options, values, commits), COMMANDS[name]
         return _run_plain(call, command) if command.lsp == PLAIN else await load("lsp", command.lsp, name)(call)
     except UserError as error:
-        raise JsonRpcException(phrased_for("editor", str(error)), types.LSPErrorCodes.RequestFailed.value) from None
+        raise _refusal(error) from None
     finally:
         workspace.server.transport.when_idle()
+
+
+def _refusal(error: UserError) -> JsonRpcException:
+    data = None
+    if isinstance(error, Objection) and error.reason:
+        data = {"objection": {"reason": visible(error.reason), "rules": list(map(visible, error.rules))}}
+    return JsonRpcException(phrased_for("editor", str(error)), types.LSPErrorCodes.RequestFailed.value, data)
 
 
 def _run_plain(call: Call, command: Command) -> object:

@@ -34,12 +34,12 @@ async def conclude(call: Call, change: Change, label: str, *, write: bool, found
     said: Json = {}
     if write:
         change.notes += _name_closed_files(call, change)
-        saving = _saving(call, change, found) if len(files) > 1 else []
+        saving = _saving(call, change, found) if len(files) > 1 or found else []
         said = _say_what_changed(call, await make(call.workspace, call.folder, change, label), saving)
     elif found is None:
         found = scoped_effects(call.project, change, call.history)
-    notes = [*change.notes, *render.effects(found or [])]
-    totals = render.effects(found or [])
+    totals = list(dict.fromkeys(line for effect in found or () for line in render.effects([effect])))  # uncapped
+    notes = [*change.notes, *totals]
     return {"preview": files, "warnings": change.warnings, "notes": notes, "totals": totals, "written": write, **said}
 
 
@@ -55,11 +55,11 @@ def _saving(call: Call, change: Change, found: list[Effect] | None) -> list[str]
 
 
 def _say_what_changed(call: Call, made: Made, saving: list[str]) -> Json:
-    """One file's edit needs no words: the editor shows it, and its own undo takes it back."""
+    """One file's edit needs few words: the editor shows it, and its own undo takes it back."""
     change, unsaved = made.change, list(made.in_editor)
     remarks = [*(f"Warning: {warning}" for warning in change.warnings), *change.notes]
     if len(made.paths) < 2:
-        return call.say(" ".join(remarks))
+        return call.say(" ".join([*saving, *remarks]))
     call.folder.last_edit = None if change.removals else made
     to_save = [f"Still to be saved: {', '.join(unsaved)}."] if unsaved else []
     sentences = [f"Changed {counted(len(made.paths), 'file')}.", *saving, *to_save, *remarks]

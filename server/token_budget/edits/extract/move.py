@@ -10,7 +10,7 @@ from token_budget.document.frontmatter import text_of
 from token_budget.document.text import Edit, Span, line_around, occurrences
 from token_budget.edits.extract.links import misled_read, relink
 from token_budget.edits.extract.names import free_path, holds, why_unfit
-from token_budget.edits.extract.obstacles import must_stay, obstacle
+from token_budget.edits.extract.obstacles import must_stay, obstacle, standing_rules
 from token_budget.edits.extract.parts import Stated, Unit
 from token_budget.edits.extract.places import (
     destination,
@@ -22,7 +22,7 @@ from token_budget.edits.extract.places import (
 )
 from token_budget.edits.extract.pointer import lead_of, parse_pointer, pointer
 from token_budget.edits.memory_text import insertion, safe_offset
-from token_budget.errors import Refusal
+from token_budget.errors import Objection, Refusal
 from token_budget.files.change import Change, NewFile
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
@@ -67,9 +67,14 @@ def _cannot_read(project: Project, document: Document) -> bool:
 
 def require_movable(project: Project, path: str, unit: Unit, *, force: bool, to: str = "") -> None:
     if reason := why_not(project, path, unit, force=force, to=to):
-        way_out = " --force moves it all the same." if not why_not(project, path, unit, force=True, to=to) else ""
-        line = project.require(path).line_of(unit.span.start)
-        raise Refusal(f"{path}:{line}: “{unit.title}” cannot move: {reason}.{way_out}")
+        what = f"{path}:{project.require(path).line_of(unit.span.start)}: “{unit.title}”"
+        if why_not(project, path, unit, force=True, to=to):
+            raise Refusal(f"{what} cannot move: {reason}.")
+        raise Objection(
+            f"{what} cannot move: {reason}. --force moves it all the same.",
+            reason=f"{what} ought to stay: {reason}.",
+            rules=standing_rules(project, path, unit.span),
+        )
 
 
 def extract(
