@@ -264,14 +264,60 @@ def test_optimize_fills_the_quickfix_list_and_an_item_is_a_code_action(neovim, b
         line_says('^concise off')
         vim.cmd('TokenBudget optimize')
         local list = vim.fn.getqflist()
-        assert(list[1].text:find('^%d+ a turn: Load “Pages”') and list[2].text:find('Automatic'), vim.inspect(list))
-        vim.cmd('cfirst')
+        assert(list[1].text:find('Automatic'), vim.inspect(list))
+        assert(list[2].text:find('^%d+ a turn: Load “Pages”.*For you to judge'), vim.inspect(list))
+        vim.cmd('cc 2')
         vim.ui.input = function(_, answer) answer('When styling a page') end
         act('Optimize')
         wait('the pointer', function() return buffer():find('When styling a page, read') ~= nil end)
         vim.cmd('write')
     """)
     assert ("page0" in box.read("references/pages.md"), "page0" in box.read("CLAUDE.md")) == (True, False)
+
+
+def test_an_item_moves_a_standing_rule_only_after_the_user_has_seen_it(neovim, box):
+    box.write({"CLAUDE.md": f"# Ours\n\nTabs. {words(200)}\n\n## Pages\n\nNever nest.\n\n{words(150, 'page')}\n"})
+    neovim("""
+        vim.cmd('edit +5 CLAUDE.md')
+        line_says('^concise off')
+        local asked, go_on
+        vim.ui.input = function(_, answer) answer('When styling a page') end
+        vim.ui.select = function(_, options, answer) asked, go_on = options.prompt, answer end
+        act('Optimize')
+        wait('the question', function() return asked ~= nil end)
+        assert(asked:find('Line 7: Never nest'), asked)
+        go_on('Cancel', 2)
+        assert(buffer():find('Never nest'))
+        go_on('Move it anyway', 1)
+        wait('the pointer', function() return buffer():find('When styling a page, read') ~= nil end)
+    """)
+    assert "Never nest" in box.read("references/pages.md")
+
+
+def test_trim_shows_and_copies_the_work_order_for_the_project_or_a_skill(neovim, box):
+    neovim(f"""
+        vim.cmd('edit CLAUDE.md')
+        line_says('^concise off')
+        vim.cmd('TokenBudget trim')
+        assert(vim.bo.buftype == 'nofile' and vim.fn.getreg('"') == buffer() .. '\\n', buffer())
+        assert(said[1]:find('unnamed register'), said[1])
+        vim.cmd('write project.txt | close | edit {SKILL}')
+        vim.ui.select = function(entries, _, answer) answer(entries[1], 1) end
+        vim.cmd('TokenBudget trim')
+        vim.cmd('write skill.txt | close | TokenBudget trim .claude/commands/plan.md')
+        assert(buffer():find('Every run of .claude/commands/plan.md'), buffer())
+    """)
+    assert (box.read("project.txt"), box.read("skill.txt")) == (box.ok("brief"), box.ok("brief", SKILL))
+
+
+def test_trim_uses_the_clipboard_where_there_is_one(neovim):
+    neovim("""
+        local copied
+        local function copy(lines) copied = lines end
+        vim.g.clipboard = { copy = { ['+'] = copy, ['*'] = copy }, paste = { ['+'] = copy, ['*'] = copy } }
+        vim.cmd('TokenBudget trim')
+        assert(copied[1]:find('^# Trim') and said[1]:find('on the clipboard'), vim.inspect(said))
+    """)
 
 
 def test_extract_takes_a_range_and_a_scope(neovim, box):

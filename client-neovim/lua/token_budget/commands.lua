@@ -6,8 +6,10 @@ local M = {}
 
 -- The answers that open in a split, each with the key of its argument.
 local ARGUMENT_OF = { context = 'agent', timeline = 'name', usage = 'since', diff = 'revisions', verify = 'revisions' }
-local WORDS =
-  vim.split('on off toggle reach status context timeline usage diff verify lost restore optimize extract undo restart', ' ')
+local WORDS = vim.split(
+  'on off toggle reach status context timeline usage diff verify lost restore optimize trim extract undo restart',
+  ' '
+)
 local WHOLE_LIST = 10000 -- a buffer has room for it
 
 local function complain(message)
@@ -15,10 +17,15 @@ local function complain(message)
 end
 
 ---@param client vim.lsp.Client
+local function request(client, name, options)
+  local command = { command = 'tokenBudget.' .. name, arguments = { options } }
+  return client:request_sync('workspace/executeCommand', command, 60000)
+end
+
+---@param client vim.lsp.Client
 ---@return table? answer
 local function ask(client, name, options)
-  local request = { command = 'tokenBudget.' .. name, arguments = { options } }
-  local reply, failure = client:request_sync('workspace/executeCommand', request, 60000)
+  local reply, failure = request(client, name, options)
   if not reply or reply.err then
     return complain(reply and reply.err.message or failure or 'the server did not answer.')
   end
@@ -110,18 +117,43 @@ function M.lost(client, options)
   end)
 end
 
+--- Goes on only if the user wants to move the standing rules that an item takes along.
+local function with_consent(rules, go_on)
+  if #rules == 0 then
+    return go_on()
+  end
+  local lead = 'The agent would see these standing rules only when it reads the moved text:\nLine '
+  vim.ui.select({ 'Move it anyway', 'Cancel' }, { prompt = lead .. table.concat(rules, '\nLine ') }, function(_, number)
+    return number == 1 and go_on()
+  end)
+end
+
 --- One item of Optimize, as a code action. It may lack its condition.
 ---@param client vim.lsp.Client
 function M.saving(client, options)
+  local function apply()
+    with_consent(options.rules or {}, function()
+      edit(client, 'optimize', options)
+    end)
+  end
   if not options.asks then
-    return edit(client, 'optimize', options)
+    return apply()
   end
   vim.ui.input({ prompt = 'When is this text needed? ' }, function(when)
     if when and when ~= '' then
       options.items[1].when = when
-      edit(client, 'optimize', options)
+      apply()
     end
   end)
+end
+
+local function describe_saving(item)
+  local unit = item.per_turn > item.per_run and 'turn' or 'run'
+  local saves = type(item.work) == 'string' and item.saves or ('%d a %s'):format(item['per_' .. unit], unit)
+  local verdict = item.automatic and 'Automatic.'
+    or item.recommended and 'Recommended. ' .. item.evidence
+    or 'For you to judge. ' .. item.decision
+  return ('%s: %s. %s'):format(saves, item.title, verdict)
 end
 
 local function optimize(client, uri, generated)
@@ -129,18 +161,54 @@ local function optimize(client, uri, generated)
   if not answer then
     return
   end
-  local entries = vim.tbl_map(function(item)
-    local unit = item.per_turn > item.per_run and 'turn' or 'run'
-    local decision = item.automatic and 'Automatic.' or item.decision
-    local saves = type(item.work) == 'string' and item.saves or ('%d a %s'):format(item['per_' .. unit], unit)
-    local text = ('%s: %s. %s'):format(saves, item.title, decision)
-    return { filename = vim.fs.joinpath(vim.uri_to_fname(answer.rootUri), item.path), lnum = item.line, text = text }
-  end, answer.items)
+  local entries = {}
+  local function add(place, text, type)
+    local filename = vim.fs.joinpath(vim.uri_to_fname(answer.rootUri), place.path)
+    table.insert(entries, { filename = filename, lnum = place.line, text = text, type = type })
+  end
+  for _, found in ipairs(answer.errors or {}) do
+    add(found, found.message, 'E')
+  end
+  for _, item in ipairs(answer.items) do
+    add(item, describe_saving(item))
+  end
   vim.fn.setqflist({}, ' ', { title = 'Token Budget: tokens saved', items = entries })
   if answer.in_generated_files > 0 then
     vim.notify(('Left out: %d in generated files. Add --generated.'):format(answer.in_generated_files))
   end
-  return #entries > 0 and vim.cmd.copen() or #entries == 0 and vim.notify('Nothing here would lower the cost.')
+  if #answer.items == 0 then
+    vim.notify("No edit of Token Budget's would lower the cost. :TokenBudget trim writes a work order for your agent.")
+  end
+  return #entries > 0 and vim.cmd.copen()
+end
+
+--- Show the work order for an agent, and copy it.
+local function trim(client, uri, file)
+  local answer = ask(client, 'brief', { uri = uri, file = file, format = 'text' })
+  if not answer then
+    return
+  end
+  show(answer.lines)
+  vim.wo.wrap, vim.wo.linebreak, vim.bo.syntax = true, true, 'markdown'
+  local has_clipboard = vim.fn.has('clipboard') == 1
+  vim.fn.setreg(has_clipboard and '+' or '"', answer.lines, 'l')
+  local place = has_clipboard and 'on the clipboard' or 'in the unnamed register, as Neovim has no clipboard here'
+  vim.notify(('The work order is %s. Paste it into your coding agent.'):format(place))
+end
+
+--- In a command or a skill, the user chooses between it and the project, unless they have named a file.
+local function choose_and_trim(client, uri, name)
+  if name then
+    return trim(client, uri, vim.uri_from_fname(vim.fs.abspath(name == '%' and server.here() or name)))
+  end
+  local reply = vim.bo.buftype == '' and request(client, 'brief', { uri = uri, file = vim.uri_from_bufnr(0) })
+  local file = reply and reply.result and reply.result.command
+  if type(file) ~= 'string' then
+    return trim(client, uri)
+  end
+  vim.ui.select({ 'This file: ' .. file, 'The project' }, { prompt = 'What should the agent trim?' }, function(_, number)
+    return number and trim(client, uri, number == 1 and file or nil)
+  end)
 end
 
 --- From "--when the build fails --to rule --paths a/** b/** --force".
@@ -160,8 +228,8 @@ end
 
 local function extract(client, call)
   local lines = call.range > 0 and ('%d-%d'):format(call.line1, call.line2) or tostring(call.line1)
-  local request = { uri = vim.uri_from_bufnr(0), lines = lines, write = true }
-  edit(client, 'extract', vim.tbl_extend('force', extract_options(vim.list_slice(call.fargs, 2)), request))
+  local place = { uri = vim.uri_from_bufnr(0), lines = lines, write = true }
+  edit(client, 'extract', vim.tbl_extend('force', extract_options(vim.list_slice(call.fargs, 2)), place))
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args
@@ -180,6 +248,8 @@ function M.run(call)
   local uri = (status.current() or {}).rootUri or vim.uri_from_fname(server.here())
   if word == 'optimize' then
     return optimize(client, uri, name == '--generated')
+  elseif word == 'trim' then
+    return choose_and_trim(client, uri, name)
   elseif word == 'extract' then
     return extract(client, call)
   elseif word == 'lost' then
