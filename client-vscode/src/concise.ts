@@ -1,9 +1,9 @@
 /** Switching concise mode. A file without unsaved work changes on disk, where no action on save can touch it. */
 
 import * as vscode from "vscode";
-import { complain, warn } from "./messages";
+import { complain, warn, messageOf } from "./messages";
 import type { Status } from "./protocol";
-import { messageOf, type Server } from "./server";
+import type { Server } from "./server";
 
 export async function switchConcise(server: Server, options: object): Promise<Status> {
   const saved = vscode.workspace.textDocuments

@@ -2,16 +2,17 @@
 
 import * as vscode from "vscode";
 import { switchConcise } from "./concise";
-import { complain, inform } from "./messages";
+import { complain, inform, reported } from "./messages";
 import { optimize } from "./optimize";
 import { carryOut } from "./outcome";
 import { PREVIEW_SCHEME, PreviewView, type Proposal } from "./preview";
 import type { Status } from "./protocol";
 import { activeEditor, codeAction, extract, saving, slim } from "./refactor";
 import { REPORT_VIEW, ReportPanel } from "./report";
-import { Server, messageOf } from "./server";
+import { Server } from "./server";
 import { SinceHead, TEXT_SCHEME } from "./sinceHead";
 import { StatusBar, describe } from "./statusBar";
+import { chooseAndTrim, trim, trimAsQuickFix } from "./trim";
 
 let running: Server | undefined;
 
@@ -34,10 +35,11 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     onCommand: (name, options) => reported(() => onCommand(name, options)),
   });
-  const report = new ReportPanel(server, context.workspaceState, (uri) =>
-    reported(() => propose(optimize(server, uri))),
-  );
-  const changes = new PreviewView(reported);
+  const report = new ReportPanel(server, context.workspaceState, {
+    optimize: (uri) => propose(optimize(server, uri)),
+    trim: (uri) => trim(server, { uri }),
+  });
+  const changes = new PreviewView();
   const sinceHead = new SinceHead(server);
   const propose = async (asked: Promise<Proposal | undefined>): Promise<void> => {
     const proposal = await asked;
@@ -66,7 +68,9 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatus: async () => void inform(describe(await server.ask<Status>("concise", { uri: bar.toShow })).join(" · ")),
     showReport: () => report.show(bar.toShow),
     showOptimize: () => propose(optimize(server, bar.toShow)),
-    slimFile: () => propose(slim(server)),
+    trimWithAgent: (named) =>
+      typeof named === "string" ? trim(server, { uri: named }) : chooseAndTrim(server, bar.toShow),
+    slimFile: () => propose(slim(server, propose)),
     extractTo: () => propose(extract(server)),
     showVerify: () => sinceHead.verify(bar.toShow),
     showLost: () => sinceHead.list(activeEditor().document.uri.toString()),
@@ -85,6 +89,7 @@ export function activate(context: vscode.ExtensionContext): void {
     report,
     changes,
     sinceHead,
+    trimAsQuickFix(),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`tokenBudget.${name}`, (argument: unknown) => reported(() => run(argument))),
     ),
@@ -104,14 +109,4 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export function deactivate(): Promise<void> | undefined {
   return running?.stop();
-}
-
-/** Shows a refusal in the server's own words. */
-async function reported(work: () => unknown): Promise<unknown> {
-  try {
-    return await work();
-  } catch (error) {
-    void complain(messageOf(error));
-    return undefined;
-  }
 }

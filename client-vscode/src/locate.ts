@@ -9,15 +9,20 @@ import { installedPython } from "./install";
 const EXE = process.platform === "win32" ? ".exe" : "";
 const PYTHONS = ["python3.14", "python3.13", "python3.12", "python3", "python3.11", "python", "py"];
 
+/** The command line of `token-budget`, to which a subcommand can be added. */
 export async function locate(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<string[]> {
   const frozen = context.asAbsolutePath(`bundled/token-budget/token-budget${EXE}`);
   const program = configured("path") ?? onPath("token-budget")[0] ?? (existsSync(frozen) ? frozen : undefined);
   if (program) {
-    return [program, "serve"];
+    return [program];
   }
   const chosen = configured("pythonPath");
   const python = await installedPython(context, chosen ? [chosen] : PYTHONS.flatMap(onPath), log);
-  return [python, "-I", "-m", "token_budget", "serve"];
+  return [python, "-I", "-m", "token_budget"];
+}
+
+export function isOnPath(): boolean {
+  return onPath("token-budget").length > 0;
 }
 
 /** In an untrusted workspace, VS Code leaves the workspace's value of these settings out. */

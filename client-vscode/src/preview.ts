@@ -1,13 +1,23 @@
 /** A change that waits for Apply or Cancel: its choices and its files, in a view that stays on screen. */
 
 import * as vscode from "vscode";
-import { inform } from "./messages";
+import { inform, messageOf, reported } from "./messages";
 import type { ChangedFile, Preview } from "./protocol";
-import { messageOf } from "./server";
+import { firstFew, group, remark, type Row } from "./rows";
 
 export const PREVIEW_SCHEME = "token-budget-preview";
 const VIEW = "tokenBudget.changes";
 const PAUSE = 500; // milliseconds without typing, after which the preview is made again
+
+/** The rows of a list to tick, by where they stand: under the totals, above the files, and at the end. */
+export interface Choices {
+  alerts: Row[];
+  choices: Row[];
+  closing: Row[];
+}
+
+/** Takes back a choice that the server has refused. */
+export type TakeBack = () => void;
 
 export interface Proposal {
   title: string;
@@ -15,18 +25,20 @@ export interface Proposal {
   apply(): Promise<unknown>;
   dispose?(): void;
   /** What the user may tick. */
-  choices?(): vscode.TreeItem[];
-  tick?(id: string, ticked: boolean): Promise<void>;
-  edit?(id: string): Promise<void>;
+  choices?(): Choices | undefined;
+  tick?(id: string, ticked: boolean): Promise<TakeBack | undefined>;
+  edit?(id: string): Promise<TakeBack | undefined>;
 }
 
-export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vscode.TextDocumentContentProvider {
+export class PreviewView implements vscode.TreeDataProvider<Row>, vscode.TextDocumentContentProvider {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly rewritten = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.rewritten.event;
-  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
-  private readonly files = new vscode.TreeItem("Files", vscode.TreeItemCollapsibleState.Expanded);
+  private readonly view = vscode.window.createTreeView(VIEW, {
+    treeDataProvider: this,
+    manageCheckboxStateManually: true,
+  });
   private proposal: Proposal | undefined;
   private shown: Preview | undefined;
   private refusal: string | undefined;
@@ -40,31 +52,31 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     }
   });
 
-  constructor(reported: (work: () => unknown) => unknown) {
+  constructor() {
     this.view.onDidChangeCheckboxState(({ items }) =>
       reported(async () => {
         for (const [row, state] of items) {
-          await this.proposal?.tick?.(row.id ?? "", state === vscode.TreeItemCheckboxState.Checked);
+          await this.tryOut(await this.proposal?.tick?.(row.id ?? "", state === vscode.TreeItemCheckboxState.Checked));
         }
-        await this.refresh();
       }),
     );
   }
 
+  /** A list opens even if its first choices are refused, since the user can change them. */
   async show(proposal: Proposal): Promise<void> {
     await this.close();
     this.proposal = proposal;
-    await this.refresh();
-    await vscode.commands.executeCommand("setContext", "tokenBudget.hasProposal", true);
+    const isList = Boolean(proposal.choices?.());
+    await (isList ? reported(() => this.refresh()) : this.refresh());
+    await vscode.commands.executeCommand("setContext", "tokenBudget.hasProposal", isList ? "list" : "change");
     await vscode.commands.executeCommand(`${VIEW}.focus`);
-    if (!proposal.choices?.().length) {
+    if (!isList) {
       await this.compareAll();
     }
   }
 
-  async edit(row: vscode.TreeItem): Promise<void> {
-    await this.proposal?.edit?.(row.id ?? "");
-    await this.refresh();
+  async edit(row: Row): Promise<void> {
+    await this.tryOut(await this.proposal?.edit?.(row.id ?? ""));
   }
 
   /** Once, and only what the user could see. */
@@ -78,6 +90,8 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
       await this.refresh();
       if (JSON.stringify(seen) !== JSON.stringify(this.shown?.preview)) {
         void inform("The files have changed, so the preview was made again. Apply it if it is right.");
+      } else if (!seen?.length) {
+        void inform("Nothing would change, so nothing was applied.");
       } else if (proposal === this.proposal) {
         await this.closeComparisons(); // closing one would offer to drop the edit that it shows
         await proposal.apply();
@@ -93,28 +107,46 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     this.proposal = this.shown = this.refusal = undefined;
     this.turn++;
     await this.closeComparisons();
+    if (this.view.visible && !vscode.window.terminals.length) {
+      await vscode.commands.executeCommand("workbench.action.closePanel"); // or it would start a terminal in our place
+    }
     await vscode.commands.executeCommand("setContext", "tokenBudget.hasProposal", false);
   }
 
   async compareAll(): Promise<void> {
     await this.closeComparisons();
+    if (vscode.window.tabGroups.activeTabGroup.activeTab?.isPreview) {
+      await vscode.commands.executeCommand("workbench.action.keepEditor"); // or the comparison would take its place
+    }
     const pairs = (this.shown?.preview ?? []).map((file) => [vscode.Uri.parse(file.uri), ...this.sides(file)]);
     await vscode.commands.executeCommand("vscode.changes", `Token Budget: ${this.proposal?.title ?? ""}`, pairs);
   }
 
-  getTreeItem(row: vscode.TreeItem): vscode.TreeItem {
+  getTreeItem(row: Row): Row {
     return row;
   }
 
-  getChildren(parent?: vscode.TreeItem): vscode.TreeItem[] {
+  getChildren(parent?: Row): Row[] {
     if (parent) {
-      return (this.shown?.preview ?? []).map((file) => this.fileRow(file));
+      return parent.children ?? [];
     }
-    const problems = this.refusal ? [this.refusal] : (this.shown?.warnings ?? []);
-    const warnings = problems.map((text) => remark(text, this.refusal ? "error" : "warning"));
-    const notes = (this.shown?.notes ?? []).map((text) => remark(text, "info"));
-    const choices = this.proposal?.choices?.() ?? [];
-    return choices.length ? [...warnings, ...choices, this.files, ...notes] : [...warnings, ...notes, this.files];
+    const { preview = [], warnings = [], notes = [], totals = [] } = this.shown ?? {};
+    const { alerts = [], choices = [], closing = [] } = this.proposal?.choices?.() ?? {};
+    const files = preview.map((file) => this.fileRow(file));
+    return [
+      ...(this.refusal
+        ? [remark(this.refusal, "error")]
+        : firstFew(
+            "figure",
+            totals.map((text) => remark(text, "dashboard")),
+          )),
+      ...alerts,
+      ...warnings.map((text) => remark(text, "warning")),
+      ...choices,
+      group("files", `Files that change: ${String(files.length)}`, files),
+      ...notes.filter((text) => !totals.includes(text)).map((text) => remark(text, "info")),
+      ...closing,
+    ];
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
@@ -126,11 +158,22 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     this.typing.dispose();
   }
 
+  /** A choice that cannot be carried out is refused at once, and the list stays as it was. */
+  private async tryOut(takeBack: TakeBack | undefined): Promise<void> {
+    try {
+      await this.refresh();
+    } catch (error) {
+      takeBack?.();
+      await (takeBack && this.refresh());
+      throw error;
+    }
+  }
+
   private async refresh(): Promise<void> {
     const [proposal, turn] = [this.proposal, ++this.turn];
     clearTimeout(this.pause);
     try {
-      const preview = await proposal?.preview();
+      const preview = await vscode.window.withProgress({ location: { viewId: VIEW } }, async () => proposal?.preview());
       await (turn === this.turn ? this.draw(preview) : undefined);
     } catch (error) {
       await (turn === this.turn ? this.draw(undefined, messageOf(error)) : undefined);
@@ -142,7 +185,6 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
   private async draw(preview: Preview | undefined, refusal?: string): Promise<void> {
     const [before, now] = [this.shown, preview].map((one) => one?.preview.map(({ uri }) => uri).join());
     [this.shown, this.refusal] = [preview, refusal];
-    this.files.label = `Files that change: ${String(preview?.preview.length ?? 0)}`;
     this.view.description = this.proposal?.title ?? "";
     this.changed.fire(undefined);
     preview?.preview.forEach((file) => this.rewritten.fire(this.sides(file)[1]));
@@ -162,7 +204,11 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     const row = new vscode.TreeItem(file.path);
     row.description = file.isNew ? "new" : "changed";
     row.iconPath = new vscode.ThemeIcon(file.isNew ? "diff-added" : "diff-modified");
-    row.command = { title: "Compare", command: "vscode.diff", arguments: [...this.sides(file), file.path] };
+    row.command = {
+      title: "Compare",
+      command: "vscode.diff",
+      arguments: [...this.sides(file), file.path, { preview: false }],
+    };
     return row;
   }
 
@@ -173,10 +219,4 @@ export class PreviewView implements vscode.TreeDataProvider<vscode.TreeItem>, vs
         : label.startsWith("Token Budget: ") && !(input instanceof vscode.TabInputWebview);
     await vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOurs)));
   }
-}
-
-function remark(text: string, icon: string): vscode.TreeItem {
-  const row = new vscode.TreeItem(text);
-  row.iconPath = new vscode.ThemeIcon(icon);
-  return row;
 }

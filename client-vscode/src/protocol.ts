@@ -47,6 +47,7 @@ export interface Preview {
   preview: ChangedFile[];
   warnings: string[];
   notes: string[];
+  totals?: string[]; // the figures before and after, which are among the notes too
   title?: string;
 }
 
@@ -101,10 +102,24 @@ export interface Saving extends Decision {
   automatic: boolean;
   decision: string | null;
   needs_force: boolean;
+  recommended?: boolean; // nor any of these five
+  evidence?: string | null;
+  clears_error?: boolean;
+  rules?: string[]; // the standing rules that it takes along, each after its line's number
+  copies?: string[];
+}
+
+/** The data of a refusal that `force` overrules. */
+export interface Objection {
+  reason: string;
+  rules: string[];
 }
 
 export interface Savings {
   items: Saving[];
   in_generated_files: number;
+  errors?: { path: string; line: number; message: string }[];
+  common_text?: string | null;
+  note?: string | null;
   rootUri: string;
 }

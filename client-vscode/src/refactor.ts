@@ -1,14 +1,15 @@
 /** Slim, Extract and code actions, as changes to preview. */
 
 import * as vscode from "vscode";
-import { decide } from "./decide";
+import { decide, overrules } from "./decide";
 import { Lines } from "./lines";
-import { inform } from "./messages";
+import { offerSteps } from "./messages";
 import { optimizeOne } from "./optimize";
 import { carryOut } from "./outcome";
 import type { Proposal } from "./preview";
-import type { Decision, Preview, SlimPlan } from "./protocol";
+import type { Decision, Objection, Preview, SlimPlan } from "./protocol";
 import type { Server } from "./server";
+import { TRIM, trim } from "./trim";
 
 const MEMORY = /(?:^|\/)(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)[\w.]*\.md$|rules(?:\/|$)/;
 
@@ -41,22 +42,25 @@ function proposal<T extends Preview>(
   };
 }
 
+/** `propose` shows what a button in the message leads to. */
 export async function slim(
   server: Server,
+  propose: (asked: Promise<Proposal | undefined>) => unknown,
   document = activeEditor().document,
   target?: number,
 ): Promise<Proposal | undefined> {
   const uri = document.uri.toString();
   const plan = await server.ask<SlimPlan>("slim", { uri, target });
   if (plan.preview.length) {
-    const withSummary = (shown: SlimPlan): Preview => ({ ...shown, notes: [shown.summary, ...shown.notes] });
+    const withSummary = (shown: SlimPlan): Preview => ({ ...shown, totals: [shown.summary] });
     return proposal(server, "slim", "Slim", new Lines(uri), () => ({ target }), withSummary);
   }
-  const within = plan.files[0]?.reason
-    ? "No part of this file states a condition, so no move saves tokens."
-    : "This file is within its limit.";
-  const halve = await inform(target ? "Nothing here can move." : within, ...(target ? [] : ["Halve it anyway"]));
-  return halve ? slim(server, document, 50) : undefined;
+  const reason = plan.files[0]?.reason;
+  offerSteps(reason ? `Slim can move nothing more. ${reason}` : "This file is within its limit.", {
+    [TRIM]: () => trim(server, { uri, file: uri }),
+    ...(target ? {} : { "Halve it anyway": () => propose(slim(server, propose, document, 50)) }),
+  });
+  return undefined;
 }
 
 /** The selected lines, or with no selection the section around the cursor. */
@@ -69,22 +73,30 @@ export async function extract(server: Server): Promise<Proposal | undefined> {
   const uri = document.uri.toString();
   const [first, last] = [selection.start.line + 1, selection.end.line + (selection.end.character ? 1 : 0)];
   const named = (range: number[]): object => ({ lines: range.slice(0, selection.isEmpty ? 1 : 2).join("-") });
-  const warnings: string[] = [];
-  try {
-    await server.ask("extract", { uri, ...named([first, last]), ...decision });
-  } catch (error) {
-    const [reason = "", wayOut] = (error as Error).message.split(" --force");
-    if (wayOut === undefined) {
-      throw error;
-    }
-    warnings.push(reason.replace("cannot", "should not"));
+  const objection = await objectionTo(server, { uri, ...named([first, last]), ...decision });
+  if (objection && !(await overrules(objection))) {
+    return undefined;
   }
   const lines = new Lines(uri, first, Math.max(first, last));
-  const request = (): object => ({ ...named(lines.range), ...decision, force: warnings.length > 0 });
+  const request = (): object => ({ ...named(lines.range), ...decision, force: Boolean(objection) });
   return proposal(server, "extract", "Extract", lines, request, (shown) => ({
     ...shown,
-    warnings: [...warnings, ...shown.warnings],
+    warnings: [...(objection ? [objection.reason] : []), ...shown.warnings],
   }));
+}
+
+/** Why an extraction ought not to be made. One that cannot be made at all is an error. */
+async function objectionTo(server: Server, request: object): Promise<Objection | undefined> {
+  try {
+    await server.ask("extract", request);
+    return undefined;
+  } catch (error) {
+    const objection = (error as { data?: { objection?: Objection } }).data?.objection;
+    if (!objection) {
+      throw error;
+    }
+    return objection;
+  }
 }
 
 /** Slim and Isolate rewrite much, so they are shown first. Any other action is carried out at once. */

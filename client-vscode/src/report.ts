@@ -1,16 +1,18 @@
 /** The report in a panel. The server makes the page and says when it is out of date; a click in it opens the place. */
 
 import * as vscode from "vscode";
+import { messageOf, reported } from "./messages";
 import { isSame, nameOf } from "./projects";
 import type { Report } from "./protocol";
-import { messageOf, type Server } from "./server";
+import type { Server } from "./server";
 
 export const REPORT_VIEW = "tokenBudget";
 
 const ROOT_KEY = "reportRoot";
 const OPTIONS = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
 
-type Click = { path: string; line: number } | { optimize: true };
+type Button = "optimize" | "trim";
+type Click = { path: string; line: number } | Partial<Record<Button, true>>;
 
 export class ReportPanel implements vscode.Disposable, vscode.WebviewPanelSerializer {
   private panel: vscode.WebviewPanel | undefined;
@@ -20,7 +22,7 @@ export class ReportPanel implements vscode.Disposable, vscode.WebviewPanelSerial
   constructor(
     private readonly server: Server,
     private readonly memory: vscode.Memento,
-    private readonly optimize: (rootUri: string | undefined) => unknown,
+    private readonly buttons: Record<Button, (rootUri: string | undefined) => unknown>,
   ) {
     this.rootUri = memory.get<string>(ROOT_KEY);
   }
@@ -92,12 +94,12 @@ export class ReportPanel implements vscode.Disposable, vscode.WebviewPanelSerial
     panel.onDidDispose(() => (this.panel = undefined));
     panel.onDidChangeViewState(() => this.refresh());
     panel.webview.onDidReceiveMessage((click: Click) =>
-      "optimize" in click
-        ? this.optimize(this.rootUri)
-        : vscode.window.showTextDocument(vscode.Uri.joinPath(vscode.Uri.parse(this.rootUri ?? ""), click.path), {
+      "path" in click
+        ? vscode.window.showTextDocument(vscode.Uri.joinPath(vscode.Uri.parse(this.rootUri ?? ""), click.path), {
             selection: new vscode.Range(click.line - 1, 0, click.line - 1, 0),
             viewColumn: panel.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One,
-          }),
+          })
+        : reported(() => this.buttons[click.trim ? "trim" : "optimize"](this.rootUri)),
     );
   }
 }

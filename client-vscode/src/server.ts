@@ -9,6 +9,7 @@ import {
   LanguageClient,
 } from "vscode-languageclient/node";
 import { locate } from "./locate";
+import { messageOf } from "./messages";
 import type { Root, Status } from "./protocol";
 import { reload } from "./reload";
 import { serverSettings } from "./settings";
@@ -38,6 +39,7 @@ class QuietClient extends LanguageClient {
 }
 
 export class Server {
+  commandLine: string[] = []; // that runs `token-budget`
   private client: LanguageClient | undefined;
   private starting: Promise<void> = Promise.resolve();
   private failure: string | undefined;
@@ -87,7 +89,8 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    const [command = "", ...args] = await locate(this.context, this.log);
+    this.commandLine = await locate(this.context, this.log);
+    const [command = "", ...args] = [...this.commandLine, "serve"];
     this.log.info(`Starting ${command}`);
     const client: LanguageClient = new QuietClient(
       "tokenBudget",
@@ -136,8 +139,4 @@ export class Server {
       this.listener.onFailure(reason);
     }
   }
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 /** What a file has lost since HEAD: the list, the old text beside the new, and Restore. */
 
 import * as vscode from "vscode";
-import { inform } from "./messages";
+import { inform, forQuickPick } from "./messages";
 import { carryOut } from "./outcome";
 import type { Loss, Losses } from "./protocol";
 import type { Server } from "./server";
@@ -54,7 +54,8 @@ export class SinceHead implements vscode.TextDocumentContentProvider, vscode.Dis
 
   /** What `token-budget verify` prints for a whole project. */
   async verify(uri: string | undefined): Promise<void> {
-    const { lines } = await this.server.ask<{ lines: string[] }>("verify", { uri, format: "text", limit: WHOLE_LIST });
+    const request = { uri, format: "text", detail: "full", limit: WHOLE_LIST };
+    const { lines } = await this.server.ask<{ lines: string[] }>("verify", request);
     const page = vscode.Uri.from({ scheme: TEXT_SCHEME, path: "/Verify.txt" });
     await vscode.window.showTextDocument(this.publish(page, lines.join("\n")));
   }
@@ -98,15 +99,15 @@ function compared(): string | undefined {
   return isOurs ? input.modified.toString() : undefined;
 }
 
-/** A quick pick would draw `$(name)` in users' text as an icon. */
-function plain(text: string): string {
-  return text.replaceAll("$(", "$\u200b(");
-}
-
 function pick({ path, summary, items }: Losses): Promise<{ row: Row | undefined; restores: boolean } | undefined> {
   const list = vscode.window.createQuickPick<Row>();
-  const rows = items.map((loss) => ({ label: plain(loss.text), detail: plain(loss.detail), buttons: [RESTORE], loss }));
-  list.title = plain(`${path}: ${summary}`);
+  const rows = items.map((loss) => ({
+    label: forQuickPick(loss.text),
+    detail: forQuickPick(loss.detail),
+    buttons: [RESTORE],
+    loss,
+  }));
+  list.title = forQuickPick(`${path}: ${summary}`);
   list.placeholder = "Choose an entry to see the old text beside the new";
   list.matchOnDetail = true;
   list.items = [...rows, { label: "$(discard) Restore all" }];

@@ -7,6 +7,11 @@ import type { AgentCost, Status, Work } from "./protocol";
 import type { Server } from "./server";
 
 const SCOPED_FILES = 4;
+const NEXT_STEPS = {
+  "tokenBudget.showReport": "Show the report",
+  "tokenBudget.showOptimize": "Optimize",
+  "tokenBudget.trimWithAgent": "Trim with an Agent",
+};
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
@@ -207,10 +212,11 @@ function tooltip(status: Status, work: Work | undefined): vscode.MarkdownString 
   const reach = reachLabel(status);
   const mend = reach ? [`[${reach}](command:tokenBudget.reachAgents)`] : [];
   const about = "Concise mode tells agents not to narrate their work during slash commands.";
-  const actions = `Click to turn it ${status.concise ? "off" : "on"} · [Show the report](command:tokenBudget.showReport)`;
-  text.value = [...costs, ...problems, ...mend, "---", `${about}  \n${actions}`].join("\n\n");
+  const actions = `Click to turn it ${status.concise ? "off" : "on"}.`;
+  const steps = Object.entries(NEXT_STEPS).map(([command, title]) => `[${title}](command:${command})`);
+  text.value = [...costs, ...problems, ...mend, steps.join(" · "), "---", `${about}  \n${actions}`].join("\n\n");
   text.isTrusted = {
-    enabledCommands: ["tokenBudget.showReport", "tokenBudget.reachAgents"],
+    enabledCommands: [...Object.keys(NEXT_STEPS), "tokenBudget.reachAgents"],
   };
   return text;
 }

@@ -13,6 +13,7 @@ from sandbox import Sandbox
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def page():
     chromium = program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(viewport={"width": 1400, "height": 760})
+        page = browser.new_page(viewport={"width": 1400, "height": 760}, permissions=CLIPBOARD)
         page.set_default_timeout(60_000)
         yield page
         browser.close()

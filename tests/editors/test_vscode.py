@@ -154,14 +154,13 @@ def test_slim_shows_a_diff_first_and_settings_are_live(box, page, start):
 def test_optimize_previews_what_is_ticked_and_applies_it(box, page, start, save_picture):
     box.write({"CLAUDE.md": f"# Ours\n\nTabs. {words(200)}\n\n## Pages\n\n{words(150, 'page')}\n"})
     before, code = box.write({"web/page.js": ""}).snapshot(), start(INSTALLED)
-    expect(code.status).to_be_visible()
-    code.command("Optimize")
+    code.optimize()
     expect(code.changes).to_contain_text("Files that change: 2")
     code.changes.get_by_role("button", name="Cancel").click()
     expect(code.changes.get_by_role("button", name="Apply")).to_be_hidden()
 
-    code.command("Optimize")
-    code.changes.get_by_role("treeitem").filter(has_text="Load “Pages”").get_by_role("checkbox").click()
+    code.optimize()
+    code.row("Load “Pages”").get_by_role("checkbox").click()
     page.locator(".quick-input-list .monaco-list-row", has_text="A scoped rule").click()
     expect(page.locator(".quick-input-widget")).to_contain_text("as globs")
     page.keyboard.type("web/**\n")
@@ -169,7 +168,8 @@ def test_optimize_previews_what_is_ticked_and_applies_it(box, page, start, save_
     code.changes.get_by_role("button", name="Preview All").click()
     expect(page.locator(".multiDiffEditor")).to_be_visible()
     save_picture("-preview")
-    code.changes.get_by_role("treeitem").filter(has_text=".claude/rules/pages.md").last.click()
+    code.changes.get_by_role("tree").press("End")
+    code.row(".claude/rules/pages.md").last.click()
     code.word("page0").wait_for()
     assert box.snapshot() == before
     code.changes.get_by_role("button", name="Apply").click()

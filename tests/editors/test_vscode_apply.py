@@ -74,10 +74,8 @@ def test_a_preview_is_made_again_from_the_same_answers_after_typing(box, page, s
 
 def test_apply_shows_a_preview_that_the_disk_has_changed_before_it_writes(box, start):
     code = start(INSTALLED)
-    expect(code.status).to_be_visible()
-    code.command("Optimize")
-    expect(code.changes).to_contain_text("Files that change")
-    code.changes.get_by_role("treeitem").filter(has_text="Load “Pages”").get_by_role("checkbox").click()
+    code.optimize()
+    code.row("Load “Pages”").get_by_role("checkbox").click()
     code.page.locator(".quick-input-list .monaco-list-row", has_text="A scoped rule").click()
     expect(code.page.locator(".quick-input-widget")).to_contain_text("as globs")
     code.page.keyboard.type("web/**\n")

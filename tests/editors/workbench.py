@@ -23,7 +23,6 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.editor.useModal": "off",
-    "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "git.enabled": False,
 }
@@ -42,11 +41,11 @@ def eventually(condition):
 
 
 @contextmanager
-def code_server(home, vsix, path, *, settings=None, trusted=True):
+def code_server(home, vsix, path, *, settings=None, trusted=True, has_chat=False):
     """Yields its address. `path` has the folders that come on PATH after code-server's own, which has its Node.js."""
     launcher = program("code-server")
     # In a remote window, which this is, a program's path counts only among the machine's settings.
-    for scope, values in (("User", SETTINGS), ("Machine", settings or {})):
+    for scope, values in (("User", SETTINGS | {"chat.disableAIFeatures": not has_chat}), ("Machine", settings or {})):
         (home / "data" / scope).mkdir(parents=True)
         (home / "data" / scope / "settings.json").write_text(json.dumps(values))
     environment = {
@@ -85,6 +84,7 @@ class Workbench:
         self.toasts = page.locator(".notification-toast")
         self.tab = page.locator(".editor-group-container.active .tab.active")
         self.changes = page.locator(".part.panel")
+        self.dialog = page.locator(".monaco-dialog-box")
         self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         page.goto(url)
         ready = ".editor-group-watermark dl" if url.endswith(NO_FOLDER) else ".explorer-folders-view .monaco-list-row"
@@ -122,6 +122,20 @@ class Workbench:
         """A file that is in no folder of the window."""
         self.pick(str(path), path.name)
         expect(self.tab).to_contain_text(path.name)
+
+    def optimize(self):
+        """With room for all rows, since only those in sight are in the page."""
+        expect(self.status).to_be_visible()
+        self.command("Optimize")
+        expect(self.changes).to_contain_text(re.compile("Recommended|For you to judge"))
+        self.changes.locator(".codicon-panel-maximize").click()
+
+    def row(self, text):
+        return self.changes.get_by_role("treeitem").filter(has_text=text)
+
+    def copied_work_order(self):
+        expect(self.toasts.filter(has_text="The work order is on the clipboard")).to_be_visible()
+        return self.page.evaluate("navigator.clipboard.readText()")
 
     def word(self, text):
         return self.page.locator(".view-line span > span", has_text=re.compile(text.replace(" ", r"\s"))).first
