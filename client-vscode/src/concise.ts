@@ -1,7 +1,7 @@
 /** Switching concise mode. A file without unsaved work changes on disk, where no action on save can touch it. */
 
 import * as vscode from "vscode";
-import { complain, warn, messageOf } from "./messages";
+import { complain, messageOf, warn } from "./messages";
 import type { Status } from "./protocol";
 import type { Server } from "./server";
 

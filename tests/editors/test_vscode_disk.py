@@ -40,6 +40,7 @@ def test_the_links_tab_follows_the_toggle_and_can_be_saved(linked, page, start, 
     code.keep_tab()
     if tab == "beside":
         code.pick(">View: New Editor Group to the Right", "New Editor Group to the Right")
+        expect(page.locator(".editor-group-container.empty.active")).to_be_focused()
     if tab != "active":
         code.open("constitution.md")
     code.status.click()

@@ -28,7 +28,7 @@ def test_a_name_opens_its_file_and_a_line_opens_that_line(code, page):
 
 
 def test_the_next_step_is_a_button(code):
-    expect(code.report.locator(".next code")).to_be_hidden()
+    expect(code.report.locator(".next code:visible")).to_have_count(0)
     code.report.get_by_role("button", name="Optimize").click()
     expect(code.changes).to_contain_text("Files that change: 2")
 

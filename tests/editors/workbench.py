@@ -113,6 +113,8 @@ class Workbench:
         name = path.rpartition("/")[2]
         self.pick(path, name)
         expect(self.tab).to_contain_text(name)
+        if name.endswith(".md"):  # on a busy machine the tab is there well before its text
+            self.page.locator(".editor-group-container.active .view-line").first.wait_for(state="attached")
 
     def keep_tab(self):
         """Or the next file that is opened may take its place."""
