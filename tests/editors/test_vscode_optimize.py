@@ -14,7 +14,7 @@ from sandbox import words
 SKILL = ".claude/skills/release/SKILL.md"
 RULE = "Never skip the [form](command:x) check."
 PAGES = f"## Pages\n\n{RULE}\n\n{words(150, 'page')}\n"
-RELEASES = f"## When cutting a release\n\nNever tag twice.\n\n{words(150, 'tag')}\n"
+RELEASES = f"## When cutting a release\n\nNever tag twice.\n\n{words(250, 'tag')}\n"
 
 
 @pytest.fixture
