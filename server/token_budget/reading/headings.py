@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from token_budget.document.document import Document
@@ -39,7 +39,7 @@ class Headings:
 
     def setting_at(self, offset: int) -> Setting:
         key = self._file, bisect_right(self._headings, offset, key=lambda heading: heading.start) - 1
-        return self._notes.get(key) or self._notes.setdefault(key, self._setting(key[1]))
+        return self._notes.get(key) or self._notes.setdefault(key, _shared(self._setting(key[1])))
 
     def _setting(self, index: int) -> Setting:
         """Sections side by side with one label are cases. A section has its parent's marks, but for two."""
@@ -72,4 +72,10 @@ def _marks(title: str, opening: str) -> Setting:
         "side": not is_step and cues.side_title.search(title),  # "Troubleshooting"
         "shown": not (is_step or is_branch) and cues.showing_title.search(title),  # "Examples", "Related"
     }
-    return frozenset(mark for mark, holds in marks.items() if holds)
+    return _shared(frozenset(mark for mark, holds in marks.items() if holds))
+
+
+@cache
+def _shared(setting: Setting) -> Setting:
+    """A large project has thousands of sections, and only a few dozen settings."""
+    return setting
