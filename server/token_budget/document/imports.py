@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from token_budget.document.blocks import Event, events
-from token_budget.document.text import Span
+from token_budget.document.text import Span, line_around
 
 # The empty one is for files in which an agent expands nothing.
 Syntax: TypeAlias = Literal[
@@ -21,7 +21,7 @@ _CLAUDE_PATH = re.compile(r"[A-Za-z0-9._-]|~/|/.")  # the start of "docs", "./do
 _GEMINI = re.compile(r"@(?<![^ \t\n]@)([./A-Za-z][^ \t\n]*)")  # "@./docs/a.md," with its comma
 # "@docs/a.md" in "(@docs/a.md)". With a "*", "#" or "(" in it, the agent looks for a file that nobody has.
 _COPILOT = re.compile(r"@(?<![A-Za-z0-9_.+-]@)([^\s\"'`<>@*#(]++)(?![*#(])")
-_FENCE_MARK = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)  # "```sh", at any indent
+_FENCE_MARK = re.compile(r"\n[ \t]*+(?:```|~~~)")  # "```sh", at any indent
 _BACKTICKS = re.compile(r"`+")  # "`", "```"
 _CODE_IN_LINE = re.compile(r"(`++).*?(?:(?<!`)\1(?!`)|$)", re.MULTILINE)  # "`a`", or "` a" to the end of its line
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # "<!-- a note -->"
@@ -115,9 +115,12 @@ def _copilot_memory(text: str) -> Iterator[Import]:
     """A path has a dot or a slash. Any fence mark closes any other, and a code span ends with its line."""
     named = ((match.start(), match[1].rstrip(".,:;?!)]}")) for match in _COPILOT.finditer(text))
     paths = [(at, one) for at, one in named if ("." in one or "/" in one) and not one.startswith(("/", "~"))]
-    marks = [mark.start() for mark in _FENCE_MARK.finditer(text)] if paths else []
-    code = [edge for span in _CODE_IN_LINE.finditer(text) for edge in span.span()] if paths else []
+    marks = [mark.start() for mark in _FENCE_MARK.finditer("\n" + text)] if paths else []
+    line, code = Span(0, 0), list[int]()
     for at, written in paths:
+        if not line.holds(at):
+            line = line_around(text, at)
+            code = [edge for span in _CODE_IN_LINE.finditer(text, *line) for edge in span.span()]
         if bisect_right(marks, at) % 2 == 0 and bisect_right(code, at) % 2 == 0:
             yield Import(Span(at, at + len(written) + 1), written)
 

@@ -26,7 +26,7 @@ from token_budget.project.project import Project
 from token_budget.project.roles import is_constitution, kind_of
 from token_budget.project.walk import may_be_elsewhere
 from token_budget.reading.provisos import follows_a_command, is_an_example, may_be_absent
-from token_budget.reading.step import Form, Step, Verb
+from token_budget.reading.step import WRITES, Form, Step, Verb
 
 _LINK_OPENERS = ("](", "](mdc:", "#file:")  # markdown's, Cursor's and Copilot's
 _OPENERS = (*_LINK_OPENERS, *" \n\t`*(\"'")  # after any other character, the path is the end of a longer one
@@ -47,10 +47,9 @@ def dead_ends(project: Project, path: str) -> list[DeadEnd]:
     missing = [span for span in named if _is_missing(project, path, document.slice(span))]
     if not missing or not _is_kept_up_here(project, path):
         return []
-    accesses = _accesses(project, document, set(map(document.slice, missing)))
     found: dict[str, DeadEnd] = {}
     for span in missing:
-        if document.slice(span) not in found and (end := _judged(project, document, span, accesses.get(span))):
+        if document.slice(span) not in found and (end := _judged(project, document, span)):
             found[end.written] = end
     return [end for end in found.values() if not _may_be_absent(project, document, end.written)]
 
@@ -63,10 +62,6 @@ def _may_be_absent(project: Project, document: Document, written: str) -> bool:
     """Whether any place that names the file allows for its absence."""
     places = (span for span in document.paths if document.slice(span).endswith(posixpath.basename(written)))
     return any(may_be_absent(uses(project, document.path).clause_at(span)) for span in places)
-
-
-def _accesses(project: Project, document: Document, written: set[str]) -> dict[Span, Step]:
-    return {span: step for span, step in uses(project, document.path).of_paths(written.__contains__) if step.verb}
 
 
 def _candidates(project: Project, document: Document) -> Iterator[Span]:
@@ -98,9 +93,10 @@ def _is_kept_up_here(project: Project, path: str) -> bool:
     )
 
 
-def _judged(project: Project, document: Document, span: Span, access: Step | None) -> DeadEnd | None:
+def _judged(project: Project, document: Document, span: Span) -> DeadEnd | None:
     kind, written, linked = kind_of(project, document.path), document.slice(span), _is_link(document, span)
-    is_read = access is not None and access.verb is Verb.READ and access.form is not Form.AT
+    step = uses(project, document.path).step_at(span)
+    is_read = step.verb is Verb.READ and step.form is not Form.AT
     is_named_in_memory = kind in MEMORY_OR_RULE and "/" in written
     if not (linked or is_read or is_named_in_memory):
         return None
@@ -115,7 +111,7 @@ def _judged(project: Project, document: Document, span: Span, access: Step | Non
     elif linked:
         is_firm = not written.endswith("/SKILL.md")  # a sibling skill need not be installed
     else:
-        is_firm = access is not None and is_read and _is_standing(project, document, span, access)
+        is_firm = is_read and _is_standing(project, document, span, step)
     return DeadEnd(span, written, meant) if is_firm and not _is_written(project, name_of(written)) else None
 
 
@@ -159,22 +155,22 @@ def _naming(project: Project) -> dict[str, list[str]]:
     return found
 
 
-def _uses(project: Project, name: str) -> Iterator[tuple[Document, Span, Step | None]]:
+def _uses(project: Project, name: str) -> Iterator[tuple[Document, Span, Step]]:
     """Each place where instructions name a file, in whichever folder."""
     for document in map(project.require, _naming(project).get(name, ())):
         own = {one for one in document.written_paths if name_of(one) == name}
-        accesses = _accesses(project, document, own)
-        yield from ((document, span, accesses.get(span)) for span in document.paths if document.slice(span) in own)
+        spans = (span for span in document.paths if document.slice(span) in own)
+        yield from ((document, span, uses(project, document.path).step_at(span)) for span in spans)
 
 
 @stable_query
 def _is_written(project: Project, name: str) -> bool:
     """By some step, at a path where it is missing now."""
-    writes = ((document, one) for document, _, one in _uses(project, name) if one and one.verb is not Verb.READ)
+    writes = ((document, one) for document, _, one in _uses(project, name) if one.verb in WRITES)
     return any(not resolve_read(project, document.path, one.written) for document, one in writes)
 
 
 @stable_query
 def _is_only_pointed_to(project: Project, name: str) -> bool:
     """A mere mention may be the one that says where the file comes from."""
-    return all(access or _is_link(document, span) for document, span, access in _uses(project, name))
+    return all(step.verb or _is_link(document, span) for document, span, step in _uses(project, name))

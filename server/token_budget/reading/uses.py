@@ -14,7 +14,7 @@ from token_budget.reading.clause import Clause
 from token_budget.reading.headings import MENU, FileKind, Headings
 from token_budget.reading.names import Spelling, find_names
 from token_budget.reading.prose import Prose
-from token_budget.reading.step import Located, Verb
+from token_budget.reading.step import Located, Step, Verb
 from token_budget.reading.verdict import judge
 
 CLEAR = "clear"
@@ -75,6 +75,11 @@ class Uses:
             is_menu = len({step.written for _, step in own if step.verb} - {CLEAR}) > 1
             found += self._judged(start, segment, spans, is_menu=True) if is_menu else own
         return found
+
+    def step_at(self, span: Span) -> Step:
+        """The verdict on one of the body's paths."""
+        start, segment = self._segments[self._document.segment_index(span.start)]
+        return self._judged(start, segment, [(span.shifted(-start), None)])[0].step
 
     def clause_at(self, span: Span) -> Clause:
         start, segment = self._segments[self._document.segment_index(span.start)]

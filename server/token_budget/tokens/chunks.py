@@ -6,7 +6,7 @@ from itertools import pairwise
 
 # No o200k token spans a line break that is followed by anything but white space or a slash.
 LINE_CUT = re.compile(r"(?<=\n)(?=[^\s/])")  # the point before "b" in "a\nb"
-_CUTS = [re.compile(cut) for cut in (r"\n(?=#)", r"\n\n(?=[^\s/])", r"\n(?=[^\s/])")]  # coarsest first
+_CUTS = [re.compile(cut) for cut in (r"\n#", r"\n\n[^\s/]", r"\n[^\s/]")]  # before the last character; coarsest first
 
 _ENTRY_OVERHEAD = 100
 
@@ -14,7 +14,7 @@ _ENTRY_OVERHEAD = 100
 def pieces(text: str) -> list[str]:
     """Sections, or else paragraphs, or else lines, whose o200k counts add up to the count of the whole."""
     for cut in _CUTS:
-        if ends := [match.end() for match in cut.finditer(text)]:
+        if ends := [match.end() - 1 for match in cut.finditer(text)]:
             return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
     return [text]
 
