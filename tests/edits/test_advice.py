@@ -216,3 +216,14 @@ def test_with_nothing_to_check_it_says_where_it_looked(box):
     text = box.write({"prompts/a.md": "Go."}).ok("check")
     assert f"It looked in {box.root} for" in text
     assert "Checked 1 file." in box.ok("check", "prompts/a.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "is_listed"),
+    [("`docs/design.md`", False), ("[docs/design.md](docs/design.md)", True), ("`api/docs/design.md`", True)],
+)
+def test_a_move_is_listed_only_if_the_documents_that_it_names_are_still_found(box, name, is_listed):
+    nested = memory(f"{PROVIDER}\nThe reasons are in {name}.\n", path="api/CLAUDE.md")
+    box.write({**memory(), **nested, "api/main.py": "", "api/docs/design.md": "# Design\n\nQueues keep the order.\n"})
+    assert ("Adding a provider" in items(box)) == is_listed
+    assert (box.run("extract", "api/CLAUDE.md#Adding a provider", "--write").code == 0) == is_listed

@@ -15,6 +15,7 @@ from token_budget.document.text import Edit, Lines, Span, apply_edits, indent_of
 from token_budget.files.paths import join
 from token_budget.model.context import is_prose
 from token_budget.model.instruction_files import instruction_files
+from token_budget.model.reach import named_files
 from token_budget.model.resolve import resolve_import, resolve_read
 from token_budget.model.steps import located_steps
 from token_budget.project.memo import query
@@ -120,6 +121,20 @@ def misled_read(project: Project, path: str, span: Span, new: str) -> str | None
         if resolve_read(project, new, step.written) != step.target:
             return step.written
     return None
+
+
+def lost_names(project: Project, path: str, span: Span, new: str) -> set[str]:
+    """The documents that `span` names only in prose, by a path that would lead nowhere from `new`."""
+    document, lost, kept = project.require(path), set[str](), {path}
+    for name, target in _names(project, path).overlapping(span):
+        is_adjusted = document.body.endswith(("](", "@"), 0, name.start)
+        (kept if is_adjusted or resolve_read(project, new, document.slice(name)) else lost).add(target)
+    return lost - kept
+
+
+@query
+def _names(project: Project, path: str) -> SpanIndex[tuple[Span, str]]:
+    return SpanIndex(named_files(project, path), lambda one: one[0])
 
 
 @query

@@ -8,10 +8,12 @@ from token_budget.agents import profile
 from token_budget.document.document import Document, Section
 from token_budget.edits.extract.choice import Choice, extract_as_chosen
 from token_budget.edits.extract.evidence import FOR_A_MAP, folder_of, is_for_all_work, maps_in, with_its_occasion
+from token_budget.edits.extract.links import lost_names
 from token_budget.edits.extract.move import why_not
 from token_budget.edits.extract.obstacles import STANDING_RULE, pins, standing_rules
 from token_budget.edits.extract.occasions import is_rare, occasion_in
 from token_budget.edits.extract.parts import Unit, section_unit
+from token_budget.edits.extract.places import reference_pattern
 from token_budget.edits.import_once import can_send_once, send_once
 from token_budget.edits.make_loaded import add_front_matter
 from token_budget.edits.optimize.item import WORTH_A_FILE, Item
@@ -71,6 +73,7 @@ def _move(project: Project, document: Document, unit: Unit) -> Item:
     question = f"Check that only work on {folder}/ needs it" if folder else "Say which work needs it"
     question = "Check that its condition covers all of it" if unit.when else question
     is_whole = bool(scopes) and size >= _WHOLE * document.body_tokens
+    is_misled = lost_names(project, path, unit.span, reference_pattern(project, path))
     return Item(
         "move",
         path,
@@ -88,7 +91,7 @@ def _move(project: Project, document: Document, unit: Unit) -> Item:
         trial=change if folder or unit.when else Change().edit(document, *change.edits[document]),
         scoped=saved if scopes else -size * bool(folder),
         scopes=(Scope(globs=proposal.paths),) if folder else scopes,
-        is_listed=not (is_whole or is_for_all_work(document, unit) or _PUBLISHED.search(path)),
+        is_listed=not (is_whole or is_misled or is_for_all_work(document, unit) or _PUBLISHED.search(path)),
     )
 
 
