@@ -321,10 +321,10 @@ def pointed_to(it: Clause) -> object:
 @_rule(POSSIBLE, READ, yes="## Decisions\nRead `a.md`.", no="## In every session\nRead `a.md`.")
 def topic_of_memory(it: Clause) -> object:
     """Memory has it read for one topic, and does not say "always" or the like."""
-    occasion = _OCCASION.findall(it.before)
+    occasion = _OCCASION.findall(it.before) or _OCCASION.findall(it.leads[0])
     is_routine = any(map(it.cues.every_time.search, occasion or (it.before + it.after, *it.leads)))
-    is_standing = is_routine or "constitution" in it.written.lower()
-    return "memory" in it.setting and "section" in it.setting and not is_standing
+    has_topic = "section" in it.setting or any(one.startswith("Before you") for one in occasion)
+    return "memory" in it.setting and has_topic and not (is_routine or "constitution" in it.written.lower())
 
 
 @_rule(POSSIBLE, READ, CALL, yes="```\nDone. Run /pack to finish.\n```", no='```js\nawait Skill("pack")\n```')
