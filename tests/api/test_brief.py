@@ -97,6 +97,13 @@ def test_new_files_go_to_the_projects_own_folder_or_out_of_the_way(box, files, f
     assert f"Behind a pointer: `{folder}/NAME.md`" in repository(box.write({"CLAUDE.md": MEMORY, **files})).ok("brief")
 
 
+@needs_git
+@pytest.mark.parametrize(("ignored", "is_offered"), [("", True), (".claude", False), (".claude\nCLAUDE.md", True)])
+def test_committed_text_is_not_sent_to_a_folder_that_git_ignores(box, ignored, is_offered):
+    text = repository(box.write({"CLAUDE.md": MEMORY, ".gitignore": ignored})).ok("brief")
+    assert (".claude/rules/NAME.md" in text) is is_offered
+
+
 def test_where_there_is_nothing_to_trim_it_says_so(box):
     assert "No detected agent is sent any memory here" in box.refused("brief")
     assert "notes.md is not a skill, command" in box.write({"notes.md": "Mine."}).refused("brief", "notes.md")

@@ -86,3 +86,18 @@ def test_only_the_dead_pointers_that_the_change_made_are_named(trim, box):
         (".claude/commands/go.md", 1, "../../docs/a.md"),
         ("CLAUDE.md", 3, "docs/new.md"),
     ]
+
+
+def test_committed_text_does_not_serve_from_a_file_that_git_ignores(trim, box):
+    before = {"CLAUDE.md": f"Use tabs.\n\n{RULE}", ".gitignore": ".claude/\n"}
+    [item] = trim(before, {"CLAUDE.md": "Use tabs.\n", ".claude/rules/api.md": RULE})
+    assert (item["fate"], item["unreachable"], item["leaves_git"]) == ("kept", True, True)
+    assert "only in .claude/rules/api.md; always → none for Claude Code, because git ignores" in box.ok("verify")
+    [item] = box.write({".gitignore": ""}).json("verify")["items"]
+    assert (item["unreachable"], item["leaves_git"]) == (False, False)
+
+
+def test_a_committed_copy_serves_beside_an_ignored_one(trim):
+    before = {"CLAUDE.md": f"Use tabs.\n\n{RULE}", ".gitignore": "*.local.md\n", "CLAUDE.local.md": RULE}
+    [item] = trim(before, {"CLAUDE.md": "Use tabs. For routes, read `api.md`.\n", "api.md": RULE})
+    assert (item["to"]["path"], reach([item])) == ("api.md", {"claude": "always pointer"})

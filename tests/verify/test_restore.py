@@ -92,3 +92,13 @@ def test_after_any_deletions_nothing_stays_lost(box):
         if lost(box.write({"CLAUDE.md": "\n".join(lines) + "\nA new line.\n"})):
             assert "A new line." in restore(box)
             assert lost(box) == [], seed
+
+
+def test_text_in_an_ignored_file_is_lost_until_git_may_commit_it(box):
+    repository(box.write({"CLAUDE.md": TEXT, ".gitignore": ".claude/\n"}))
+    rule = "Wait 10 minutes for the canary."
+    project = open_project(box.write({"CLAUDE.md": TEXT.replace(rule, ""), ".claude/rules/a.md": rule}).root)
+    assert [item["text"] for item in lost_in(finished(Head(project).working_out("CLAUDE.md")))] == [rule]
+    box.write({".gitignore": ""})
+    project.refresh()
+    assert not lost_in(finished(Head(project).working_out("CLAUDE.md")))

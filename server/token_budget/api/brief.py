@@ -227,9 +227,12 @@ def _problems(project: Project, paths: list[str], rules: tuple[str, ...], *, onl
 def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
     agents = [] if is_a_run else agents_in_use(project)
     place, forms = _out_of_the_way(project, destination(project, path)), rule_forms(project, agents, ["src/api/**"])
+    shut = {} if is_a_run else _left_out_of_commits(project, path, forms)
+    forms = {pattern: form for pattern, form in forms.items() if pattern not in shut}
     memories = {} if is_a_run else {agent: profile(agent).memory for agent in detected_agents(project)}
     nested = [agent for agent, one in memories.items() if one.nested_on_demand and one.nested_survives_compaction]
     with_rules = [agent for agent in agents if any(rules.scope_header for rules in profile(agent).rules[:1])]
+    with_rules = [agent for agent in with_rules if agent not in shut.values()]
     others = [agent for agent in memories if agent not in (*nested, *with_rules)]
     return {
         "reference": "" if has_no_place(project, path) else place.written,
@@ -241,6 +244,13 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
         "nested": [f"{profile(agent).name} ({_nested_name(project, agent)})" for agent in nested],
         "unserved": [profile(agent).name for agent in others],
     }
+
+
+def _left_out_of_commits(project: Project, path: str, forms: dict[str, tuple[str, str]]) -> dict[str, str]:
+    """The places for rules that git ignores, each with its agent. Committed text must not move there."""
+    ignored = git.ignored(project.location.root, [path, *(pattern.format("NAME") for pattern in forms)])
+    found = {pattern: agent for pattern, (agent, _) in forms.items() if pattern.format("NAME") in ignored}
+    return {} if path in ignored else found
 
 
 def _out_of_the_way(project: Project, place: Destination) -> Destination:

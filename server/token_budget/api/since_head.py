@@ -29,6 +29,7 @@ class _Earlier(NamedTuple):
 
 @query
 def _at_head(project: Project) -> _Earlier:
+    project.text(".gitignore")  # so that a change to it brings a new answer
     files = Checkout(project.location, project.commit())
     before = project.with_files(files)
     before.twin = project

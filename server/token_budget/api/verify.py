@@ -40,6 +40,7 @@ class Item(TypedDict):
     missing: list[str]
     reach: dict[str, Reaches]
     unreachable: bool
+    leaves_git: bool
 
 
 class Dead(TypedDict):
@@ -138,4 +139,5 @@ def item_of(entry: Entry) -> Item:
             if agent != OTHER_AGENT or reach is not Reach.NONE
         },
         "unreachable": entry.is_unreachable,
+        "leaves_git": entry.leaves_git,
     }

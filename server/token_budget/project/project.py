@@ -16,6 +16,7 @@ from token_budget.document.encoding import Encoding, decode, normalise, without_
 from token_budget.errors import Unreadable, UserError
 from token_budget.files import git
 from token_budget.files.change import Change
+from token_budget.files.checkout import Checkout
 from token_budget.files.interface import Entries, Files
 from token_budget.files.overlay import Overlay
 from token_budget.files.paths import folded, folders_down_to, is_outside, join
@@ -130,6 +131,10 @@ class Project(Memo):
     def is_own_file(self, path: str) -> bool:
         """Whether a file lies in the project, under this very name."""
         return not is_outside(path) and self._find(path) == _Found(path, is_folder=False)
+
+    def is_beside_its_commit(self, path: str) -> bool:
+        """For the project as a commit has it: whether a file is there only because git ignores it."""
+        return isinstance(self._files.base, Checkout) and self._files.base.is_ignored(path)
 
     def real_folder(self, path: str) -> str | None:
         found = self._find(path)

@@ -149,7 +149,8 @@ def reach_change(item: Item) -> str:
             agents.setdefault(pair, []).append(profiles()[agent].name if agent in profiles() else "its agent")
     needs_names = len(agents) > 1 or item["unreachable"]
     changes = sorted((pair for pair in agents if pair[0] is not pair[1]), key=lambda pair: -pair[1].rank)
-    return "; ".join(f"{was} → {now}" + f" for {', '.join(agents[was, now])}" * needs_names for was, now in changes)
+    words = "; ".join(f"{was} → {now}" + f" for {', '.join(agents[was, now])}" * needs_names for was, now in changes)
+    return words + ", because git ignores that file" * (item["unreachable"] and item["leaves_git"])
 
 
 def _one_by_one(title: str, items: list[Item], deleted: set[str], limit: int, *, full: bool) -> Part:

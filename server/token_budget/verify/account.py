@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     missing: tuple[str, ...] = ()
     is_edit: bool = False  # the counterpart is this statement alone, with some words changed
     share: float = 1  # of its words that the counterpart has
+    leaves_git: bool = False  # the counterpart is in a file that git ignores
 
     @property
     def is_unreachable(self) -> bool:
@@ -121,7 +122,8 @@ def _kept(comparison: Comparison, old: Said, copies: Iterable[Said]) -> Entry | 
     is_as_it_was = best.path == old.path and not distance(before, reaches[best])
     after = reaches[best] if is_as_it_was else best_of(reaches.values(), before)
     fate = Fate.WEAKENED if links[best] else Fate.KEPT
-    return Entry(old, fate, before, after, (best,), links[best], is_edit=fate is Fate.WEAKENED)
+    is_edit, leaves_git = fate is Fate.WEAKENED, comparison.leaves_git(old, best)
+    return Entry(old, fate, before, after, (best,), links[best], is_edit, leaves_git=leaves_git)
 
 
 def _changed_links(comparison: Comparison, old: Said, new: Said) -> tuple[str, ...]:
@@ -157,7 +159,8 @@ def _reworded(comparison: Comparison, search: Search, old: Said) -> Entry | None
     before, found = comparison.reach_before(old), []
     for one in search.pool.counterparts(old):
         fate, reach = Fate.WEAKENED if one.missing else Fate.REWORDED, comparison.reach_of(one.parts[0], old)
-        entry = Entry(old, fate, before, reach, one.parts, tuple(one.missing), one.is_edit, one.share)
+        leaves_git = comparison.leaves_git(old, one.parts[0])
+        entry = Entry(old, fate, before, reach, one.parts, tuple(one.missing), one.is_edit, one.share, leaves_git)
         if one.parts[0].key != old.key and (_serves_someone(entry) or one.likeness >= _SURELY_EDITED):
             found.append((_merit(entry, one), entry))
     if not found:

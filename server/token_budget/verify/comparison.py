@@ -52,6 +52,11 @@ class Comparison:
         """Whether `new` stands in the file of `old`, or in the one to which that has become a link."""
         return new.path == (self.after.real(old.path) or old.path)
 
+    def leaves_git(self, old: Said, new: Said) -> bool:
+        """Whether `old` was committed, and no commit would hold `new`."""
+        is_ignored = self.before.is_beside_its_commit
+        return new.path != old.path and is_ignored(new.path) and not is_ignored(old.path)
+
     def reach_before(self, old: Said) -> ByAgent:
         return self._old_view(old.path).reach(old.statement.span)
 
@@ -59,6 +64,8 @@ class Comparison:
         """For those whom `old` served. Text for other work serves them only if `old` has been moved there."""
         view = self._view(new.path, old.path)
         reach = view.reach(new.statement.span)
+        if self.leaves_git(old, new):
+            return dict.fromkeys(reach, Reach.NONE)
         is_moved = self.is_new(new) and (new.key == old.key or not self.before.real(new.path))
         if new.path == old.path or is_moved:
             return reach
