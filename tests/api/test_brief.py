@@ -104,6 +104,19 @@ def test_committed_text_is_not_sent_to_a_folder_that_git_ignores(box, ignored, i
     assert (".claude/rules/NAME.md" in text) is is_offered
 
 
+def test_a_folders_memory_is_offered_only_to_agents_that_get_it(box):
+    box.write({"AGENTS.md": MEMORY, ".github/copilot-instructions.md": "Be kind.", "db/AGENTS.md": "Use SQL."})
+    [offer] = [line for line in box.ok("brief").split("\n") if "A folder's own memory" in line]
+    assert "GitHub Copilot loads no nested memory" in box.ok("context", "--for", "db/a.sql")
+    assert "Copilot CLI" in offer
+    assert "GitHub Copilot" not in offer
+
+
+def test_an_agent_that_finds_another_agents_rule_does_not_miss_it(box):
+    box.write({"AGENTS.md": MEMORY, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": ""})
+    assert "opened. Codex would miss both" in box.ok("brief", "--set", 'agents=["claude","codex","copilot"]')
+
+
 def test_where_there_is_nothing_to_trim_it_says_so(box):
     assert "No detected agent is sent any memory here" in box.refused("brief")
     assert "notes.md is not a skill, command" in box.write({"notes.md": "Mine."}).refused("brief", "notes.md")

@@ -28,13 +28,14 @@ from token_budget.model.totals import read_at_start
 from token_budget.model.work import loaded, scoped_texts
 from token_budget.project.detection import agents_in_use, detected_agents
 from token_budget.project.generated import generator_of
-from token_budget.project.places import is_for_people
+from token_budget.project.places import is_for_people, roles_at
 from token_budget.project.project import Project
 from token_budget.project.roles import kind_of
 from token_budget.rules.engine import checked_files, findings_in
 
 _SMALLEST = 100  # tokens in a section that is worth a line
 _ASIDE = ".agents/references"
+_SOME_FILES = ["src/api/**"]
 _LOSSES = (
     "truncated",
     "duplicate-load",
@@ -225,15 +226,12 @@ def _problems(project: Project, paths: list[str], rules: tuple[str, ...], *, onl
 
 
 def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
-    agents = [] if is_a_run else agents_in_use(project)
-    place, forms = _out_of_the_way(project, destination(project, path)), rule_forms(project, agents, ["src/api/**"])
-    shut = {} if is_a_run else _left_out_of_commits(project, path, forms)
-    forms = {pattern: form for pattern, form in forms.items() if pattern not in shut}
-    memories = {} if is_a_run else {agent: profile(agent).memory for agent in detected_agents(project)}
-    nested = [agent for agent, one in memories.items() if one.nested_on_demand and one.nested_survives_compaction]
-    with_rules = [agent for agent in agents if any(rules.scope_header for rules in profile(agent).rules[:1])]
-    with_rules = [agent for agent in with_rules if agent not in shut.values()]
-    others = [agent for agent in memories if agent not in (*nested, *with_rules)]
+    with_rules = [] if is_a_run else _with_a_place_for_rules(project, path)
+    place, forms = _out_of_the_way(project, destination(project, path)), rule_forms(project, with_rules, _SOME_FILES)
+    detected = [] if is_a_run else detected_agents(project)
+    nested = [agent for agent in detected if _keeps_nested_memory(agent)]
+    finders = (role.agent for pattern in forms for role in roles_at(pattern.format("NAME")))
+    served = {*nested, *with_rules, *finders}
     return {
         "reference": "" if has_no_place(project, path) else place.written,
         "reference_lies_in": place.folder,
@@ -242,15 +240,21 @@ def _places(project: Project, path: str, *, is_a_run: bool) -> Places:
             for pattern, (agent, header) in forms.items()
         ],
         "nested": [f"{profile(agent).name} ({_nested_name(project, agent)})" for agent in nested],
-        "unserved": [profile(agent).name for agent in others],
+        "unserved": [profile(agent).name for agent in detected if agent not in served],
     }
 
 
-def _left_out_of_commits(project: Project, path: str, forms: dict[str, tuple[str, str]]) -> dict[str, str]:
-    """The places for rules that git ignores, each with its agent. Committed text must not move there."""
-    ignored = git.ignored(project.location.root, [path, *(pattern.format("NAME") for pattern in forms)])
-    found = {pattern: agent for pattern, (agent, _) in forms.items() if pattern.format("NAME") in ignored}
-    return {} if path in ignored else found
+def _with_a_place_for_rules(project: Project, path: str) -> list[str]:
+    """The agents to whose scoped rules the text of `path` may move. Committed text stays where git commits it."""
+    forms = ((agent, rule_forms(project, [agent], _SOME_FILES)) for agent in agents_in_use(project))
+    places = {agent: pattern.format("NAME") for agent, own in forms for pattern in own}
+    ignored = git.ignored(project.location.root, [path, *places.values()])
+    return [agent for agent, place in places.items() if path in ignored or place not in ignored]
+
+
+def _keeps_nested_memory(agent: str) -> bool:
+    memory = profile(agent).memory
+    return memory.walk != "root" and memory.nested_on_demand and memory.nested_survives_compaction
 
 
 def _out_of_the_way(project: Project, place: Destination) -> Destination:
