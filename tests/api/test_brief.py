@@ -117,6 +117,11 @@ def test_an_agent_that_finds_another_agents_rule_does_not_miss_it(box):
     assert "opened. Codex would miss both" in box.ok("brief", "--set", 'agents=["claude","codex","copilot"]')
 
 
+def test_a_file_that_one_agent_only_lists_has_the_tokens_of_its_text(box):
+    text = box.write({"AGENTS.md": MEMORY, ".github/instructions/a.instructions.md": words(200)}).ok("brief")
+    assert f"a.instructions.md: {o200k.count(words(200))}; only for Copilot CLI\n" in text
+
+
 def test_where_there_is_nothing_to_trim_it_says_so(box):
     assert "No detected agent is sent any memory here" in box.refused("brief")
     assert "notes.md is not a skill, command" in box.write({"notes.md": "Mine."}).refused("brief", "notes.md")

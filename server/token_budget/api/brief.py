@@ -161,7 +161,8 @@ def _of_memory(project: Project, history: History, only: str | None) -> list[Bil
     found, agents = dict[str, BilledFile](), detected_agents(project)
     for agent in agents:
         session = Session(agent)
-        sent = [(one.path, one.tokens) for one in always_on(project, session) if one.path in always_on_files(project)]
+        texts = (one for one in always_on(project, session) if one.kind != "listing")
+        sent = [(one.path, one.tokens) for one in texts if one.path in always_on_files(project)]
         sent += [(read.load.path, read.tokens) for read in read_at_start(project, session).reads if read.tokens]
         for path, tokens in sent:
             found.setdefault(path, _file(project, path, tokens))["agents"].append(profile(agent).name)
