@@ -87,10 +87,14 @@ def accounting(before: Project, after: Project, only: str | None = None) -> Gene
     for old in wanted:
         entries[old] = _elsewhere(comparison, search, old)
         yield
-    news = [entry for entry in entries.values() if entry and entry.is_news]
+    news = [_with_its_cause(comparison, entry) for entry in entries.values() if entry and entry.is_news]
     partly = {old.path for old, entry in entries.items() if entry and not entry.is_news}
     whole = [path for path in dict.fromkeys(entry.old.path for entry in news) if path not in partly]
     return Account(news, whole, _dead_pointers(comparison, only))
+
+
+def _with_its_cause(comparison: Comparison, entry: Entry) -> Entry:
+    return entry._replace(leaves_git=comparison.leaves_git(entry.old, entry.to[0])) if entry.to else entry
 
 
 def _accounted(text: Text | None) -> Iterator[Said]:
@@ -122,8 +126,7 @@ def _kept(comparison: Comparison, old: Said, copies: Iterable[Said]) -> Entry | 
     is_as_it_was = best.path == old.path and not distance(before, reaches[best])
     after = reaches[best] if is_as_it_was else best_of(reaches.values(), before)
     fate = Fate.WEAKENED if links[best] else Fate.KEPT
-    is_edit, leaves_git = fate is Fate.WEAKENED, comparison.leaves_git(old, best)
-    return Entry(old, fate, before, after, (best,), links[best], is_edit, leaves_git=leaves_git)
+    return Entry(old, fate, before, after, (best,), links[best], is_edit=fate is Fate.WEAKENED)
 
 
 def _changed_links(comparison: Comparison, old: Said, new: Said) -> tuple[str, ...]:
@@ -159,8 +162,7 @@ def _reworded(comparison: Comparison, search: Search, old: Said) -> Entry | None
     before, found = comparison.reach_before(old), []
     for one in search.pool.counterparts(old):
         fate, reach = Fate.WEAKENED if one.missing else Fate.REWORDED, comparison.reach_of(one.parts[0], old)
-        leaves_git = comparison.leaves_git(old, one.parts[0])
-        entry = Entry(old, fate, before, reach, one.parts, tuple(one.missing), one.is_edit, one.share, leaves_git)
+        entry = Entry(old, fate, before, reach, one.parts, tuple(one.missing), one.is_edit, one.share)
         if one.parts[0].key != old.key and (_serves_someone(entry) or one.likeness >= _SURELY_EDITED):
             found.append((_merit(entry, one), entry))
     if not found:
