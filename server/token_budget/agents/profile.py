@@ -58,6 +58,7 @@ class Memory(NamedTuple):
     strip_front_matter: bool = False
     strip_comments: bool = False
     nested_on_demand: bool = False  # files below the working folder load when the agent works there
+    nested_by_setting: bool = False  # only if the user turns that on, so they are neither billed nor called unloaded
     nested_picks_afresh: bool = False  # the group that is picked at the start does not bind them
     nested_survives_compaction: bool = True  # they load again afterwards
 

@@ -255,7 +255,7 @@ def _with_a_place_for_rules(project: Project, path: str) -> list[str]:
 
 def _keeps_nested_memory(agent: str) -> bool:
     memory = profile(agent).memory
-    return memory.walk != "root" and memory.nested_on_demand and memory.nested_survives_compaction
+    return memory.nested_on_demand and memory.nested_survives_compaction
 
 
 def _out_of_the_way(project: Project, place: Destination) -> Destination:

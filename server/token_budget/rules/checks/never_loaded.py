@@ -75,7 +75,7 @@ def _reaches(project: Project, role: Role, session: Session) -> bool:
         return True
     if any(one.path == role.path and one.applies is not Applies.NEVER for one in sources(project, session)):
         return True
-    if role.base and agent.memory.nested_on_demand and agent.memory.walk == "root" and role.agent == agent.id:
+    if role.base and agent.memory.nested_by_setting and role.agent == agent.id:
         return True
     return sent_text(agent.memory, project.require(role.path)).strip() in {
         "",
